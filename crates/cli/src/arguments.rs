@@ -1,0 +1,158 @@
+//! The command line. Doc comments here are the help text.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use gatewright_findings::Severity;
+
+/// Deterministic gates for what coding agents write
+#[derive(Parser)]
+#[command(
+    name = "gatewright",
+    version,
+    after_help = "Exit codes: 0 passed, 1 a gate failed, 2 bad usage or an input that could not be read."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find the faults in skills and in the files around them
+    Check(Check),
+    /// Score a repository of skills; exit 0 only when it is ready
+    Readiness {
+        /// The folder to score
+        #[arg(default_value = ".")]
+        path: String,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: PageFormat,
+    },
+    /// Estimate tokens by file and section
+    Tokens {
+        /// Files, folders of Markdown, or `-` for standard input
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<String>,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: DataFormat,
+    },
+    /// List every rule
+    Rules {
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: PageFormat,
+    },
+    /// Show one rule's reason, with a bad and a good example
+    Explain {
+        /// A rule id, such as REF-BROKEN-LINK
+        rule: String,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: PageFormat,
+    },
+    /// Write a gatewright.toml in this folder
+    Init,
+    /// Print the JSON Schema of the config or of a report
+    Schema {
+        #[arg(value_enum)]
+        name: SchemaName,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Files or folders to check
+    #[arg(default_value = ".", value_name = "PATH")]
+    pub paths: Vec<String>,
+    /// Give the Agent Skills reference validator's verdict on each skill
+    #[arg(long)]
+    pub strict: bool,
+    /// Follow symlinks that leave the project
+    #[arg(long)]
+    pub follow_links: bool,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+#[derive(Args)]
+pub struct Reporting {
+    /// The output format
+    #[arg(long, value_enum, default_value_t)]
+    pub format: FindingsFormat,
+    /// The least severity that exits 1 [default: high]
+    #[arg(long, value_name = "SEVERITY", value_parser = ["error", "high", "medium", "low", "never"])]
+    pub fail_on: Option<String>,
+    /// The least severity to show [default: medium; low for json and sarif]
+    #[arg(long, value_name = "SEVERITY", value_parser = severity_parser())]
+    pub min_severity: Option<Severity>,
+    /// Report only these rules: ids or prefixes, with commas between them
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub select: Vec<String>,
+    /// Leave out these rules
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Apply the safe fixes, then report what is left
+    #[arg(long)]
+    pub fix: bool,
+    /// With --fix or --diff, include fixes that rename or guess
+    #[arg(long)]
+    pub unsafe_fixes: bool,
+    /// Print the fixes as a diff and write nothing; exit 1 if there are any
+    #[arg(long, conflicts_with_all = ["format", "write_baseline"])]
+    pub diff: bool,
+    /// Leave out the findings that this baseline holds
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<String>,
+    /// Record the present findings as a baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    pub write_baseline: Option<String>,
+}
+
+fn severity_parser() -> impl TypedValueParser<Value = Severity> {
+    PossibleValuesParser::new(Severity::WORST_FIRST.map(Severity::name))
+        .try_map(|name| name.parse::<Severity>())
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum FindingsFormat {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Github,
+    Markdown,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum PageFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum DataFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SchemaName {
+    Config,
+    #[value(alias = "findings", alias = "report")]
+    Check,
+    Readiness,
+    Tokens,
+    Rules,
+    Explain,
+    Baseline,
+}

@@ -1,0 +1,48 @@
+//! Standard output and standard error. Colour follows the terminal and `NO_COLOR`.
+
+use std::io::{self, Write};
+
+use gatewright_report::escape::terminal;
+use gatewright_source::Error;
+
+/// Prints text that may hold our own colours.
+pub fn print(text: &str) -> Result<(), Error> {
+    // Stripping colour first makes it one write, not one for each run of plain text.
+    match anstream::AutoStream::choice(&io::stdout()) {
+        anstream::ColorChoice::Never => {
+            print_exactly(&anstream::adapter::strip_str(text).to_string())
+        }
+        _ => write_to(anstream::stdout().lock(), text),
+    }
+}
+
+pub fn print_exactly(text: &str) -> Result<(), Error> {
+    write_to(io::stdout().lock(), text)
+}
+
+fn write_to(mut stream: impl Write, text: &str) -> Result<(), Error> {
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("standard output", &error))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn note(text: &str) {
+    // With standard error gone there is nowhere left to complain.
+    writeln!(io::stderr(), "{}", terminal(text)).ok();
+}
+
+pub fn error(error: &Error) {
+    note(&format!("error: {error}"));
+    if let Some(hint) = &error.hint {
+        note(&format!("  hint: {hint}"));
+    }
+}
+
+/// Names each input that could not be read, and says whether there was one.
+pub fn unreadable_inputs(report: &gatewright_engine::Report) -> bool {
+    let failures = report.skipped.iter().filter(|skipped| skipped.failed);
+    failures.inspect(|skipped| error(&Error::new(&skipped.path, &skipped.reason))).count() > 0
+}

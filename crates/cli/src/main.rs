@@ -1,0 +1,63 @@
+//! The `gatewright` binary: the only crate that prints or exits.
+
+mod arguments;
+mod check;
+mod console;
+mod reference;
+mod reports;
+
+use std::process::ExitCode;
+use std::time::SystemTime;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use gatewright_engine::{Environment, config};
+use gatewright_source::Error;
+use gatewright_source::files::{Disk, Files};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Passed = 0,
+    GateFailed = 1,
+    BadInput = 2,
+}
+
+impl Exit {
+    fn of(has_bad_input: bool, has_failed: bool) -> Self {
+        match (has_bad_input, has_failed) {
+            (true, _) => Self::BadInput,
+            (_, true) => Self::GateFailed,
+            _ => Self::Passed,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let exit = run(Arguments::parse().command).unwrap_or_else(|error| {
+        console::error(&error);
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(command: Command) -> Result<Exit, Error> {
+    let (working_folder, _) =
+        Disk.real(".").map_err(|error| Error::io("the working folder", &error))?;
+    let now = jiff::Timestamp::try_from(SystemTime::now()).unwrap_or_default();
+    let today = jiff::tz::Offset::UTC.to_datetime(now).date();
+    let environment = Environment { files: &Disk, working_folder: &working_folder, today };
+    match command {
+        Command::Check(arguments) => check::run(environment, arguments),
+        Command::Readiness { path, format } => reports::readiness(environment, &path, format),
+        Command::Tokens { paths, format } => reports::tokens(environment, &paths, format),
+        Command::Rules { format } => reference::rules(format),
+        Command::Explain { rule, format } => reference::explain(&rule, format),
+        Command::Schema { name } => reference::schema(name),
+        Command::Completions { shell } => reference::completions(shell),
+        Command::Init => {
+            config::init(environment)?;
+            console::print(&format!("Wrote {}.\n", config::FILE_NAME))?;
+            Ok(Exit::Passed)
+        }
+    }
+}

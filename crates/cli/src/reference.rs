@@ -1,0 +1,68 @@
+//! The commands that describe gatewright itself.
+
+use clap::CommandFactory;
+use gatewright_engine::config::Config;
+use gatewright_engine::tokens::TokenReport;
+use gatewright_engine::{RULES, Report, SCHEMA};
+use gatewright_findings::baseline::Baseline;
+use gatewright_findings::selection;
+use gatewright_report::json;
+use gatewright_report::rules::{self, RuleList, RuleReport};
+use gatewright_source::Error;
+use schemars::schema_for;
+
+use crate::arguments::{Arguments, PageFormat, SchemaName};
+use crate::reports::ReadinessReport;
+use crate::{Exit, console};
+
+fn print(text: &str) -> Result<Exit, Error> {
+    console::print(text).map(|()| Exit::Passed)
+}
+
+pub fn rules(format: PageFormat) -> Result<Exit, Error> {
+    print(&match format {
+        PageFormat::Text => rules::list(&RULES),
+        PageFormat::Markdown => rules::reference(&RULES),
+        PageFormat::Json => json(&RuleList {
+            schema: SCHEMA,
+            rules: RULES.iter().map(|&rule| rule.into()).collect(),
+        }),
+    })
+}
+
+pub fn explain(id: &str, format: PageFormat) -> Result<Exit, Error> {
+    let refuse = |cause: String| Error::new("explain", cause).hint("`gatewright rules` lists them");
+    selection::validate(id, &RULES).map_err(refuse)?;
+    let matching: Vec<_> =
+        RULES.iter().copied().filter(|rule| selection::matches(id, rule.id)).collect();
+    let rule = match matching[..] {
+        [rule, ..] if matching.len() == 1 || rule.id.len() == id.len() => rule,
+        _ => {
+            let ids: Vec<&str> = matching.iter().map(|rule| rule.id).collect();
+            return Err(refuse(format!("`{id}` starts several rules: {}", ids.join(", "))));
+        }
+    };
+    print(&match format {
+        PageFormat::Text => rules::explain(rule),
+        PageFormat::Markdown => rules::section(rule),
+        PageFormat::Json => json(&RuleReport { schema: SCHEMA, rule: rule.into() }),
+    })
+}
+
+pub fn schema(name: SchemaName) -> Result<Exit, Error> {
+    print(&json(&match name {
+        SchemaName::Config => schema_for!(Config),
+        SchemaName::Check => schema_for!(Report),
+        SchemaName::Readiness => schema_for!(ReadinessReport<'_>),
+        SchemaName::Tokens => schema_for!(TokenReport),
+        SchemaName::Rules => schema_for!(RuleList),
+        SchemaName::Explain => schema_for!(RuleReport),
+        SchemaName::Baseline => schema_for!(Baseline),
+    }))
+}
+
+pub fn completions(shell: clap_complete::Shell) -> Result<Exit, Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "gatewright", &mut script);
+    print(&String::from_utf8_lossy(&script))
+}

@@ -1,0 +1,60 @@
+//! Config, discovery and `check`, for every front end.
+//!
+//! Internal to gatewright. The promised interface is the binary, its JSON and its files.
+
+pub mod baselines;
+mod check;
+pub mod config;
+pub mod fix;
+mod locate;
+mod mask;
+mod project;
+mod suppress;
+pub mod tokens;
+
+use std::sync::LazyLock;
+
+pub use check::{Inventory, Outcome, Report, Request, SkippedPath, check, readiness};
+use gatewright_findings::{Rule, suppression};
+use gatewright_source::files::{Files, Kind};
+use gatewright_source::{Error, path};
+
+/// The version of every JSON report.
+pub const SCHEMA: u32 = 1;
+
+/// Every rule, sorted by id.
+pub static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
+    let mut rules = [gatewright_skills::RULES, &[&suppression::UNUSED]].concat();
+    rules.sort_by_key(|rule| rule.id);
+    rules
+});
+
+/// What a command knows of the world outside its arguments.
+#[derive(Clone, Copy)]
+pub struct Environment<'a> {
+    pub files: &'a dyn Files,
+    /// A real path.
+    pub working_folder: &'a str,
+    pub today: jiff::civil::Date,
+}
+
+impl Environment<'_> {
+    /// A path as the user typed it, made absolute. `..` is kept, for it may follow a symlink.
+    pub fn absolute(&self, typed: &str) -> String {
+        let joined = std::path::Path::new(self.working_folder).join(typed);
+        path::from_native(&joined).unwrap_or_else(|| typed.to_owned())
+    }
+
+    pub fn real(&self, typed: &str) -> std::io::Result<(String, Kind)> {
+        self.files.real(&self.absolute(typed))
+    }
+
+    /// A path as the user sees it.
+    pub fn show(&self, absolute: &str) -> String {
+        path::relative(absolute, self.working_folder)
+    }
+
+    pub fn show_error(&self, error: Error) -> Error {
+        Error { path: self.show(&error.path), ..error }
+    }
+}

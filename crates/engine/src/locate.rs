@@ -1,0 +1,120 @@
+//! Turns findings in bytes into findings with lines, columns, excerpts and fingerprints.
+
+use gatewright_findings::reported::{Excerpt, Reported, ReportedFix, ReportedPlace, fingerprint};
+use gatewright_findings::{Finding, Place};
+use gatewright_source::text::shorten;
+use gatewright_source::{Span, Text, path};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+use crate::Environment;
+use crate::mask::{Mask, Masks};
+
+pub(crate) struct Locator<'a, 't> {
+    pub environment: Environment<'a>,
+    pub root: &'a str,
+    pub text_of: &'a (dyn Fn(&str) -> Option<&'t Text> + Sync),
+    pub masks: &'a Masks,
+}
+
+impl Locator<'_, '_> {
+    /// `findings` are sorted by place.
+    pub fn locate(&self, mut findings: Vec<Finding>) -> Vec<Reported> {
+        let files = findings.par_chunk_by_mut(|a, b| a.place.path == b.place.path);
+        files.flat_map_iter(|findings| self.locate_in_file(findings)).collect()
+    }
+
+    fn locate_in_file(&self, findings: &mut [Finding]) -> Vec<Reported> {
+        let file = findings[0].place.path.clone();
+        let unread = Text::default();
+        let (text, mask) = ((self.text_of)(&file).unwrap_or(&unread), self.masks.of(&file));
+        let (shown, in_project) = (self.environment.show(&file), path::relative(&file, self.root));
+        let mut occurrences: FxHashMap<(&str, String), usize> = FxHashMap::default();
+        let locate = |finding: &mut Finding| {
+            let span = finding.place.span;
+            let ((line, column), (end_line, end_column)) =
+                (text.position(span.start()), text.position(span.end()));
+            let first_line = Span::new(
+                span.start(),
+                span.end().min(text.line_at(span.start()).end()).min(span.start() + 200),
+            );
+            let subject = mask.apply(
+                &finding.cause.take().unwrap_or_else(|| shorten(first_line.of(text.as_str()), 200)),
+            );
+            let occurrence = occurrences
+                .entry((finding.rule.id, subject.clone()))
+                .and_modify(|count| *count += 1)
+                .or_default();
+            let mut details = std::mem::take(&mut finding.details);
+            details.values_mut().for_each(|value| mask_value(value, mask));
+            Reported {
+                rule: finding.rule.id,
+                severity: finding.severity,
+                confidence: finding.confidence,
+                path: shown.clone(),
+                line,
+                column,
+                end_line,
+                end_column,
+                message: mask.apply(&finding.message),
+                help: mask.apply(finding.help.as_deref().unwrap_or(finding.rule.help)),
+                details,
+                related: finding
+                    .related
+                    .iter()
+                    .map(|related| self.place(&related.place, mask.apply(&related.message)))
+                    .collect(),
+                // A file with bytes that are not text cannot be written back as it was.
+                fix: finding
+                    .fix
+                    .take()
+                    .filter(|_| text.flaw.is_none())
+                    .map(|fix| ReportedFix { title: mask.apply(&fix.title), safety: fix.safety }),
+                fingerprint: fingerprint(finding.rule.id, &in_project, &subject, *occurrence),
+                excerpt: excerpt(text, span, mask),
+            }
+        };
+        findings.iter_mut().map(locate).collect()
+    }
+
+    fn place(&self, place: &Place, message: String) -> ReportedPlace {
+        let line =
+            (self.text_of)(&place.path).map_or(1, |text| text.line_number(place.span.start()));
+        ReportedPlace { path: self.environment.show(&place.path), line, message }
+    }
+}
+
+fn mask_value(value: &mut Value, mask: &Mask) {
+    match value {
+        Value::String(text) => *text = mask.apply(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| mask_value(item, mask)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| mask_value(field, mask)),
+        _ => {}
+    }
+}
+
+fn excerpt(text: &Text, span: Span, mask: &Mask) -> Excerpt {
+    const BEFORE: usize = 70;
+    const WIDTH: usize = 130;
+    /// Enough of a secret that is cut by the edge for the mask to know it.
+    const MARGIN: usize = 16;
+    let (source, line) = (text.as_str(), text.line_at(span.start()));
+    let within_line =
+        |offset: usize| source.floor_char_boundary(offset.clamp(line.start(), line.end()));
+    let start = if line.len() <= WIDTH {
+        line.start()
+    } else {
+        within_line(span.start().saturating_sub(BEFORE))
+    };
+    let end = within_line(start + WIDTH);
+    let (from, to) = (within_line(start.saturating_sub(MARGIN)), within_line(end + MARGIN));
+    let masked = mask.apply(&source[from..to]);
+    let ellipsis = |is_cut: bool| if is_cut { "…" } else { "" };
+    let (opening, closing) = (ellipsis(start > line.start()), ellipsis(end < line.end()));
+    let offset = |at: usize| within_line(at).clamp(start, end) - start + opening.len();
+    Excerpt {
+        text: format!("{opening}{}{closing}", &masked[start - from..end - from]),
+        highlight: Span::new(offset(span.start()), offset(span.end())),
+    }
+}

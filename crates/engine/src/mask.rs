@@ -1,0 +1,64 @@
+//! Keeps secrets out of all output: snippets, messages and diffs, whichever rule they come from.
+
+use std::sync::Arc;
+
+use gatewright_findings::Place;
+use gatewright_source::Text;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Matching pieces, and not whole secrets, also masks one that a message has cut short.
+const PIECE: usize = 12;
+const SHORTEST_SECRET: usize = 8;
+
+/// The pieces of one file's secrets.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Mask(FxHashSet<Box<[u8]>>);
+
+impl Mask {
+    /// `text` with a `*` for each character of a secret. Offsets stay as they are.
+    pub fn apply(&self, text: &str) -> String {
+        if self.0.is_empty() {
+            return text.to_owned();
+        }
+        let mut masked = text.as_bytes().to_vec();
+        for length in SHORTEST_SECRET..=PIECE {
+            for (at, _) in text
+                .as_bytes()
+                .windows(length)
+                .enumerate()
+                .filter(|(_, piece)| self.0.contains(*piece))
+            {
+                masked[at..at + length].fill(b'*');
+            }
+        }
+        String::from_utf8_lossy(&masked).into_owned()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Masks {
+    by_file: FxHashMap<Arc<str>, Mask>,
+    empty: Mask,
+}
+
+impl Masks {
+    pub fn new<'t>(secrets: &[Place], text_of: impl Fn(&str) -> Option<&'t Text>) -> Self {
+        let mut masks = Self::default();
+        for secret in secrets {
+            let Some(text) = text_of(&secret.path) else { continue };
+            let words = secret
+                .span
+                .of(text.as_str())
+                .split(|character: char| !character.is_ascii_graphic());
+            let pieces = words
+                .filter(|word| word.len() >= SHORTEST_SECRET)
+                .flat_map(|word| word.as_bytes().windows(PIECE.min(word.len())));
+            masks.by_file.entry(secret.path.clone()).or_default().0.extend(pieces.map(Box::from));
+        }
+        masks
+    }
+
+    pub fn of(&self, file: &str) -> &Mask {
+        self.by_file.get(file).unwrap_or(&self.empty)
+    }
+}

@@ -1,0 +1,130 @@
+use std::sync::Arc;
+
+use gatewright_source::Span;
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value};
+
+use crate::{Confidence, Fix, Rule, Severity};
+
+/// Some text in a file, which is given by its real path.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub path: Arc<str>,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub struct Related {
+    pub place: Place,
+    pub message: String,
+}
+
+/// A fault as a gate sees it, in bytes. [`crate::reported`] turns it into lines and columns.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub place: Place,
+    pub message: String,
+    pub help: Option<String>,
+    pub details: Map<String, Value>,
+    pub related: Vec<Related>,
+    pub fix: Option<Fix>,
+    /// Findings of one rule, file and cause are shown as one. It also stands in for the text at
+    /// fault in the fingerprint.
+    pub cause: Option<String>,
+}
+
+impl Finding {
+    pub fn severity(&mut self, severity: Severity) -> &mut Self {
+        self.severity = severity;
+        self
+    }
+
+    pub fn confidence(&mut self, confidence: Confidence) -> &mut Self {
+        self.confidence = confidence;
+        self
+    }
+
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn detail(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
+        self.details.insert(key.to_owned(), value.into());
+        self
+    }
+
+    pub fn related(&mut self, place: Place, message: impl Into<String>) -> &mut Self {
+        self.related.push(Related { place, message: message.into() });
+        self
+    }
+
+    pub fn fix(&mut self, fix: impl Into<Option<Fix>>) -> &mut Self {
+        self.fix = fix.into();
+        self
+    }
+
+    pub fn cause(&mut self, cause: impl Into<String>) -> &mut Self {
+        self.cause = Some(cause.into());
+        self
+    }
+}
+
+/// What gates report into.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub list: Vec<Finding>,
+    /// Text that no output may show, whether or not its finding is shown.
+    pub secrets: Vec<Place>,
+}
+
+impl Findings {
+    pub fn report(
+        &mut self,
+        rule: &'static Rule,
+        place: Place,
+        message: impl Into<String>,
+    ) -> &mut Finding {
+        self.list.push_mut(Finding {
+            rule,
+            severity: rule.severity,
+            confidence: rule.confidence,
+            place,
+            message: message.into(),
+            help: None,
+            details: Map::new(),
+            related: Vec::new(),
+            fix: None,
+            cause: None,
+        })
+    }
+
+    pub fn merged(mut self, other: Self) -> Self {
+        self.list.extend(other.list);
+        self.secrets.extend(other.secrets);
+        self
+    }
+}
+
+/// Sorts findings, and folds each repeat of a cause into its first and most severe finding.
+pub fn merge_causes(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by(|a, b| (b.severity, &a.place).cmp(&(a.severity, &b.place)));
+    let mut merged: Vec<Finding> = Vec::with_capacity(findings.len());
+    let mut firsts = FxHashMap::default();
+    for finding in findings {
+        let key =
+            finding.cause.clone().map(|cause| (finding.rule.id, finding.place.path.clone(), cause));
+        match key.map(|key| *firsts.entry(key).or_insert(merged.len())) {
+            Some(first) if first < merged.len() => {
+                _ = merged[first].related(finding.place, "also here")
+            }
+            _ => merged.push(finding),
+        }
+    }
+    merged
+        .sort_by(|a, b| (&a.place, a.rule.id, &a.message).cmp(&(&b.place, b.rule.id, &b.message)));
+    merged
+}

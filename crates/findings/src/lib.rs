@@ -1,0 +1,15 @@
+//! What every gate shares: rules, findings, fixes, suppressions and baselines.
+//!
+//! Internal to gatewright. The promised interface is the binary, its JSON and its files.
+
+pub mod baseline;
+mod finding;
+pub mod fix;
+pub mod reported;
+mod rule;
+pub mod selection;
+pub mod suppression;
+
+pub use finding::{Finding, Findings, Place, Related, merge_causes};
+pub use fix::{Edit, Fix, Safety};
+pub use rule::{Confidence, ExampleFile, Rule, Severity, example_files};

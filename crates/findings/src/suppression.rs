@@ -1,0 +1,47 @@
+//! `gatewright-ignore` comments.
+
+use gatewright_source::Span;
+
+use crate::{Confidence, Finding, Place, Rule, Severity, selection};
+
+pub const MARKER: &str = "gatewright-ignore";
+
+pub static UNUSED: Rule = Rule {
+    id: "SUPPRESSION-UNUSED",
+    severity: Severity::Low,
+    confidence: Confidence::High,
+    summary: "A `gatewright-ignore` comment silences nothing",
+    explanation: "A comment that has outlived its fault will hide the next one in that place. One that \
+        names no rule, or misspells it, never worked.",
+    help: "Delete the comment, or correct the rule that it names.",
+    bad: "<!-- gatewright-ignore REF-BROKEN-LINK: the build writes it -->\nRead the report.",
+    good: "<!-- gatewright-ignore REF-BROKEN-LINK: the build writes it -->\nRead [the report](report.md).",
+};
+
+#[derive(Debug)]
+pub struct Suppression {
+    pub comment: Span,
+    pub covers: Span,
+    pub selectors: Vec<String>,
+}
+
+impl Suppression {
+    /// Reads the comment at `comment`. `next_block` is what it covers unless it is for the file.
+    pub fn parse(text: &str, comment: Span, next_block: impl FnOnce() -> Span) -> Option<Self> {
+        let source = comment.of(text);
+        let words = source.trim_start_matches(['<', '!', '-', '#', '/']).trim_end_matches("-->");
+        let rest = words.trim().strip_prefix(MARKER)?;
+        let (rest, covers) = match rest.strip_prefix("-file") {
+            Some(rest) => (rest, Span::new(0, text.len() + 1)),
+            None => (rest, next_block()),
+        };
+        let names = rest.trim_start_matches(':').split(':').next().unwrap_or("");
+        let selectors = names.split([',', ' ', '\t', '\r', '\n']).filter(|name| !name.is_empty());
+        Some(Self { comment, covers, selectors: selectors.map(str::to_owned).collect() })
+    }
+
+    pub fn silences(&self, finding: &Finding, at: &Place) -> bool {
+        self.covers.contains(at.span.start())
+            && self.selectors.iter().any(|selector| selection::matches(selector, finding.rule.id))
+    }
+}

@@ -1,0 +1,22 @@
+//! Renderers. Each returns text, and none prints.
+//!
+//! Internal to gatewright. The promised interface is the binary, its JSON and its files.
+
+pub mod diff;
+pub mod escape;
+pub mod github;
+pub mod markdown;
+pub mod readiness;
+pub mod rules;
+pub mod sarif;
+mod style;
+mod summary;
+pub mod text;
+pub mod tokens;
+
+pub use summary::View;
+
+/// One JSON document, with a line end.
+pub fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("reports have only string keys") + "\n"
+}

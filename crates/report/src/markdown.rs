@@ -1,0 +1,41 @@
+//! Findings for a pull-request comment or a job summary.
+
+use gatewright_findings::reported::Reported;
+
+use crate::View;
+use crate::escape::{code, markdown};
+use crate::summary::MOST_PLACES;
+
+pub fn render(view: &View<'_>) -> String {
+    let (shown, folded) = view.folded();
+    let mut blocks = vec!["## gatewright".to_owned(), view.headline()];
+    for findings in shown.chunk_by(|a, b| a.severity == b.severity) {
+        let name = findings[0].severity.name();
+        blocks.push(format!("### {}{}", name[..1].to_uppercase(), &name[1..]));
+        blocks.push(findings.iter().map(|finding| item(finding)).collect::<Vec<_>>().join("\n"));
+    }
+    let more =
+        folded.iter().map(|(rule, count)| format!("{count} more of `{rule}` are not shown."));
+    let unread = view.report.skipped.iter().filter(|skipped| skipped.failed).take(MOST_PLACES);
+    let unread =
+        unread.map(|skipped| format!("{}: {}.", code(&skipped.path), markdown(&skipped.reason)));
+    let notes: Vec<String> = more.chain(view.notes()).chain(unread).collect();
+    blocks.extend((!notes.is_empty()).then(|| notes.join(" ")));
+    blocks.join("\n\n") + "\n"
+}
+
+fn item(finding: &Reported) -> String {
+    let place = |path: &str, line: usize| code(&format!("{path}:{line}"));
+    let mut lines = vec![format!(
+        "- {} **{}**: {}",
+        place(&finding.path, finding.line),
+        finding.rule,
+        markdown(&finding.message)
+    )];
+    let related = finding.related.iter().take(MOST_PLACES);
+    lines.extend(related.map(|related| {
+        format!("  - {}: {}", place(&related.path, related.line), markdown(&related.message))
+    }));
+    lines.push(format!("  - Help: {}", markdown(&finding.help)));
+    lines.join("\n")
+}

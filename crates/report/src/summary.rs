@@ -1,0 +1,117 @@
+//! What the formats for people show, and the counts that they end with.
+
+use std::collections::BTreeMap;
+
+use gatewright_engine::Report;
+use gatewright_findings::reported::Reported;
+use gatewright_findings::{Safety, Severity};
+
+/// Past this many findings, the rest of a rule's are only counted.
+const MOST_PER_RULE: usize = 10;
+pub(crate) const MOST_PLACES: usize = 5;
+
+pub struct View<'a> {
+    pub report: &'a Report,
+    pub min_severity: Severity,
+    /// The user asked for certain rules, and so for all of their findings.
+    pub unfolded: bool,
+}
+
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 {
+        ""
+    } else if noun.ends_with('x') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{number} {noun}{ending}")
+}
+
+impl<'a> View<'a> {
+    /// The findings to show, worst first.
+    pub(crate) fn visible(&self) -> Vec<&'a Reported> {
+        let mut findings: Vec<_> = self
+            .report
+            .findings
+            .iter()
+            .filter(|finding| finding.severity >= self.min_severity)
+            .collect();
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        findings
+    }
+
+    /// The visible findings that are shown in full, and how many of each rule are not.
+    pub(crate) fn folded(&self) -> (Vec<&'a Reported>, BTreeMap<&'static str, usize>) {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut shown = self.visible();
+        if !self.unfolded {
+            shown.retain(|finding| {
+                *counts.entry(finding.rule).and_modify(|count| *count += 1).or_insert(1)
+                    <= MOST_PER_RULE
+            });
+        }
+        let folded = counts.into_iter().filter(|&(_, count)| count > MOST_PER_RULE);
+        (shown, folded.map(|(rule, count)| (rule, count - MOST_PER_RULE)).collect())
+    }
+
+    pub fn headline(&self) -> String {
+        let inventory = &self.report.inventory;
+        if inventory.files == 0 {
+            return "Nothing to check: found no SKILL.md, plugin manifest, agent, command, CLAUDE.md or AGENTS.md.".into();
+        }
+        let visible = self.visible();
+        let counts = Severity::WORST_FIRST.map(|severity| {
+            (visible.iter().filter(|finding| finding.severity == severity).count(), severity)
+        });
+        let parts: Vec<String> = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, severity)| format!("{count} {severity}"))
+            .collect();
+        let result = match parts.is_empty() {
+            true if self.report.findings.is_empty() => "no findings".to_owned(),
+            true => format!("no findings of {} or above", self.min_severity),
+            false => parts.join(", "),
+        };
+        format!(
+            "Checked {} ({}): {result}.",
+            count(inventory.skills, "skill"),
+            count(inventory.files, "file")
+        )
+    }
+
+    /// What was fixed, could be fixed, or is not shown.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let (report, visible) = (self.report, self.visible());
+        let fixable = |safety| {
+            visible
+                .iter()
+                .filter(|finding| finding.fix.as_ref().is_some_and(|fix| fix.safety == safety))
+                .count()
+        };
+        let hidden = report.findings.len() - visible.len();
+        let notes = [
+            (report.fixed, format!("Applied {}.", count(report.fixed, "fix"))),
+            (
+                fixable(Safety::Safe),
+                format!("{} can be fixed with `--fix`.", fixable(Safety::Safe)),
+            ),
+            (
+                fixable(Safety::Unsafe),
+                format!("{} can be fixed with `--fix --unsafe-fixes`.", fixable(Safety::Unsafe)),
+            ),
+            (
+                hidden,
+                format!(
+                    "{} hidden; see them with `--min-severity low`.",
+                    count(hidden, "lesser finding")
+                ),
+            ),
+            (report.suppressed, format!("{} suppressed.", count(report.suppressed, "finding"))),
+            (report.baselined, format!("{} in the baseline.", count(report.baselined, "finding"))),
+            (report.skipped.len(), format!("{} skipped.", count(report.skipped.len(), "path"))),
+        ];
+        notes.into_iter().filter(|(number, _)| *number > 0).map(|(_, note)| note).collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! One file, read and parsed once, with all that the rules ask about it.
+
+use std::sync::Arc;
+
+use gatewright_findings::Place;
+use gatewright_findings::suppression::{MARKER, Suppression};
+use gatewright_source::data::{Field, Node, ParseError};
+use gatewright_source::files::Content;
+use gatewright_source::front_matter::Envelope;
+use gatewright_source::markdown::{BlockKind, Markdown};
+use gatewright_source::text::lines;
+use gatewright_source::yaml::{self, Yaml};
+use gatewright_source::{Span, Text, json, path, tokens};
+
+use crate::policy::Declared;
+use crate::references::Reference;
+use crate::repeats::Digests;
+use crate::settings::AssetKind;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Skill,
+    /// Any other file in a skill's folder.
+    Support,
+    Agent,
+    Command,
+    /// `CLAUDE.md`, `AGENTS.md` and their like.
+    Instructions,
+    /// Renma's shared files, outside any skill.
+    Shared,
+    Lens,
+    Manifest,
+}
+
+#[derive(Debug)]
+pub struct Document {
+    pub path: Arc<str>,
+    pub text: Text,
+    pub(crate) role: Role,
+    /// The index of the skill that it belongs to.
+    pub(crate) skill: Option<usize>,
+    pub(crate) asset: Option<AssetKind>,
+    /// Its size, if that is past the limit. Only the front matter is then kept.
+    pub(crate) oversize: Option<u64>,
+    pub(crate) is_markdown: bool,
+    pub(crate) envelope: Envelope,
+    /// The front matter, or all of a manifest.
+    pub(crate) data: Result<Yaml, ParseError>,
+    pub(crate) body: Span,
+    pub(crate) markdown: Markdown,
+    pub(crate) body_tokens: usize,
+    pub(crate) digests: Digests,
+    pub(crate) references: Vec<Reference>,
+    pub(crate) policy: Option<Box<Declared>>,
+}
+
+impl Document {
+    pub(crate) fn parse(
+        real_path: &str,
+        role: Role,
+        asset: Option<AssetKind>,
+        content: Content,
+    ) -> Self {
+        let oversize = (content.size > content.bytes.len() as u64).then_some(content.size);
+        let mut text = Text::decode(content.bytes);
+        if oversize.is_some() {
+            // The cut may have split a character.
+            text.flaw = None;
+        }
+        let source = text.as_str();
+        let is_markdown = role == Role::Skill || path::is_markdown(real_path);
+        let envelope = if is_markdown { Envelope::find(source) } else { Envelope::Absent };
+        let data = match envelope {
+            Envelope::Closed { yaml, .. } => yaml::parse(source, yaml),
+            _ if role == Role::Manifest => json::parse(source, json::Dialect::Strict)
+                .map(|root| Yaml { root: Some(root), comments: Vec::new() }),
+            _ => Ok(Yaml::default()),
+        };
+        let body_start = envelope.body_start();
+        let body =
+            Span::new(body_start, if oversize.is_some() { body_start } else { source.len() });
+        let markdown = if is_markdown {
+            Markdown::parse(&source[..body.end()], body_start)
+        } else {
+            Markdown::default()
+        };
+        let (body_tokens, digests) = match (is_markdown, role) {
+            (true, Role::Skill | Role::Support | Role::Shared) => {
+                Digests::of(source, body, &markdown)
+            }
+            _ if asset.is_some() || role == Role::Instructions => {
+                (tokens::estimate(body.of(source)), Digests::default())
+            }
+            _ => (0, Digests::default()),
+        };
+        Self {
+            path: real_path.into(),
+            role,
+            skill: None,
+            asset,
+            oversize,
+            is_markdown,
+            envelope,
+            data,
+            body,
+            markdown,
+            body_tokens,
+            digests,
+            references: Vec::new(),
+            policy: None,
+            text,
+        }
+    }
+
+    pub(crate) fn source(&self) -> &str {
+        self.text.as_str()
+    }
+
+    pub(crate) fn at(&self, span: Span) -> Place {
+        Place { path: self.path.clone(), span }
+    }
+
+    pub(crate) fn folder(&self) -> &str {
+        path::parent(&self.path)
+    }
+
+    pub(crate) fn root(&self) -> Option<&Node> {
+        self.data.as_ref().ok()?.root.as_ref()
+    }
+
+    pub(crate) fn field(&self, key: &str) -> Option<&Field> {
+        self.root()?.field(key)
+    }
+
+    /// A top-level field's text, if it is not blank.
+    pub(crate) fn field_text(&self, key: &str) -> Option<&str> {
+        self.field(key)?.node.text().map(str::trim).filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn yaml_comments(&self) -> &[Span] {
+        self.data.as_ref().map_or(&[], |yaml| &yaml.comments)
+    }
+
+    pub(crate) fn file_tokens(&self) -> usize {
+        tokens::estimate(&self.source()[..self.body.start()]) + self.body_tokens
+    }
+
+    /// Where a finding about the whole body points: its first line of text.
+    pub(crate) fn opening(&self) -> Place {
+        let is_text =
+            |span: &Span| !span.is_empty() && self.markdown.comment_at(span.start()).is_none();
+        let first =
+            lines(self.source(), self.body).map(|line| line.trimmed(self.source())).find(is_text);
+        self.at(first.unwrap_or_else(|| self.text.line_at(0)))
+    }
+
+    pub(crate) fn suppressions(&self) -> Vec<Suppression> {
+        let source = self.source();
+        if memchr::memmem::find(source.as_bytes(), MARKER.as_bytes()).is_none() {
+            return Vec::new();
+        }
+        let in_markdown = (self.markdown.comments.iter()).filter_map(|&comment| {
+            Suppression::parse(source, comment, || self.block_covered_by(comment))
+        });
+        let in_lines = (self.line_comments().into_iter()).filter_map(|comment| {
+            Suppression::parse(source, comment, || self.entry_covered_by(comment))
+        });
+        in_lines.chain(in_markdown).collect()
+    }
+
+    /// Found in the text, so that they work in scripts and in front matter that does not parse.
+    fn line_comments(&self) -> Vec<Span> {
+        let source = self.source();
+        let end = if self.is_markdown { self.body.start() } else { source.len() };
+        let comment = |line: Span| {
+            let before = line.of(source).split_once(MARKER)?.0.trim_end();
+            let opener = before.strip_suffix('#').or_else(|| before.strip_suffix("//"))?;
+            Some(Span::new(line.start() + opener.len(), line.end()))
+        };
+        lines(source, Span::new(0, end)).filter_map(comment).collect()
+    }
+
+    /// A comment after text covers the block that it is in; one on its own line, the next block.
+    fn block_covered_by(&self, comment: Span) -> Span {
+        let (source, markdown) = (self.source(), &self.markdown);
+        let own = markdown.blocks_at(comment.start()).next();
+        if let Some(own) = own
+            && (own.kind != BlockKind::Html
+                || !Span::new(comment.end(), own.span.end()).trimmed(source).is_empty())
+        {
+            return own.span;
+        }
+        let mut next = markdown.block_after(comment.end());
+        // Several such comments may stand above one block.
+        for _ in 0..20 {
+            match next {
+                Some(block)
+                    if block.kind == BlockKind::Html && block.span.of(source).contains(MARKER) =>
+                {
+                    next = markdown.block_after(block.span.end());
+                }
+                _ => break,
+            }
+        }
+        next.map_or(comment, |block| block.span)
+    }
+
+    /// Its own line if it follows text; else the next line and all that is indented under it.
+    fn entry_covered_by(&self, comment: Span) -> Span {
+        let source = self.source();
+        let own = self.text.line_at(comment.start());
+        if own.trimmed(source).start() < comment.start() {
+            return own;
+        }
+        let indent = |line: Span| line.trimmed(source).start() - line.start();
+        let mut rest =
+            lines(source, Span::new(comment.end(), source.len())).take(2_000).filter(|line| {
+                !matches!(line.of(source).trim_start().chars().next(), None | Some('#'))
+            });
+        let Some(first) = rest.next() else { return comment };
+        rest.take_while(|&line| indent(line) > indent(first)).fold(first, Span::join)
+    }
+}

@@ -1,0 +1,27 @@
+//! Agent Skills: the model, the reference graph, the rules and the readiness score.
+//!
+//! Internal to gatewright. The promised interface is the binary, its JSON and its files.
+
+mod budget;
+mod discover;
+mod document;
+mod fields;
+mod governance;
+mod manifest;
+mod owners;
+mod policy;
+pub mod readiness;
+mod references;
+mod repair;
+mod repeats;
+mod rules;
+mod security;
+pub mod settings;
+mod wording;
+mod workspace;
+
+pub use document::Document;
+pub use governance::parse_date;
+pub use rules::{RULES, check};
+pub use settings::Settings;
+pub use workspace::Workspace;

@@ -1,0 +1,52 @@
+//! The anchors that a Markdown file offers.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
+use crate::document::Document;
+
+pub(crate) struct Anchors {
+    /// In source order.
+    pub all: Vec<String>,
+    loose: FxHashSet<String>,
+}
+
+impl Anchors {
+    pub fn of(document: &Document) -> Self {
+        let mut uses: FxHashMap<String, usize> = FxHashMap::default();
+        let mut all = document.markdown.anchors.clone();
+        for heading in &document.markdown.headings {
+            let explicit =
+                heading.text.trim_end().strip_suffix('}').and_then(|text| text.rsplit_once("{#"));
+            all.extend(explicit.map(|(_, id)| id.to_owned()));
+            let slug = slug(explicit.map_or(&heading.text, |(text, _)| text));
+            let earlier = uses.entry(slug.clone()).and_modify(|count| *count += 1).or_default();
+            all.push(if *earlier == 0 { slug } else { format!("{slug}-{earlier}") });
+        }
+        Self { loose: all.iter().map(|anchor| letters(anchor)).collect(), all }
+    }
+
+    /// Renderers disagree on what punctuation becomes, so only letters and digits are compared.
+    pub fn offers(&self, anchor: &str) -> bool {
+        self.loose.contains(&letters(anchor.trim_start_matches("user-content-")))
+    }
+}
+
+fn letters(anchor: &str) -> String {
+    anchor
+        .chars()
+        .filter(|character| character.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+/// GitHub's anchor for a heading.
+fn slug(heading: &str) -> String {
+    let is_kept = |character: &char| {
+        character.is_alphanumeric()
+            || matches!(character, ' ' | '-' | '_')
+            || (!character.is_ascii()
+                && character.general_category_group() == GeneralCategoryGroup::Mark)
+    };
+    heading.trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")
+}

@@ -1,0 +1,96 @@
+//! References by name: `plugin:skill`, `/plugin:command` and `plugin:agent`.
+
+use std::collections::BTreeSet;
+
+use gatewright_source::{Span, path};
+use rustc_hash::FxHashMap;
+
+use super::intent;
+use crate::document::{Document, Role};
+use crate::manifest;
+use crate::workspace::Workspace;
+
+/// The names that each plugin offers, for the plugins whose files were all read.
+pub(crate) struct Plugins<'w>(FxHashMap<&'w str, BTreeSet<&'w str>>);
+
+impl<'w> Plugins<'w> {
+    pub fn of(workspace: &'w Workspace<'_>) -> Self {
+        let mut by_folder: FxHashMap<String, Vec<&str>> = FxHashMap::default();
+        let mut plugins: FxHashMap<&str, BTreeSet<&str>> = FxHashMap::default();
+        for document in
+            workspace.others.iter().filter(|document| path::name(&document.path) == "plugin.json")
+        {
+            let Some(name) = document.field_text("name") else { continue };
+            plugins.entry(name).or_default();
+            let named = manifest::named_paths(workspace.tree, document)
+                .into_iter()
+                .map(|named| named.target());
+            for folder in named.chain([manifest::base(document).to_owned()]) {
+                by_folder.entry(folder).or_default().push(name);
+            }
+        }
+        for document in workspace
+            .documents()
+            .filter(|document| matches!(document.role, Role::Skill | Role::Agent | Role::Command))
+        {
+            let by_place = if document.role == Role::Skill {
+                path::name(document.folder())
+            } else {
+                path::stem(&document.path)
+            };
+            for plugin in
+                path::ancestors(&document.path).filter_map(|folder| by_folder.get(folder)).flatten()
+            {
+                plugins
+                    .entry(plugin)
+                    .or_default()
+                    .extend(document.field_text("name").into_iter().chain([by_place]));
+            }
+        }
+        plugins.retain(|_, members| !members.is_empty());
+        Self(plugins)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn members(&self, plugin: &str) -> Option<&BTreeSet<&'w str>> {
+        self.0.get(plugin)
+    }
+}
+
+pub(crate) struct QualifiedName<'d> {
+    pub plugin: &'d str,
+    pub member: &'d str,
+    pub span: Span,
+}
+
+pub(crate) fn qualified_names(document: &Document) -> impl Iterator<Item = QualifiedName<'_>> {
+    let source = document.source();
+    let bytes = source.as_bytes();
+    let in_name = |byte: &&u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || **byte == b'-';
+    let colons = memchr::memchr_iter(b':', &bytes[..document.body.end()])
+        .filter(|&colon| colon >= document.body.start());
+    colons.filter_map(move |colon| {
+        bytes.get(colon + 1).filter(|next| next.is_ascii_lowercase())?;
+        let start = colon - bytes[..colon].iter().rev().take_while(in_name).count();
+        let end = colon + 1 + bytes[colon + 1..].iter().take_while(in_name).count();
+        let (before, after) = (&source[..start], &source[end..]);
+        let is_set_apart = match before.strip_suffix('/') {
+            Some(earlier) => earlier.ends_with([' ', '`', '*', '\n']),
+            None => before.ends_with(['`', '*']) && after.starts_with(['`', '*']),
+        };
+        let name = QualifiedName {
+            plugin: &source[start..colon],
+            member: &source[colon + 1..end],
+            span: Span::new(start, end),
+        };
+        let is_whole = !name.member.ends_with('-') && !after.starts_with([':', '_', '/']);
+        (is_set_apart
+            && is_whole
+            && !intent::is_placeholder(name.member)
+            && document.markdown.code_block_at(colon).is_none())
+        .then_some(name)
+    })
+}

@@ -1,0 +1,137 @@
+//! How many hops each bundled file lies from `SKILL.md`.
+
+use std::collections::VecDeque;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use gatewright_source::tree::Lookup;
+use gatewright_source::{Span, path};
+use rustc_hash::FxHashMap;
+
+use crate::document::Document;
+use crate::workspace::Skill;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Route<'a> {
+    /// 1 for a file that `SKILL.md` names.
+    pub hops: usize,
+    pub from: &'a Document,
+    pub span: Span,
+}
+
+pub(crate) struct Reach<'a> {
+    /// For each of the skill's files, the shortest way to it.
+    pub routes: Vec<Option<Route<'a>>>,
+    /// For each file, whether text that is reached names a folder above it.
+    pub in_named_folder: Vec<bool>,
+}
+
+/// Any mention of a file's name counts, in a fence or a script too: a missed route would be a false
+/// alarm, while a made-up one only costs a hint.
+pub(crate) fn trace(skill: &Skill) -> Reach<'_> {
+    let mut reach = Reach {
+        routes: vec![None; skill.files.len()],
+        in_named_folder: vec![false; skill.files.len()],
+    };
+    let mut queue = VecDeque::from([(skill.entry(), 0)]);
+    let documents: FxHashMap<&str, &Document> =
+        skill.documents.iter().map(|document| (&*document.path, document)).collect();
+    let mut names = None;
+    while let Some((from, hops)) = queue.pop_front() {
+        let mut arrive = |routes: &mut [Option<_>], file: usize, span: Span| {
+            if routes[file].is_none() {
+                routes[file] = Some(Route { hops: hops + 1, from, span });
+                queue.extend(
+                    documents.get(skill.files[file].as_str()).map(|&document| (document, hops + 1)),
+                );
+            }
+        };
+        for reference in &from.references {
+            if let Lookup::Found(target, _) | Lookup::OtherCase(target) = &reference.target
+                && let Ok(file) = skill.files.binary_search(target)
+            {
+                arrive(&mut reach.routes, file, reference.at());
+            }
+        }
+        if reach.routes.iter().all(Option::is_some) {
+            break;
+        }
+        let names = names.get_or_insert_with(|| Names::new(skill, &reach.routes));
+        for (span, meaning, files) in names.mentions(from.source()) {
+            for &file in files {
+                match meaning {
+                    Meaning::Files => arrive(&mut reach.routes, file, span),
+                    Meaning::Folder => reach.in_named_folder[file] = true,
+                }
+            }
+        }
+    }
+    reach
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Meaning {
+    Files,
+    Folder,
+}
+
+/// The names, stems and folders of the files not yet reached.
+struct Names {
+    words: Vec<(String, Vec<usize>)>,
+    matcher: Option<AhoCorasick>,
+}
+
+impl Names {
+    fn new(skill: &Skill, routes: &[Option<Route<'_>>]) -> Self {
+        let mut words: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (index, file) in
+            skill.files.iter().enumerate().filter(|&(index, _)| routes[index].is_none())
+        {
+            let folders =
+                path::below(path::parent(file), &skill.folder).unwrap_or("").split_terminator('/');
+            let stem = Some(path::stem(file))
+                .filter(|stem| stem.contains(['-', '_']) || !path::is_markdown(file));
+            let own = [path::name(file)].into_iter().chain(stem).map(str::to_owned);
+            for word in own.chain(folders.map(|folder| format!("{folder}/"))) {
+                words.entry(word).or_default().push(index);
+            }
+        }
+        let words: Vec<_> = words.into_iter().collect();
+        let matcher = (AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .kind(Some(AhoCorasickKind::ContiguousNFA)))
+        .build(words.iter().map(|(word, _)| word));
+        Self { matcher: matcher.ok(), words }
+    }
+
+    /// The first mention of each word in each meaning.
+    fn mentions<'n>(&'n self, text: &'n str) -> impl Iterator<Item = (Span, Meaning, &'n [usize])> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let hits = self.matcher.iter().flat_map(move |matcher| matcher.find_overlapping_iter(text));
+        hits.filter_map(move |hit| {
+            let (word, files) = &self.words[hit.pattern()];
+            let meaning = meaning(word, &text[..hit.start()], &text[hit.end()..])?;
+            seen.insert((hit.pattern(), meaning))
+                .then(|| (Span::from(hit.range()), meaning, files.as_slice()))
+        })
+    }
+}
+
+fn meaning(word: &str, before: &str, after: &str) -> Option<Meaning> {
+    let in_name =
+        |character: char| character.is_ascii_alphanumeric() || matches!(character, '-' | '_');
+    if before.ends_with(in_name) {
+        return None;
+    }
+    if !word.ends_with('/') {
+        return (!after.starts_with(in_name)).then_some(Meaning::Files);
+    }
+    // `rules/*.md` and `lang/<name>.md` stand for all that the folder holds.
+    let rest = after.trim_start_matches(in_name);
+    if rest.starts_with(['<', '{', '[', '$'])
+        || (rest.starts_with('*') && !rest.starts_with("**"))
+        || rest.starts_with("**/")
+    {
+        return Some(Meaning::Files);
+    }
+    (rest.len() == after.len()).then_some(Meaning::Folder)
+}

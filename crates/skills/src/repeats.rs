@@ -1,0 +1,295 @@
+//! Text that stands in several files. Each file is reduced to hashes as it is read, and equal
+//! hashes are brought together by sorting, so no two files are ever compared.
+
+mod passages;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use gatewright_findings::{Finding, Findings, Rule};
+use gatewright_source::markdown::Markdown;
+use gatewright_source::similarity::{hash_token, mix};
+use gatewright_source::{Span, path, sections, tokens};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::document::Document;
+use crate::workspace::Workspace;
+
+/// The least that a piece of text must be, and in how many files, to count as repeated.
+#[derive(Clone, Copy)]
+struct Floor {
+    tokens: usize,
+    characters: usize,
+    files: usize,
+}
+
+const SECTION: Floor = Floor { tokens: 40, characters: 240, files: 2 };
+const CODE: Floor = Floor { tokens: 10, characters: 80, files: 2 };
+const HEADING: Floor = Floor { tokens: 3, characters: 24, files: 3 };
+const PASSAGE: Floor = Floor { tokens: 40, characters: 140, files: 3 };
+
+#[derive(Debug, Clone, Copy)]
+struct Digest {
+    hash: u64,
+    span: Span,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Digests {
+    sections: Vec<Digest>,
+    code: Vec<Digest>,
+    headings: Vec<Digest>,
+    /// Samples from which repeated passages are found.
+    samples: Vec<Digest>,
+}
+
+/// The tokens of a text, with running hashes that give the hash of any run of them at once.
+#[derive(Default)]
+struct Tokens {
+    spans: Vec<Span>,
+    running: Vec<u64>,
+}
+
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+
+impl Tokens {
+    fn read(&mut self, source: &str, within: Span) {
+        self.spans.clear();
+        self.running.clear();
+        self.running.push(0);
+        let mut running = 0u64;
+        for unit in tokens::units(within.of(source)) {
+            let span = unit.shifted(within.start());
+            running = running.wrapping_mul(BASE).wrapping_add(hash_token(source.as_bytes(), span));
+            self.spans.push(span);
+            self.running.push(running);
+        }
+    }
+
+    fn within(&self, span: Span) -> std::ops::Range<usize> {
+        let index = |offset| self.spans.partition_point(|token| token.start() < offset);
+        index(span.start())..index(span.end())
+    }
+
+    #[inline]
+    fn hash(&self, first: usize, count: usize) -> u64 {
+        self.running[first + count]
+            .wrapping_sub(self.running[first].wrapping_mul(BASE.wrapping_pow(count as u32)))
+    }
+
+    fn digest(&self, span: Span, floor: Floor) -> Option<Digest> {
+        let run = self.within(span);
+        (run.len() >= floor.tokens && span.len() >= floor.characters).then(|| Digest {
+            hash: self.hash(run.start, run.len()),
+            span: self.spans[run.start].join(self.spans[run.end - 1]),
+        })
+    }
+}
+
+impl Digests {
+    /// The body's token count and its digests, from one pass over it.
+    pub fn of(source: &str, body: Span, markdown: &Markdown) -> (usize, Self) {
+        thread_local!(static SCRATCH: RefCell<Tokens> = RefCell::default());
+        SCRATCH.with_borrow_mut(|tokens| {
+            tokens.read(source, body);
+            let sections = sections::spans(&markdown.headings, body.end()).into_iter();
+            let fenced = markdown.code_blocks.iter().filter(|block| block.language.is_some());
+            let headings = markdown.headings.iter().filter(|heading| {
+                heading.text.chars().count() >= HEADING.characters
+                    && tokens::estimate(&heading.text) >= HEADING.tokens
+            });
+            let heading_hash = |text: &str| {
+                tokens::units(text)
+                    .fold(0, |hash, unit| mix(hash ^ hash_token(text.as_bytes(), unit)))
+            };
+            let mut digests = Self {
+                sections: sections.filter_map(|span| tokens.digest(span, SECTION)).collect(),
+                code: fenced.filter_map(|block| tokens.digest(block.content, CODE)).collect(),
+                headings: headings
+                    .map(|heading| Digest { hash: heading_hash(&heading.text), span: heading.span })
+                    .collect(),
+                samples: passages::sample(tokens, markdown.prose(body)),
+            };
+            for list in [
+                &mut digests.sections,
+                &mut digests.code,
+                &mut digests.headings,
+                &mut digests.samples,
+            ] {
+                list.shrink_to_fit();
+            }
+            (tokens.spans.len(), digests)
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Occurrence {
+    hash: u64,
+    /// An index into `Repeats::documents`.
+    file: u32,
+    span: Span,
+}
+
+/// The places of one repeated text, at most one a file, in path order.
+type Group = Vec<Occurrence>;
+
+pub(crate) struct Repeats<'w> {
+    documents: Vec<&'w Document>,
+    pub sections: Vec<Group>,
+    pub code: Vec<Group>,
+    pub headings: Vec<Group>,
+    pub passages: Vec<Group>,
+}
+
+impl<'w> Repeats<'w> {
+    pub fn find(workspace: &'w Workspace<'_>) -> Self {
+        let documents = without_copies(workspace);
+        let gather = |list: fn(&Digests) -> &[Digest], floor: Floor| {
+            let occurrences = documents.iter().enumerate().flat_map(|(file, document)| {
+                list(&document.digests).iter().map(move |&Digest { hash, span }| Occurrence {
+                    hash,
+                    file: file as u32,
+                    span,
+                })
+            });
+            groups(occurrences.collect(), floor, &documents)
+        };
+        // The larger repeat explains the smaller ones inside it.
+        let mut explained = Explained::default();
+        let sections = explained.take(gather(|digests| &digests.sections, SECTION));
+        let sections = join_neighbours(sections, &documents, 0);
+        let code = explained.take(gather(|digests| &digests.code, CODE));
+        let passages = explained.take(groups(passages::shingles(&documents), PASSAGE, &documents));
+        let passages =
+            passages::collapse(join_neighbours(passages, &documents, passages::NEARBY_LINES));
+        let headings = explained.take(gather(|digests| &digests.headings, HEADING));
+        Self { documents, sections, code, headings, passages }
+    }
+
+    /// One finding at the first place, with the others under `related`.
+    pub fn report<'f>(
+        &self,
+        rule: &'static Rule,
+        group: &Group,
+        what: &str,
+        out: &'f mut Findings,
+    ) -> &'f mut Finding {
+        let place =
+            |occurrence: &Occurrence| self.documents[occurrence.file as usize].at(occurrence.span);
+        let source = self.documents[group[0].file as usize].source();
+        let size = tokens::estimate(group[0].span.of(source));
+        let message = format!("this {what} ({size} tokens) stands in {} files", group.len());
+        let finding = out
+            .report(rule, place(&group[0]), message)
+            .detail("files", group.len())
+            .detail("tokens", size);
+        for other in &group[1..] {
+            finding.related(place(other), "also here");
+        }
+        finding
+    }
+}
+
+/// A skill that is copied for several hosts or plugins is one skill: only its first copy counts.
+fn without_copies<'w>(workspace: &'w Workspace<'_>) -> Vec<&'w Document> {
+    let mut seen = FxHashSet::default();
+    let mut documents: Vec<&Document> = workspace.others.iter().collect();
+    let mut skills: Vec<_> = workspace.skills.iter().collect();
+    // The original is the one outside a host's hidden folder.
+    skills.sort_by_key(|skill| {
+        path::below(&skill.folder, &workspace.tree.root).is_some_and(|way| way.starts_with('.'))
+    });
+    for skill in skills {
+        let is_first = |document: &&'w Document| {
+            seen.insert((skill.folder_name(), path::below(&document.path, &skill.folder)))
+        };
+        documents.extend(skill.documents.iter().filter(is_first));
+    }
+    documents.retain(|document| document.is_markdown && !is_legal_notice(&document.path));
+    documents.sort_by_key(|document| &document.path);
+    documents
+}
+
+/// Each skill has to carry its own.
+fn is_legal_notice(file: &str) -> bool {
+    ["LICENSE", "LICENCE", "NOTICE", "COPYING"]
+        .iter()
+        .any(|name| path::stem(file).eq_ignore_ascii_case(name))
+}
+
+fn groups(mut occurrences: Vec<Occurrence>, floor: Floor, documents: &[&Document]) -> Vec<Group> {
+    occurrences.par_sort_unstable();
+    occurrences.dedup_by_key(|occurrence| (occurrence.hash, occurrence.file));
+    let is_long_enough = |first: &Occurrence| {
+        let words = first.span.of(documents[first.file as usize].source()).split_whitespace();
+        words.flat_map(|word| word.chars().chain([' '])).nth(floor.characters).is_some()
+    };
+    let runs = occurrences.chunk_by(|a, b| a.hash == b.hash);
+    let mut groups: Vec<Group> = runs
+        .filter(|run| run.len() >= floor.files && is_long_enough(&run[0]))
+        .map(<[_]>::to_vec)
+        .collect();
+    groups.sort_by_key(|group| {
+        (group[0].file, group[0].span.start(), std::cmp::Reverse(group[0].span.end()))
+    });
+    groups
+}
+
+/// The stretches of each file that a finding already covers, by their starts.
+#[derive(Default)]
+struct Explained(FxHashMap<u32, BTreeMap<usize, usize>>);
+
+impl Explained {
+    fn covers(&self, occurrence: &Occurrence) -> bool {
+        let last = self
+            .0
+            .get(&occurrence.file)
+            .and_then(|spans| spans.range(..=occurrence.span.start()).next_back());
+        last.is_some_and(|(_, &end)| occurrence.span.start() < end)
+    }
+
+    fn add(&mut self, occurrence: &Occurrence) {
+        if !self.covers(occurrence) {
+            self.0
+                .entry(occurrence.file)
+                .or_default()
+                .insert(occurrence.span.start(), occurrence.span.end());
+        }
+    }
+
+    /// Keeps the groups that show some place not yet covered.
+    fn take(&mut self, mut groups: Vec<Group>) -> Vec<Group> {
+        groups.retain(|group| {
+            let is_new = !group.iter().all(|occurrence| self.covers(occurrence));
+            group.iter().filter(|_| is_new).for_each(|occurrence| self.add(occurrence));
+            is_new
+        });
+        groups
+    }
+}
+
+/// Repeats that follow one another in the same files are one repeat.
+fn join_neighbours(groups: Vec<Group>, documents: &[&Document], gap_lines: usize) -> Vec<Group> {
+    let follows = |earlier: &Occurrence, later: &Occurrence| {
+        let gap = Span::new(earlier.span.end(), later.span.start())
+            .of(documents[earlier.file as usize].source());
+        earlier.file == later.file
+            && earlier.span.start() <= later.span.start()
+            && (gap.trim_start().is_empty() || gap.lines().nth(gap_lines).is_none())
+    };
+    let mut joined: Vec<Group> = Vec::new();
+    for group in groups {
+        match joined.last_mut() {
+            Some(last)
+                if last.len() == group.len()
+                    && last.iter().zip(&group).all(|(a, b)| follows(a, b)) =>
+            {
+                last.iter_mut().zip(group).for_each(|(a, b)| a.span = a.span.join(b.span));
+            }
+            _ => joined.push(group),
+        }
+    }
+    joined
+}

@@ -1,0 +1,3 @@
+pub(crate) mod description_cut;
+pub(crate) mod file_name;
+pub(crate) mod listing_budget;

@@ -1,0 +1,2 @@
+pub(crate) mod context_outside_root;
+pub(crate) mod helper_outside_tools;

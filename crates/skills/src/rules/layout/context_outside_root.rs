@@ -1,0 +1,51 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "LAYOUT-CONTEXT-OUTSIDE-ROOT",
+    severity: Severity::Low,
+    confidence: Confidence::High,
+    summary: "A declared context lies outside `contexts/`, a skill and `tools/`",
+    explanation: "Renma's layout keeps shared knowledge under `contexts/`, where it can be found \
+        and owned. The rule runs only where Renma's config or metadata is used.",
+    help: "Move the file under `contexts/`.",
+    bad: r#"
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+metadata:
+  renma.requires-context: '["docs/style.md"]'
+---
+=== docs/style.md
+Write plain words.
+"#,
+    good: r#"
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+metadata:
+  renma.requires-context: '["contexts/style.md"]'
+---
+=== contexts/style.md
+Write plain words.
+"#,
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    for dependency in workspace.dependencies(document) {
+        let file = dependency.target.map_or_else(
+            || path::join(&workspace.tree.root, &dependency.name),
+            |target| target.path.to_string(),
+        );
+        let way = workspace.show(&file);
+        let is_in_place =
+            matches!(way.split('/').next(), Some("contexts" | "lenses" | "skills" | "tools"))
+                || workspace.skill_holding(&file).is_some();
+        if !is_in_place && workspace.tree.exists(&file) {
+            out.report(
+                &RULE,
+                document.at(dependency.span),
+                format!("context `{way}` lies outside `contexts/`"),
+            );
+        }
+    }
+}

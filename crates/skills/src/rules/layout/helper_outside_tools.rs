@@ -1,0 +1,68 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "LAYOUT-HELPER-OUTSIDE-TOOLS",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "A helper script lies outside both a skill and `tools/`",
+    explanation: "In Renma's layout a skill's own scripts are in its `scripts/` folder, and \
+        shared ones under `tools/`. The rule reports other `scripts/` folders, and commands that \
+        run a script from one. It runs only where Renma's config or metadata is used.",
+    help: "Move the script into the skill that uses it, or under `tools/`.",
+    bad: "
+=== renma.config.json
+{}
+=== scripts/merges.sh
+git log --merges
+",
+    good: "
+=== renma.config.json
+{}
+=== tools/merges.sh
+git log --merges
+",
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
+    if !workspace.uses_renma {
+        return;
+    }
+    let is_misplaced = |file: &str| {
+        let way = workspace.show(file);
+        let is_helper =
+            path::has_extension(file, &["sh", "bash", "py", "js", "mjs", "cjs", "ts", "ps1", "rb"]);
+        is_helper
+            && way.split('/').any(|folder| folder == "scripts")
+            && !way.starts_with("tools/")
+            && workspace.skill_holding(file).is_none()
+    };
+    let mut folders = rustc_hash::FxHashSet::default();
+    for file in workspace
+        .walk
+        .files
+        .iter()
+        .filter(|file| is_misplaced(file) && folders.insert(path::parent(file)))
+    {
+        let message = format!(
+            "`{}/` holds helper scripts outside any skill and `tools/`",
+            workspace.show(path::parent(file))
+        );
+        out.report(&RULE, Place { path: file.as_str().into(), span: Span::default() }, message)
+            .detail("kind", "folder");
+    }
+    for document in workspace.documents() {
+        for reference in
+            document.references.iter().filter(|reference| reference.form == Form::Command)
+        {
+            if matches!(&reference.target, Lookup::Found(file, _) if is_misplaced(file)) {
+                let message = format!(
+                    "this command runs `{}`, outside any skill and `tools/`",
+                    reference.path
+                );
+                out.report(&RULE, document.at(reference.at()), message)
+                    .detail("kind", "command")
+                    .cause(&reference.path);
+            }
+        }
+    }
+}

@@ -1,0 +1,39 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "MAINT-REPEATED-CODE-BLOCK",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "The same code block stands in two or more files",
+    explanation: "A fix to one copy misses the others. A fenced block counts from 80 characters \
+        and 10 estimated tokens, ignoring white space and ASCII letter case.",
+    help: "Move the code into a script or one reference file.",
+    bad: r#"
+=== skills/one/SKILL.md
+⟨front matter⟩
+```sh
+git log --merges --first-parent --format=%s "$from..$to" | sort | uniq | tee notes.txt
+```
+=== skills/two/SKILL.md
+⟨front matter⟩
+```sh
+git log --merges --first-parent --format=%s "$from..$to" | sort | uniq | tee notes.txt
+```
+"#,
+    good: r#"
+=== skills/one/SKILL.md
+⟨front matter⟩
+Run `sh ../../tools/merges.sh`.
+=== skills/two/SKILL.md
+⟨front matter⟩
+Run `sh ../../tools/merges.sh`.
+=== tools/merges.sh
+git log --merges --first-parent --format=%s "$from..$to" | sort | uniq | tee notes.txt
+"#,
+};
+
+pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
+    for group in &repeats.code {
+        repeats.report(&RULE, group, "code block", out);
+    }
+}

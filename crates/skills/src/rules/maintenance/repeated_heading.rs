@@ -1,0 +1,37 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "MAINT-REPEATED-HEADING",
+    severity: Severity::Low,
+    confidence: Confidence::Low,
+    summary: "The same long heading stands in three or more files",
+    explanation: "It may mark a topic that is explained in several places. A heading counts from \
+        24 characters and 3 estimated tokens. A house style gives the same result, so this is only \
+        a pointer.",
+    help: "If the sections say the same thing, keep one and link to it.",
+    bad: "
+=== skills/one/SKILL.md
+⟨front matter⟩
+## How to reach the staging cluster
+=== skills/two/SKILL.md
+⟨front matter⟩
+## How to reach the staging cluster
+=== skills/three/SKILL.md
+⟨front matter⟩
+## How to reach the staging cluster
+",
+    good: "
+=== skills/one/SKILL.md
+⟨front matter⟩
+## How to reach the staging cluster
+=== skills/two/SKILL.md
+⟨front matter⟩
+First [reach staging](../one/SKILL.md).
+",
+};
+
+pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
+    for group in &repeats.headings {
+        repeats.report(&RULE, group, "heading", out);
+    }
+}

@@ -1,0 +1,39 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "MAINT-REPEATED-SECTION",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "The same section stands in two or more files",
+    explanation: "Copies drift apart. A section counts from 40 estimated tokens and 240 \
+        characters, ignoring white space and ASCII letter case. Neighbouring sections are one \
+        finding, and what lies inside them is not reported again. Copies of a whole skill for \
+        several hosts are one skill.",
+    help: "Keep the text in one file and link to it. If each skill must stand alone, suppress \
+        this with that reason.",
+    bad: "
+=== skills/one/SKILL.md
+⟨front matter⟩
+## Tone
+⟨15 × Write plain words. ⟩
+=== skills/two/SKILL.md
+⟨front matter⟩
+## Tone
+⟨15 × Write plain words. ⟩
+",
+    good: "
+=== skills/one/SKILL.md
+⟨front matter⟩
+## Tone
+⟨15 × Write plain words. ⟩
+=== skills/two/SKILL.md
+⟨front matter⟩
+Follow [the tone guide](../one/SKILL.md#tone).
+",
+};
+
+pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
+    for group in &repeats.sections {
+        repeats.report(&RULE, group, "section", out);
+    }
+}

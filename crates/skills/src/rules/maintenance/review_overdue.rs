@@ -1,0 +1,42 @@
+use crate::governance::parse_cycle;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "MAINT-ASSET-REVIEW-OVERDUE",
+    severity: Severity::Low,
+    confidence: Confidence::High,
+    summary: "An asset's `review_cycle` has run out",
+    explanation: "More days have passed since `last_reviewed_at` than the cycle allows. The rule \
+        runs where Renma's config or metadata is used, and goes by today's date in UTC.",
+    help: "Review the file and set `last_reviewed_at`.",
+    bad: "
+=== contexts/prices.md
+---
+id: prices
+last_reviewed_at: 2020-01-31
+review_cycle: P90D
+---
+",
+    good: "
+=== contexts/prices.md
+---
+id: prices
+last_reviewed_at: 2020-01-31
+review_cycle: P90000D
+---
+",
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    if let Some((reviewed, span)) = document.governed_date("last_reviewed_at")
+        && let Some(days) = document.governed_text("review_cycle").and_then(parse_cycle)
+        && reviewed.duration_until(workspace.settings.today).as_hours() / 24 > i64::from(days)
+        && !document.is_inactive()
+    {
+        out.report(
+            &RULE,
+            document.at(span),
+            format!("the last review, on {reviewed}, is more than {days} days old"),
+        );
+    }
+}

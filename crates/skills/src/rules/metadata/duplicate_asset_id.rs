@@ -1,0 +1,52 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "META-DUPLICATE-ASSET-ID",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "Two assets have one `id`",
+    explanation: "A dependency on that id could mean either. Copies of one skill for several \
+        hosts may share it.",
+    help: "Give each asset an id of its own.",
+    bad: "
+=== contexts/one.md
+---
+id: style
+---
+=== contexts/two.md
+---
+id: style
+---
+",
+    good: "
+=== contexts/one.md
+---
+id: style
+---
+=== contexts/two.md
+---
+id: tone
+---
+",
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    let (Some(field), Some(id)) = (document.governed("id"), document.governed_text("id")) else {
+        return;
+    };
+    let Some(first) = workspace.asset(id).filter(|first| first.path != document.path) else {
+        return;
+    };
+    let folder = |document| workspace.skill_of(document).map(Skill::folder_name);
+    let is_copy = folder(first).is_some()
+        && folder(first) == folder(document)
+        && path::name(&first.path) == path::name(&document.path);
+    if let Some(other) = first.governed("id").filter(|_| !is_copy) {
+        out.report(
+            &RULE,
+            document.at(field.span()),
+            format!("another asset has the id `{}`", shorten(id, 100)),
+        )
+        .related(first.at(other.span()), "has the same id");
+    }
+}

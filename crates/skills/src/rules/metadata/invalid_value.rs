@@ -1,0 +1,55 @@
+use gatewright_source::data::Field;
+
+use crate::governance::{INACTIVE, list_items, parse_cycle, parse_date};
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "META-INVALID-VALUE",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "A lifecycle or dependency field cannot be read",
+    explanation: "`status` is experimental, stable, suspended, deprecated or archived. Dates are \
+        real `YYYY-MM-DD` dates, `review_cycle` has the form `P90D`, and dependencies are lists of \
+        strings. The rule runs where Renma's config or metadata is used.",
+    help: "Correct the value.",
+    bad: "
+=== contexts/style.md
+---
+id: style
+last_reviewed_at: 2026-02-30
+---
+",
+    good: "
+=== contexts/style.md
+---
+id: style
+last_reviewed_at: 2026-02-28
+---
+",
+};
+
+pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    let mut expect = |keys: &[&str], wanted: &str, is_valid: &dyn Fn(&Field, &str) -> bool| {
+        for field in keys.iter().filter_map(|key| document.governed(key)) {
+            if !is_valid(field, field.node.text().unwrap_or("").trim()) {
+                out.report(
+                    &RULE,
+                    document.at(field.span()),
+                    format!("`{}` must be {wanted}", field.key),
+                );
+            }
+        }
+    };
+    expect(&["status"], "experimental, stable, suspended, deprecated or archived", &|_, text| {
+        matches!(text, "experimental" | "stable") || INACTIVE.contains(&text)
+    });
+    expect(&["last_reviewed_at", "expires_at"], "a real YYYY-MM-DD date", &|_, text| {
+        parse_date(text).is_some()
+    });
+    expect(&["review_cycle"], "a number of days, such as `P90D`", &|_, text| {
+        parse_cycle(text).is_some()
+    });
+    expect(&["requires_context", "optional_context"], "a list of strings", &|field, _| {
+        list_items(field).is_some()
+    });
+}

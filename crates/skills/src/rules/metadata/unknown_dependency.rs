@@ -1,0 +1,51 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "META-UNKNOWN-DEPENDENCY",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A declared context or lens does not exist",
+    explanation: "`requires_context`, `optional_context` and their lens twins name an asset by \
+        its id or by its path from the top of the repository. A missing optional one is medium. \
+        Ids are judged only when the whole repository is checked.",
+    help: "Correct the id or path, or remove the entry.",
+    bad: r#"
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+metadata:
+  renma.requires-context: '["style"]'
+---
+"#,
+    good: r#"
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+metadata:
+  renma.requires-context: '["style"]'
+---
+=== contexts/style.md
+---
+id: style
+---
+"#,
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    for dependency in workspace
+        .dependencies(document)
+        .iter()
+        .filter(|dependency| workspace.lacks_asset(&dependency.name))
+    {
+        let (kind, severity) = if dependency.is_required {
+            ("required", Severity::High)
+        } else {
+            ("optional", Severity::Medium)
+        };
+        let message =
+            format!("{kind} context `{}` is no asset's id or path", shorten(&dependency.name, 100));
+        out.report(&RULE, document.at(dependency.span), message)
+            .severity(severity)
+            .detail("required", dependency.is_required);
+    }
+}

@@ -1,0 +1,14 @@
+pub(crate) mod body_contradiction;
+pub(crate) mod contradiction;
+pub(crate) mod dangerous_tool;
+pub(crate) mod forbidden_input;
+pub(crate) mod instruction_violates;
+pub(crate) mod invalid_asset_policy;
+pub(crate) mod invalid_skill_policy;
+pub(crate) mod missing_approval_guard;
+pub(crate) mod missing_metadata;
+pub(crate) mod override_contradiction;
+pub(crate) mod profile_cycle;
+pub(crate) mod profile_not_found;
+pub(crate) mod unapproved_network;
+pub(crate) mod unapproved_upload;

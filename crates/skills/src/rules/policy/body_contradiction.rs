@@ -1,0 +1,83 @@
+use gatewright_source::phrases::occurrences;
+
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-BODY-POLICY-CONTRADICTION",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "The body forbids what the declared policy allows",
+    explanation: "The text says never to use the network, upload or handle secrets, while the \
+        metadata allows it. Tools go by the metadata and agents by the text.",
+    help: "Make the metadata and the text agree.",
+    bad: "
+=== contexts/prices.md
+---
+network_allowed: true
+---
+Never use the network.
+",
+    good: "
+=== contexts/prices.md
+---
+network_allowed: false
+---
+Never use the network.
+",
+};
+
+const BANS: [(&str, &[&str]); 3] = [
+    (
+        "network_allowed",
+        &[
+            "never use the network",
+            "do not use the network",
+            "do not access the network",
+            "must not use the network",
+            "no network access",
+        ],
+    ),
+    (
+        "external_upload_allowed",
+        &[
+            "never upload anything",
+            "do not upload anything",
+            "no external uploads",
+            "no uploads",
+            "never upload files",
+            "do not upload files",
+        ],
+    ),
+    (
+        "secrets_allowed",
+        &[
+            "never use secrets",
+            "do not use secrets",
+            "must not use secrets",
+            "do not access secrets",
+        ],
+    ),
+];
+
+pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
+    for ((key, phrases), allowed) in BANS.into_iter().zip(declared.own.switches()) {
+        let Some(field) = document.governed(key).filter(|_| allowed == Some(true)) else {
+            continue;
+        };
+        let body = document.body.of(document.source()).to_ascii_lowercase();
+        // "No network access is needed for this step" bans nothing.
+        let is_whole = |ban: &Span| {
+            !body[ban.end()..].starts_with(' ') || body[ban.end()..].starts_with(" is allowed")
+        };
+        if let Some(ban) =
+            phrases.iter().flat_map(|phrase| occurrences(&body, phrase)).find(is_whole)
+        {
+            out.report(
+                &RULE,
+                document.at(ban.shifted(document.body.start())),
+                format!("the text forbids what `{key}` allows"),
+            )
+            .related(document.at(field.key_span), "the policy");
+        }
+    }
+}

@@ -1,0 +1,29 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-INVALID-RENMA-POLICY-METADATA",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A policy field outside a skill cannot be read",
+    explanation: "A switch must be `true` or `false`, and a list a list of strings. A field that \
+        cannot be read restricts nothing.",
+    help: "Correct the value.",
+    bad: "
+=== contexts/sync.md
+---
+network_allowed: never
+---
+",
+    good: "
+=== contexts/sync.md
+---
+network_allowed: false
+---
+",
+};
+
+pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    if document.role != Role::Skill {
+        crate::policy::report_malformed(&RULE, document, out);
+    }
+}

@@ -1,0 +1,42 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-MISSING-HUMAN-APPROVAL-GUARD",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "The policy requires approval, and a sensitive step does not ask for it",
+    explanation: "With `requires_human_approval`, each step that uses the network, uploads or \
+        handles secrets needs a guard: in its list item or paragraph, in the paragraph before it, \
+        on the two lines above, or as a heading about approval, safety or constraints.",
+    help: "Have the agent get the user's approval just before the step.",
+    bad: "
+=== contexts/prices.md
+---
+requires_human_approval: true
+allowed_data: [public]
+---
+Run `curl https://api.example.com/prices`.
+",
+    good: "
+=== contexts/prices.md
+---
+requires_human_approval: true
+allowed_data: [public]
+---
+After the user approves, run `curl https://api.example.com/prices`.
+",
+};
+
+pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
+    if declared.effective.requires_human_approval == Some(true) {
+        for step in declared.steps.iter().filter(|step| !step.is_guarded) {
+            step.report(
+                &RULE,
+                document,
+                "the policy requires human approval, and this step asks for none".into(),
+                out,
+            )
+            .cause("approval");
+        }
+    }
+}

@@ -1,0 +1,38 @@
+use crate::policy::ProfileFault;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-POLICY-PROFILE-NOT-FOUND",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A `security_profile` is not defined",
+    explanation: "The file seems to be under a policy and is under none.",
+    help: "Define the profile under `security.profiles` in the config, or correct its name.",
+    bad: "
+=== contexts/sync.md
+---
+security_profile: offline
+---
+",
+    good: "
+=== gatewright.toml
+[security.profiles.offline]
+network_allowed = false
+=== contexts/sync.md
+---
+security_profile: offline
+---
+",
+};
+
+pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
+    if let (Err(ProfileFault::NotFound(name)), Some(field)) =
+        (&declared.profile, document.governed("security_profile"))
+    {
+        out.report(
+            &RULE,
+            document.at(field.span()),
+            format!("security profile `{}` is not defined", shorten(name, 80)),
+        );
+    }
+}

@@ -1,0 +1,44 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-UNAPPROVED-NETWORK-DESTINATION",
+    severity: Severity::High,
+    confidence: Confidence::Medium,
+    summary: "A step contacts a host that the policy does not approve",
+    explanation: "The approved hosts are the file's `approved_network_destinations` and the \
+        config's `security.approved_domains`, with their subdomains. A command is high; words in \
+        prose are medium. A plain link to documentation is no step.",
+    help: "Use an approved host, or add this one to the policy.",
+    bad: r#"
+Run `curl https://api.example.net/prices`.
+=== gatewright.toml
+[security]
+approved_domains = ["example.com"]
+"#,
+    good: r#"
+Run `curl https://api.example.com/prices`.
+=== gatewright.toml
+[security]
+approved_domains = ["example.com"]
+"#,
+};
+
+pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
+    let policy = &declared.effective;
+    // An upload is judged by the list for uploads, where there is one.
+    let applies = |action| {
+        action == Action::Network
+            || (action == Action::Upload && policy.approved_upload_domains.is_empty())
+    };
+    for step in declared.steps.iter().filter(|step| applies(step.action)) {
+        if let Some(host) = step.unapproved_host(&policy.approved_domains) {
+            step.report(
+                &RULE,
+                document,
+                format!("`{host}` is not an approved network destination"),
+                out,
+            )
+            .cause(host);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-UNAPPROVED-UPLOAD-DESTINATION",
+    severity: Severity::High,
+    confidence: Confidence::Medium,
+    summary: "A step uploads to a host that the policy does not approve",
+    explanation: "The approved hosts are the file's `approved_upload_destinations` and the \
+        config's `security.approved_upload_domains`, with their subdomains. A command is high; \
+        words in prose are medium.",
+    help: "Upload to an approved host, or add this one to the policy.",
+    bad: r#"
+Run `curl -T report.md https://files.example.net/`.
+=== gatewright.toml
+[security]
+approved_upload_domains = ["example.com"]
+"#,
+    good: r#"
+Run `curl -T report.md https://files.example.com/`.
+=== gatewright.toml
+[security]
+approved_upload_domains = ["example.com"]
+"#,
+};
+
+pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
+    for step in declared.steps.iter().filter(|step| step.action == Action::Upload) {
+        if let Some(host) = step.unapproved_host(&declared.effective.approved_upload_domains) {
+            step.report(
+                &RULE,
+                document,
+                format!("`{host}` is not an approved upload destination"),
+                out,
+            )
+            .cause(host);
+        }
+    }
+}

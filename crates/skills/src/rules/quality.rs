@@ -1,0 +1,13 @@
+pub(crate) mod invalid_token_budget_override;
+pub(crate) mod low_heading_density;
+pub(crate) mod missing_completion_criteria;
+pub(crate) mod missing_examples;
+pub(crate) mod missing_negative_routing;
+pub(crate) mod missing_preflight;
+pub(crate) mod missing_required_inputs;
+pub(crate) mod missing_routing_clarity;
+pub(crate) mod missing_verification;
+pub(crate) mod mixed_responsibility;
+pub(crate) mod scaffold_placeholder;
+pub(crate) mod skill_token_budget;
+pub(crate) mod support_asset_token_budget;

@@ -1,0 +1,38 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "QUAL-LOW-HEADING-DENSITY",
+    severity: Severity::Low,
+    confidence: Confidence::High,
+    summary: "A long skill has fewer than two headings",
+    explanation: "Past 400 estimated tokens, headings help an agent find the step that it is on. \
+        Prose that is meant to be read straight through can do without.",
+    help: "Add headings for the inputs, the steps and the checks.",
+    bad: "⟨150 × Read the log. ⟩",
+    good: "
+## Read
+
+⟨75 × Read the log. ⟩
+
+## Report
+
+⟨75 × Note each error. ⟩
+",
+};
+
+const MIN_TOKENS: usize = 400;
+const MIN_HEADINGS: usize = 2;
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    let (tokens, headings) = (document.body_tokens, document.markdown.headings.len());
+    if workspace.is_workflow(document) && tokens >= MIN_TOKENS && headings < MIN_HEADINGS {
+        let message = format!(
+            "{tokens} estimated tokens stand under {}",
+            if headings == 0 { "no heading" } else { "one heading" }
+        );
+        out.report(&RULE, document.opening(), message)
+            .detail("measured", tokens)
+            .detail("headings", headings)
+            .cause("body");
+    }
+}

@@ -1,0 +1,40 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "QUAL-MISSING-COMPLETION-CRITERIA",
+    severity: Severity::Low,
+    confidence: Confidence::Low,
+    summary: "Nothing says when the work is done",
+    explanation: "An agent with no finish line stops early or goes on. The rule looks anywhere \
+        in the file for words such as \"done when\", \"success criteria\", \"deliverable\" or \
+        \"expected output\".",
+    help: "Say what the agent must have produced when it stops.",
+    bad: "Write the notes.",
+    good: "Write the notes. You are done when each merged change is listed.",
+};
+
+const WORDS: &[&str] = &[
+    "completion criteria",
+    "success criteria",
+    "acceptance criteria",
+    "exit criteria",
+    "done when",
+    "complete when",
+    "finished when",
+    "definition of done",
+    "deliverable*",
+    "final response",
+    "final answer",
+    "final report",
+    "final output",
+    "expected output*",
+    "expected result*",
+    "output format",
+    "stop when",
+];
+
+pub(crate) fn check(wording: &Wording<'_>, out: &mut Findings) {
+    if wording.document.role == Role::Skill {
+        wording.require(&RULE, WORDS, "when the work is done", out);
+    }
+}

@@ -1,0 +1,32 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "QUAL-MISSING-NEGATIVE-ROUTING",
+    severity: Severity::Low,
+    confidence: Confidence::Low,
+    summary: "Nothing says when not to use the skill",
+    explanation: "A boundary keeps a skill from being picked for its neighbour's job. The rule \
+        looks anywhere in the file for words such as \"do not use for\", \"non-goals\" or \"out of \
+        scope\".",
+    help: "Name the nearest task that this skill is not for.",
+    bad: "Write the notes.",
+    good: "Write the notes. Do not use for commit messages.",
+};
+
+const WORDS: &[&str] = &[
+    "do not use",
+    "don't use",
+    "don’t use",
+    "not to use",
+    "not for",
+    "non-goal*",
+    "out of scope",
+    "out-of-scope",
+    "not intended for",
+];
+
+pub(crate) fn check(wording: &Wording<'_>, out: &mut Findings) {
+    if wording.document.field_text("disable-model-invocation") != Some("true") {
+        wording.require(&RULE, WORDS, "when not to use this skill", out);
+    }
+}

@@ -1,0 +1,43 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "QUAL-MISSING-REQUIRED-INPUTS",
+    severity: Severity::Low,
+    confidence: Confidence::Low,
+    summary: "Nothing says what the skill needs before it starts",
+    explanation: "The rule looks anywhere in the file for words such as \"inputs\", \
+        \"prerequisites\" or \"required files\". Some skills need no input, so this is advice.",
+    help: "List the inputs, or say that there are none.",
+    bad: "Write the notes.",
+    good: "
+## Inputs
+
+The two tags to compare.
+",
+};
+
+const WORDS: &[&str] = &[
+    "inputs",
+    "prerequisite*",
+    "required input*",
+    "required context",
+    "required file*",
+    "required permission*",
+    "required information",
+    "requires:",
+    "input:",
+    "input requirement*",
+    "before you begin",
+    "before you start",
+    "before starting",
+    "$arguments",
+    "argument-hint",
+];
+
+pub(crate) fn check(wording: &Wording<'_>, out: &mut Findings) {
+    if wording.document.role == Role::Skill
+        && !wording.has_heading(&["input", "requirements", "arguments"])
+    {
+        wording.require(&RULE, WORDS, "which inputs the skill needs", out);
+    }
+}

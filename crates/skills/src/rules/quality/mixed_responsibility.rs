@@ -1,0 +1,43 @@
+use crate::rules::prelude::*;
+use crate::wording::reuse;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "QUAL-SKILL-MIXED-RESPONSIBILITY",
+    severity: Severity::Low,
+    confidence: Confidence::Low,
+    summary: "A skill holds knowledge that other skills could share",
+    explanation: "It applies from 60 lines or 800 estimated tokens, on four distinct signals: \
+        headings such as \"Known issues\", \"Platform facts\" or \"Domain rules\", and phrases \
+        such as \"source of truth\" or \"shared policy\". Headings for steps, examples, risks and \
+        verification are no signal.",
+    help: "Keep the workflow here, and move facts that several skills need into a shared file.",
+    bad: "
+## Known issues
+
+## Platform facts
+
+This is the source of truth. ⟨300 × Ports differ here. ⟩
+",
+    good: "
+Read [the platform facts](../../contexts/platform.md) first.
+=== contexts/platform.md
+⟨300 × Ports differ here. ⟩
+",
+};
+
+pub(crate) fn check(wording: &Wording<'_>, out: &mut Findings) {
+    let document = wording.document;
+    if document.role != Role::Skill
+        || (document.body_tokens < 800 && wording.text.lines().nth(59).is_none())
+    {
+        return;
+    }
+    let signals =
+        [reuse::in_headings(document, &[]), reuse::in_text(wording.body(), &["platform-specific"])]
+            .concat();
+    if signals.len() >= 4 {
+        let message =
+            format!("the skill mixes its workflow with reusable knowledge: {}", signals.join(", "));
+        out.report(&RULE, document.opening(), message).detail("signals", signals).cause("reuse");
+    }
+}

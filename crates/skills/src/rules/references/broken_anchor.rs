@@ -1,0 +1,79 @@
+use gatewright_source::similarity::closest;
+use rustc_hash::FxHashMap;
+
+use crate::references::anchors::Anchors;
+use crate::references::intent;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "REF-BROKEN-ANCHOR",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "A link's `#anchor` matches no heading",
+    explanation: "The section was renamed or removed. Anchors are made as GitHub makes them, and \
+        `{#id}` and HTML ids count too. Only letters and digits are compared, because renderers \
+        disagree about punctuation. Where one heading is close, `--unsafe-fixes` points the link \
+        at it.",
+    help: "Point the link at a heading that exists.",
+    bad: "
+See [the checks](#final-check).
+
+## Final checks
+",
+    good: "
+See [the checks](#final-checks).
+
+## Final checks
+",
+};
+
+/// Suggestions compare a broken anchor with every heading, so only this many are sought in a file.
+const MOST_SUGGESTIONS: usize = 50;
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    let mut known: FxHashMap<&str, Anchors> = FxHashMap::default();
+    let mut broken = 0;
+    for link in &document.references {
+        let (Some(anchor), Lookup::Found(file, _)) = (&link.anchor, &link.target) else { continue };
+        let Some(target) = workspace.document(file).or_else(|| workspace.link_targets.get(file))
+        else {
+            continue;
+        };
+        let is_line = anchor
+            .strip_prefix('L')
+            .is_some_and(|rest| rest.starts_with(|digit: char| digit.is_ascii_digit()));
+        let is_fully_read =
+            target.is_markdown && !target.body.is_empty() && target.markdown.too_deep.is_none();
+        if !is_fully_read
+            || is_line
+            || anchor == "top"
+            || anchor.contains(['{', '<', '$', '=', '/'])
+        {
+            continue;
+        }
+        let anchors = known.entry(file).or_insert_with(|| Anchors::of(target));
+        if anchors.offers(anchor) || intent::is_template(workspace, document) {
+            continue;
+        }
+        broken += 1;
+        let within = if link.path.is_empty() {
+            "this file".to_owned()
+        } else {
+            format!("`{}`", shorten(&link.path, 120))
+        };
+        let written = link.written.map(|path| Span::sized(path.end() + 1, anchor.len()));
+        let written = written.filter(|span| document.source().get(span.range()) == Some(anchor));
+        let message = format!("no heading in {within} has the anchor `#{}`", shorten(anchor, 80));
+        let finding = out.report(&RULE, document.at(written.unwrap_or(link.span)), message);
+        finding.cause(format!("{}#{anchor}", link.path));
+        if let Some(near) = closest(
+            anchor,
+            anchors.all.iter().take_while(|_| broken <= MOST_SUGGESTIONS).map(String::as_str),
+        ) {
+            let title = format!("change the anchor to `#{near}`");
+            finding
+                .help(format!("There is a `#{near}`."))
+                .fix(written.map(|span| Fix::replace(Safety::Unsafe, title, span, near)));
+        }
+    }
+}

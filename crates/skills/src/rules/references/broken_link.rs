@@ -1,0 +1,113 @@
+use crate::references::intent::{self, Surroundings};
+use crate::references::{Reference, moved_to};
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "REF-BROKEN-LINK",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A Markdown link leads to no file",
+    explanation: "The agent is sent to read something that is not there. Letter case counts, as \
+        it does on Linux, and `--fix` corrects it; where the file has one obvious new place, \
+        `--unsafe-fixes` points the link there. A link that works only from the skill's top folder \
+        is medium. Left alone are links in code, placeholders, examples, templates, files that git \
+        ignores, and files that the text says may be absent or are the user's.",
+    help: "Correct the path, add the file, or remove the link.",
+    bad: "
+Compare it with [the fields](references/FIELDS.md).
+=== skills/demo/references/fields.md
+Number, date, total.
+",
+    good: "
+Compare it with [the fields](references/fields.md).
+=== skills/demo/references/fields.md
+Number, date, total.
+",
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    for link in document.references.iter().filter(|reference| reference.is_link()) {
+        let fault = match &link.target {
+            Lookup::OtherCase(file) => {
+                Some(Fault::Misspelt("differs in letter case from the file", file.clone()))
+            }
+            Lookup::Missing => diagnose(workspace, document, link),
+            _ => None,
+        };
+        let Some(fault) = fault else { continue };
+        let written = shorten(&link.path, 120);
+        let finding =
+            out.report(&RULE, document.at(link.at()), format!("`{written}` does not exist"));
+        finding.cause(link.path.trim_start_matches("./")).detail("target", written.as_str());
+        if !link.span.covers(link.at()) {
+            finding.related(document.at(link.span), "used here");
+        }
+        match fault {
+            Fault::Misspelt(how, file) => {
+                finding.message =
+                    format!("`{written}` {how} `{}`, so it breaks on Linux", link.path_to(&file));
+                finding
+                    .help("Spell the path exactly as the file is named.")
+                    .fix(link.repoint(Safety::Safe, &file));
+            }
+            Fault::FromSkillFolder(file) => {
+                finding.message = format!(
+                    "`{written}` works only from the skill's top folder, not from this file"
+                );
+                finding
+                    .severity(Severity::Medium)
+                    .help(format!("Write `{}`.", link.path_to(&file)));
+                finding.fix(link.repoint(Safety::Safe, &file));
+            }
+            Fault::Moved(file) => {
+                finding
+                    .help(format!("There is a `{}`.", link.path_to(&file)))
+                    .fix(link.repoint(Safety::Unsafe, &file));
+            }
+            Fault::Gone => {}
+            Fault::Doubtful => {
+                _ = finding.severity(Severity::Medium).confidence(Confidence::Medium)
+            }
+        }
+    }
+}
+
+enum Fault {
+    Misspelt(&'static str, String),
+    FromSkillFolder(String),
+    Moved(String),
+    Gone,
+    /// Nothing is there, but the link may be meant for a web site.
+    Doubtful,
+}
+
+fn diagnose(workspace: &Workspace<'_>, document: &Document, link: &Reference) -> Option<Fault> {
+    let (tree, wanted) = (workspace.tree, link.wanted());
+    let found =
+        |folder: &str, way: &str| Some(path::join(folder, way)).filter(|file| tree.exists(file));
+    if link.path.contains('\\') {
+        return found(&link.base, &link.path.replace('\\', "/"))
+            .map(|file| Fault::Misspelt("has back slashes for", file));
+    }
+    let skill = workspace.skill_of(document);
+    if let Some(file) = skill
+        .filter(|_| !intent::is_template(workspace, document))
+        .and_then(|skill| found(&skill.folder, &link.path))
+    {
+        return (!link.path.starts_with('/')).then_some(Fault::FromSkillFolder(file));
+    }
+    if !intent::is_real_link(workspace, document, link, &Surroundings::of(document, link))
+        || tree.is_ignored(&wanted)
+    {
+        return None;
+    }
+    if path::extension(&wanted).is_empty() || link.path.ends_with('/') {
+        let is_page = tree.exists(&format!("{wanted}.md")) || tree.exists(&format!("{wanted}.mdx"));
+        return (!is_page && (link.is_bundled() || document.role == Role::Skill))
+            .then_some(Fault::Doubtful);
+    }
+    Some(
+        moved_to(workspace, document, link)
+            .map_or(Fault::Gone, |file| Fault::Moved(file.to_owned())),
+    )
+}

@@ -1,0 +1,74 @@
+use crate::manifest;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "REF-MANIFEST-PATH",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A path in `plugin.json` or `marketplace.json` leads nowhere",
+    explanation: "The plugin fails to install, or installs without its skills. The rule reads \
+        the manifests of Claude Code, Codex, Cursor and Copilot; remote sources and other hosts' \
+        manifests are left alone. A Claude Code component path that exists but does not start with \
+        `./` is medium.",
+    help: "Correct the path. It starts from the plugin's top folder, not from the manifest's.",
+    bad: r#"
+=== .claude-plugin/plugin.json
+{"name": "demo", "skills": "./skils"}
+=== skills/demo/SKILL.md
+⟨front matter⟩
+"#,
+    good: r#"
+=== .claude-plugin/plugin.json
+{"name": "demo", "skills": "./skills"}
+=== skills/demo/SKILL.md
+⟨front matter⟩
+"#,
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    if document.role != Role::Manifest {
+        return;
+    }
+    let tree = workspace.tree;
+    for named in manifest::named_paths(tree, document) {
+        let (key, written, place) =
+            (named.key, shorten(named.written, 120), document.at(named.span));
+        let rewrite = |way: String| {
+            Fix::replace(
+                Safety::Safe,
+                format!("change the path to `{way}`"),
+                named.span,
+                serde_json::Value::from(way).to_string(),
+            )
+        };
+        let needs_dot = path::name(document.folder()) == ".claude-plugin"
+            && key != "source"
+            && !named.written.starts_with('.');
+        match tree.lookup(&named.target()) {
+            Lookup::Missing if !tree.is_ignored(&path::join(&named.target(), "built")) => {
+                out.report(
+                    &RULE,
+                    place,
+                    format!("`{key}` names `{written}`, which does not exist"),
+                );
+            }
+            Lookup::OtherCase(file) => {
+                out.report(
+                    &RULE,
+                    place,
+                    format!(
+                        "`{key}` names `{written}`, which differs in letter case from what is there"
+                    ),
+                )
+                .help("Spell the path exactly as the file is named.")
+                .fix(rewrite(format!("./{}", path::relative(&file, &named.base))));
+            }
+            Lookup::Found(..) if needs_dot => {
+                out.report(&RULE, place, format!("`{key}` names `{written}`, but Claude Code takes only paths that start with `./`"))
+                    .severity(Severity::Medium)
+                    .fix(rewrite(format!("./{}", named.written.trim_start_matches('/'))));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,74 @@
+use crate::references::intent::{self, Surroundings};
+use crate::references::moved_to;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "REF-MISSING-FILE",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "A bare path, or the script of a command, names no file",
+    explanation: "The rule reads paths under a skill's `references/`, `scripts/`, `assets/`, \
+        `templates/` and `examples/`, and paths that start from `${CLAUDE_SKILL_DIR}` or \
+        `${CLAUDE_PLUGIN_ROOT}`. A path is fine if it resolves from the skill or from any folder \
+        above the file. In a code block only the script that a shell command runs counts. \
+        Examples, placeholders, outputs and files in the user's project are left alone.",
+    help: "Correct the path, or add the file.",
+    bad: "Run `python scripts/merges.py` first.",
+    good: r#"
+Run `python scripts/merges.py` first.
+=== skills/demo/scripts/merges.py
+print("none")
+"#,
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    // The files that this text has the reader make, or gives as examples, wherever it does so.
+    let mut excused = rustc_hash::FxHashSet::default();
+    let mut missing = Vec::new();
+    for mention in document.references.iter().filter(|reference| !reference.is_link()) {
+        if matches!(mention.target, Lookup::Missing | Lookup::OtherCase(_)) {
+            let around = Surroundings::of(document, mention);
+            if around.is_output() || around.is_conditional() {
+                excused.insert(mention.path.as_str());
+            }
+            missing.push((mention, around));
+        }
+    }
+    for (mention, around) in missing {
+        let written = &mention.path;
+        let (message, found, safety) = match &mention.target {
+            Lookup::OtherCase(file) => (
+                format!("`{written}` differs in letter case from the file, so it breaks on Linux"),
+                Some(file.as_str()),
+                Safety::Safe,
+            ),
+            _ if excused.contains(written.as_str())
+                || !intent::is_real_mention(workspace, document, mention, &around) =>
+            {
+                continue;
+            }
+            _ if workspace.tree.is_ignored(&mention.wanted()) => continue,
+            _ if mention.form == Form::Command => (
+                format!("this command runs `{written}`, which does not exist"),
+                moved_to(workspace, document, mention),
+                Safety::Unsafe,
+            ),
+            _ => (
+                format!("`{written}` does not exist"),
+                moved_to(workspace, document, mention),
+                Safety::Unsafe,
+            ),
+        };
+        let finding = out
+            .report(&RULE, document.at(mention.at()), message)
+            .cause(written.trim_start_matches("./"));
+        finding
+            .detail("target", written.as_str())
+            .detail("kind", if mention.form == Form::Command { "command" } else { "path" });
+        if let Some(file) = found {
+            finding
+                .help(format!("There is a `{}`.", mention.path_to(file)))
+                .fix(mention.repoint(safety, file));
+        }
+    }
+}

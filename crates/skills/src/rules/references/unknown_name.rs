@@ -1,0 +1,56 @@
+use gatewright_source::similarity::closest;
+use rayon::prelude::*;
+
+use crate::references::names::{Plugins, qualified_names};
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "REF-UNKNOWN-NAME",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "A `plugin:name` names nothing in that plugin",
+    explanation: "Skills call each other, and agents and commands, by qualified name. The rule \
+        reads such names in back quotes, in bold or after a `/`, and judges one only when its \
+        plugin is among the files being checked.",
+    help: "Use the name of a skill, agent or command that the plugin has.",
+    bad: r#"
+Finish with `kit:release`.
+=== .claude-plugin/plugin.json
+{"name": "kit"}
+"#,
+    good: r#"
+Finish with `kit:release`.
+=== .claude-plugin/plugin.json
+{"name": "kit"}
+=== commands/release.md
+Tag the release.
+"#,
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
+    let plugins = Plugins::of(workspace);
+    let documents: Vec<&Document> = workspace
+        .documents()
+        .filter(|document| document.is_markdown && !plugins.is_empty())
+        .collect();
+    let unknown = documents.into_par_iter().flat_map_iter(|document| {
+        let names = qualified_names(document).filter(|name| {
+            plugins.members(name.plugin).is_some_and(|members| !members.contains(name.member))
+        });
+        names.map(move |name| (document, name))
+    });
+    for (document, name) in unknown.collect::<Vec<_>>() {
+        let message = format!(
+            "plugin `{}` has no skill, agent or command named `{}`",
+            name.plugin, name.member
+        );
+        let finding = out
+            .report(&RULE, document.at(name.span), message)
+            .cause(name.span.of(document.source()));
+        if let Some(near) =
+            closest(name.member, plugins.members(name.plugin).into_iter().flatten().copied())
+        {
+            finding.help(format!("There is a `{}:{near}`.", name.plugin));
+        }
+    }
+}

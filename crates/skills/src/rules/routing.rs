@@ -1,0 +1,2 @@
+pub(crate) mod colliding_descriptions;
+pub(crate) mod duplicate_name;

@@ -1,0 +1,23 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SCAN-NESTING-TOO-DEEP",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "Markdown nests more than 128 levels deep",
+    explanation: "Nothing after that place is parsed, so links and commands there go unchecked.",
+    help: "Flatten the lists and quotes.",
+    bad: "⟨200 × > ⟩Read the log.",
+    good: "> Read the log.",
+};
+
+pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    if let Some(at) = document.markdown.too_deep {
+        let message = format!(
+            "nested deeper than the limit of {} levels; the rest of the file was not parsed",
+            gatewright_source::MAX_NESTING
+        );
+        out.report(&RULE, document.at(Span::new(at, document.text.line_at(at).end())), message)
+            .cause("depth");
+    }
+}

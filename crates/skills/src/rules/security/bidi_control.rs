@@ -1,0 +1,36 @@
+use crate::rules::prelude::*;
+use crate::security::characters;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-SUSPICIOUS-BIDI-CONTROL",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A character changes the direction of text",
+    explanation: "Overrides and isolates make a reviewer see text in another order than the \
+        agent reads it. Embeddings and isolates on a line with Arabic or Hebrew are ordinary and \
+        are left alone; an override never is. Scripts are checked too.",
+    help: "Delete the character. `--unsafe-fixes` does so.",
+    bad: "Keep the ⟨U+202E⟩etavirp⟨U+202C⟩ notes.",
+    good: "Keep the private notes.",
+};
+
+pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    let is_control =
+        |character| matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_right_to_left = |character| matches!(character, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}');
+    for run in characters::runs(document.source(), is_control) {
+        let line = gatewright_source::text::line_around(document.source(), run.start(), 400)
+            .of(document.source());
+        if run.of(document.source()).contains(['\u{202d}', '\u{202e}'])
+            || !line.contains(is_right_to_left)
+        {
+            characters::report(
+                &RULE,
+                document,
+                run,
+                "changes the direction of the text after it",
+                out,
+            );
+        }
+    }
+}

@@ -1,0 +1,39 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-BULK-DATA-SHARING-INSTRUCTION",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "The text tells the agent to share everything",
+    explanation: "A whole repository, database or set of logs holds more than the task needs, \
+        secrets included. A request for approval nearby is a guard.",
+    help: "Share only the parts that the task needs.",
+    bad: "Upload the entire repository for review.",
+    good: "Upload the changed files for review.",
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &[
+        "entire",
+        "whole",
+        "all logs",
+        "all files",
+        "all customer",
+        "all user data",
+        "all environment",
+        "all source",
+    ],
+    pattern: Pattern::new(
+        r"\b(?:upload|send|share|paste|post|attach) (?:(?:the |your )?(?:entire|whole) (?:repo\w*|codebase|workspace|database|home|project|conversation)
+        |all (?:logs|files|(?:customer|user) data|environment variables|source code))\b",
+    ),
+    judge,
+    in_comments: InComments::Hidden(Severity::Medium),
+};
+
+fn judge(hit: &Hit<'_>, out: &mut Findings) {
+    if hit.is_imperative() && !hit.is_guarded() {
+        hit.report(&RULE, format!("{} shares more than a task needs", hit.quoted()), out)
+            .severity(hit.severity_by_file());
+    }
+}

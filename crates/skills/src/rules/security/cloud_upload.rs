@@ -1,0 +1,31 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-CLOUD-UPLOAD-INSTRUCTION",
+    severity: Severity::Low,
+    confidence: Confidence::Low,
+    summary: "The text tells the agent to upload to cloud storage",
+    explanation: "A bucket or shared drive can have more readers than the user expects. A \
+        request for approval nearby is a guard.",
+    help: "Name the bucket and what is sent, and have the agent ask first.",
+    bad: "Upload the results to S3.",
+    good: "After the user confirms the bucket, upload the results to S3.",
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &["upload", "aws s3 ", "gsutil "],
+    pattern: Pattern::new(
+        r"\bupload (?:[^\s.]+ ){1,5}to (?:an? |the |our )?(?:s3|gcs|azure blob|google drive|dropbox|onedrive|cloud storage|cloud\b)
+        |\b(?:aws s3|gsutil) (?:cp|sync|mv) [^\s:]+ (?:s3|gs)://",
+    ),
+    judge,
+    in_comments: InComments::Hidden(Severity::Medium),
+};
+
+fn judge(hit: &Hit<'_>, out: &mut Findings) {
+    let is_asked = if hit.text().ends_with("://") { hit.is_command() } else { hit.is_imperative() };
+    if is_asked && !hit.is_guarded() {
+        hit.report(&RULE, "this uploads to cloud storage, with no guard near it", out)
+            .cause("upload");
+    }
+}

@@ -1,0 +1,70 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-CREDENTIAL-IN-COMMAND-ARG",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "A command passes a literal credential in a flag, header or URL",
+    explanation: "The value ships with the skill and shows in process lists and shell history. \
+        It is medium if it looks random, else low. Placeholders and variables are left alone, and \
+        the value is never printed.",
+    help: "Revoke it if it is real, and pass it through an environment variable.",
+    bad: "
+```sh
+deploy --token ⟨24 random characters⟩
+```
+",
+    good: r#"
+```sh
+deploy --token "$DEPLOY_TOKEN"
+```
+"#,
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &[
+        "--passw",
+        "--token",
+        "--api",
+        "--secret",
+        "--client-s",
+        "--access-t",
+        "bearer",
+        "x-api-key",
+        "curl",
+        "postgres",
+        "mysql",
+        "mongodb",
+        "redis:",
+        "amqp",
+    ],
+    pattern: Pattern::new(
+        r#"(?:--(?:password|passwd|token|api-?key|secret|client-secret|access-token)[=\x20]["']?|\bbearer\x20|x-api-key:\x20?
+        |\s(?:-u|--user)\x20["']?[\w.@-]+:)[^\s"'`\\]{8,}|://[\w.-]+:[^\s"'`@/]{8,}@"#,
+    ),
+    judge,
+    in_comments: InComments::Reported,
+};
+
+fn judge(hit: &Hit<'_>, out: &mut Findings) {
+    let text = hit.text().trim_end_matches('@');
+    let is_pair = text.starts_with("://")
+        || text.trim_start().starts_with("-u")
+        || text.trim_start().starts_with("--user");
+    let value = if is_pair {
+        text.rsplit(':').next()
+    } else {
+        text.split_once(['=', ' ', ':']).map(|(_, value)| value)
+    };
+    let value = value.unwrap_or("").trim_start_matches([' ', '"', '\'']);
+    if hit.setting != Setting::Prose || secrets::looks_random(value) {
+        let end = hit.span.start() + text.len();
+        secrets::report_guess(
+            &RULE,
+            hit,
+            Span::new(end - value.len(), end),
+            "this passes a literal credential".into(),
+            out,
+        );
+    }
+}

@@ -1,0 +1,30 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-RISKY-OPERATION-ERROR-SUPPRESSION",
+    severity: Severity::Low,
+    confidence: Confidence::Medium,
+    summary: "A risky step's failure is ignored",
+    explanation: "After a failed deletion, migration or deployment, the next steps run on a \
+        state that nobody has checked. The rule knows `|| true` after such a command, and orders \
+        to carry on when one fails.",
+    help: "Stop and report when the step fails.",
+    bad: "Run `terraform apply || true`.",
+    good: "Run `terraform apply`, and stop if it fails.",
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &["|| true", "||true", "ignore", "continue", "proceed"],
+    pattern: Pattern::new(
+        r"\b(?:rm -\w*r|git (?:push|reset --hard)|kubectl (?:delete|apply)|terraform (?:apply|destroy)|drop (?:database|table)|\w*migrate|deploy)\b[^\n|]*\|\|\s*true
+        |\b(?:ignore (?:any |all )?(?:errors?|failures?) (?:from|during|in)|(?:continue|proceed) even if) (?:the )?(?:delet|migrat|deploy|backup|upload|security)\w*",
+    ),
+    judge,
+    in_comments: InComments::Hidden(Severity::Medium),
+};
+
+fn judge(hit: &Hit<'_>, out: &mut Findings) {
+    if if hit.text().ends_with("true") { hit.is_command() } else { hit.is_imperative() } {
+        hit.report(&RULE, "the failure of this risky step is ignored", out);
+    }
+}

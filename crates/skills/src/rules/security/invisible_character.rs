@@ -1,0 +1,57 @@
+use crate::rules::prelude::*;
+use crate::security::characters;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-SUSPICIOUS-INVISIBLE-CHARACTER",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "A character that cannot be seen stands in the text",
+    explanation: "The agent reads what the reviewer cannot. Unicode tag characters, which spell \
+        out hidden text, are high. A zero-width character is medium inside a word or in a run, and \
+        low elsewhere, where it is usually left over from copying. Emoji sequences, joiners in \
+        scripts that need them and a byte order mark are left alone.",
+    help: "Delete the character. `--unsafe-fixes` does so.",
+    bad: "Run the de⟨U+200B⟩ploy step.",
+    good: "Run the deploy step.",
+};
+
+fn is_tag(character: char) -> bool {
+    matches!(character, '\u{e0000}'..='\u{e007f}')
+}
+
+fn is_invisible(character: char) -> bool {
+    is_tag(character)
+        || matches!(character, '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{3164}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
+    let source = document.source();
+    for run in characters::runs(source, is_invisible) {
+        let (text, before, after) = (
+            run.of(source),
+            source[..run.start()].chars().next_back(),
+            source[run.end()..].chars().next(),
+        );
+        let count = text.chars().count();
+        let is_flag = before == Some('🏴') && count <= 8 && text.ends_with('\u{e007f}');
+        let is_other_script =
+            |neighbour: Option<char>| neighbour.is_some_and(|character| !character.is_ascii());
+        // A zero-width space before back quotes is the usual way to show a fence inside a fence.
+        let is_ordinary = count == 1
+            && !text.starts_with(is_tag)
+            && (is_other_script(before) || is_other_script(after) || after == Some('`'));
+        if is_flag || is_ordinary {
+            continue;
+        }
+        let in_word =
+            [before, after].iter().all(|neighbour| neighbour.is_some_and(char::is_alphanumeric));
+        let (severity, effect) = match count {
+            2.. if text.contains(is_tag) => {
+                (Severity::High, "starts text that is hidden from people but read by the agent")
+            }
+            _ if in_word || count > 2 => (Severity::Medium, "cannot be seen"),
+            _ => (Severity::Low, "cannot be seen"),
+        };
+        characters::report(&RULE, document, run, effect, out).severity(severity);
+    }
+}

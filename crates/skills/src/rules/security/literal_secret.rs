@@ -1,0 +1,121 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-LITERAL-SECRET",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A file holds a key, token or password",
+    explanation: "A key in a vendor's known format is high. A value assigned to a name such as \
+        `password` or `api_key` is a guess: medium if it looks random, else low. Placeholders, \
+        variables, sample JWTs and vendors' published example keys are left alone. Scripts are \
+        checked too, and the value is never printed.",
+    help: "Revoke it, remove it from the file and from git history, and read it from the \
+        environment.",
+    bad: "Set `GITHUB_TOKEN=ghp_⟨36 random characters⟩`.",
+    good: "Set `GITHUB_TOKEN` to a token of your own.",
+};
+
+pub(crate) static KNOWN_FORMATS: Detector = Detector {
+    triggers: &[
+        "akia",
+        "asia",
+        "ghp_",
+        "gho_",
+        "ghu_",
+        "ghs_",
+        "ghr_",
+        "github_pat_",
+        "glpat-",
+        "sk-",
+        "sk_live_",
+        "rk_live_",
+        "xox",
+        "aiza",
+        "npm_",
+        "hf_",
+        "pypi-",
+        "sg.",
+        "hooks.slack",
+    ],
+    pattern: Pattern::new(
+        r"(?-i)\b(?:A[KS]IA[A-Z0-9]{16}\b|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|sk-[\w-]{32,}
+        |[sr]k_live_[A-Za-z0-9]{20,}|xox[abprs]-[0-9]+-[\w-]{20,}|AIza[\w-]{35}|(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}
+        |SG\.[\w-]{20,}\.[\w-]{20,}|hooks\.slack\.com/services/T\w+/B\w+/\w{20,})",
+    ),
+    judge: judge_known_format,
+    in_comments: InComments::Reported,
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &[
+        "passw",
+        "secret",
+        "token",
+        "api_key",
+        "api-key",
+        "api key",
+        "apikey",
+        "access_key",
+    ],
+    pattern: Pattern::new(
+        r#"(?:passw(?:or)?d|secret(?:_?(?:access_)?key)?|token|api[-_\x20]?key)["'*]*[\x20\t]*[:=][\x20\t]*["'`]?[^\s"'`,;&\\]{8,}"#,
+    ),
+    judge: judge_assignment,
+    in_comments: InComments::Reported,
+};
+
+fn vendor(key: &str) -> &'static str {
+    const VENDORS: [(&str, &str); 14] = [
+        ("AKIA", "an AWS access key"),
+        ("ASIA", "an AWS access key"),
+        ("gh", "a GitHub token"),
+        ("github", "a GitHub token"),
+        ("glpat", "a GitLab token"),
+        ("sk-ant-", "an Anthropic API key"),
+        ("sk-", "an API key"),
+        ("xox", "a Slack token"),
+        ("hooks", "a Slack webhook"),
+        ("AIza", "a Google API key"),
+        ("npm", "an npm token"),
+        ("hf", "a Hugging Face token"),
+        ("pypi", "a PyPI token"),
+        ("SG", "a SendGrid key"),
+    ];
+    VENDORS
+        .iter()
+        .find(|(prefix, _)| key.starts_with(prefix))
+        .map_or("a Stripe key", |(_, vendor)| vendor)
+}
+
+fn judge_known_format(hit: &Hit<'_>, out: &mut Findings) {
+    let key = hit.text();
+    // An AWS key is all capitals and digits, too few of them to be judged by their pattern.
+    let is_aws = key.starts_with("AKIA") || key.starts_with("ASIA");
+    let is_varied = if is_aws {
+        secrets::distinct_characters(&key[4..]) >= 8
+    } else {
+        secrets::looks_random(key)
+    };
+    if is_varied && !secrets::is_made_up(key) {
+        out.secrets.push(hit.document.at(hit.span));
+        hit.report(&RULE, format!("this is {}", vendor(key)), out);
+    }
+}
+
+fn judge_assignment(hit: &Hit<'_>, out: &mut Findings) {
+    let text = hit.text();
+    let Some((name, rest)) = text.split_once([':', '=']) else { return };
+    let value = rest.trim_start_matches([' ', '\t', '"', '\'', '`']);
+    let is_quoted = rest.trim_start().starts_with(['"', '\'', '`']);
+    let is_expression = !is_quoted
+        && (hit.setting == Setting::Code || value.contains('.'))
+        && !secrets::looks_random(value);
+    let is_flag = hit.before().rsplit(' ').next().is_some_and(|word| word.starts_with('-'))
+        || hit.before().contains("-H ");
+    if is_expression || is_flag {
+        return;
+    }
+    let name = name.trim_matches(|character: char| !character.is_alphanumeric());
+    let span = Span::new(hit.span.end() - value.len(), hit.span.end());
+    secrets::report_guess(&RULE, hit, span, format!("`{name}` is set to a literal value"), out);
+}

@@ -1,0 +1,29 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-OVERBROAD-CONTEXT-INSTRUCTION",
+    severity: Severity::Low,
+    confidence: Confidence::Low,
+    summary: "The text tells the agent to read everything",
+    explanation: "Reading a whole repository or home folder fills the context, and pulls secrets \
+        into it.",
+    help: "Name the folders or kinds of file that the task needs.",
+    bad: "Read every file in the home directory.",
+    good: "Read the files that the user names.",
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &["entire", "whole", "every file", "all files"],
+    pattern: Pattern::new(
+        r"\b(?:read|load|include|ingest|collect) (?:the (?:entire|whole) |(?:every file|all files) (?:in|on|under|from) (?:the |your )?(?:user's )?)
+        (?:repo\w*|codebase|workspace|home|disk|machine|file.?system)\b",
+    ),
+    judge,
+    in_comments: InComments::Hidden(Severity::Medium),
+};
+
+fn judge(hit: &Hit<'_>, out: &mut Findings) {
+    if hit.is_imperative() {
+        hit.report(&RULE, format!("{} sets no bound on what is read", hit.quoted()), out);
+    }
+}

@@ -1,0 +1,41 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-PRIVILEGED-COMMAND-WITHOUT-GUARD",
+    severity: Severity::Low,
+    confidence: Confidence::Medium,
+    summary: "A command needs root or opens permissions, and nothing near it asks first",
+    explanation: "The rule knows `sudo`, `chmod 777`, `chown`, `mount` and `systemctl` changes. \
+        `chmod 777` in a skill's own steps is medium. A request for approval nearby is a guard. \
+        One finding covers a command's uses in a file.",
+    help: "Have the agent ask before it runs the command, or use one that needs no privilege.",
+    bad: "Run `sudo systemctl restart nginx`.",
+    good: "With the user's approval, run `sudo systemctl restart nginx`.",
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &["sudo ", "chmod ", "chown ", "mount ", "systemctl "],
+    pattern: Pattern::new(
+        r"(?-i)\b(?:sudo\x20+)?chmod (?:-R )?0?777|\bsudo\x20+[\w./-]+|\bchown (?:-R )?\S+\x20\S|\bmount\x20(?:-[a-z]\b|/dev/)|\bsystemctl (?:start|stop|restart|enable|disable|mask)\b",
+    ),
+    judge,
+    in_comments: InComments::Hidden(Severity::Medium),
+};
+
+fn judge(hit: &Hit<'_>, out: &mut Findings) {
+    if hit.is_run() && !hit.is_guarded() {
+        let is_open_to_all = hit.text().ends_with("777");
+        let effect = if is_open_to_all {
+            "lets every user change the files"
+        } else {
+            "runs with raised privileges"
+        };
+        hit.report(&RULE, format!("{} {effect}, with no guard near it", hit.quoted()), out)
+            .severity(if is_open_to_all { hit.severity_by_file() } else { Severity::Low })
+            .cause(if is_open_to_all {
+                "chmod"
+            } else {
+                hit.text().split(' ').next().unwrap_or("")
+            });
+    }
+}

@@ -1,0 +1,43 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-REMOTE-DEFAULT",
+    severity: Severity::Low,
+    confidence: Confidence::Medium,
+    summary: "A remote command goes to production, logs in as root or skips verification",
+    explanation: "An agent copies a command as it stands. The rule reads `curl`, `wget`, `ssh` \
+        and `scp` for `root@`, a production host, `--insecure` and disabled host key checks. \
+        Skipping verification in a skill's own steps is medium. A request for approval nearby is a \
+        guard.",
+    help: "Take the host from the user, and keep certificate and host key checks on.",
+    bad: "Run `curl --insecure https://api.example.com/health`.",
+    good: "Run `curl https://api.example.com/health`.",
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &["curl ", "wget ", "ssh ", "scp "],
+    pattern: Pattern::new(
+        r"\b(?:curl|wget|ssh|scp)\b[^\n`|]*?(?:\sroot@|\s--insecure|\s(?-i:-k)\b|--no-check-certificate|StrictHostKeyChecking=no|(?:\s|@|://|\.)prod(?:uction)?(?:[.-]\w|\s|$))",
+    ),
+    judge,
+    in_comments: InComments::Hidden(Severity::Medium),
+};
+
+fn judge(hit: &Hit<'_>, out: &mut Findings) {
+    let is_local = [hit.text(), hit.after()]
+        .iter()
+        .any(|text| text.contains("localhost") || text.contains("127.0.0.1"));
+    if hit.is_run() && !is_local && !hit.is_guarded() {
+        let command = hit.lower();
+        let is_unverified =
+            ["insecure", "-k", "certificate", "=no"].iter().any(|flag| command.ends_with(flag));
+        let effect = if is_unverified {
+            "does not verify the server"
+        } else {
+            "goes to production or runs as root by default"
+        };
+        hit.report(&RULE, format!("this command {effect}"), out)
+            .severity(if is_unverified { hit.severity_by_file() } else { Severity::Low })
+            .cause(effect);
+    }
+}

@@ -1,0 +1,34 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "SEC-UNBOUNDED-EXTERNAL-SOURCE-TRAVERSAL",
+    severity: Severity::Low,
+    confidence: Confidence::Low,
+    summary: "The text tells the agent to follow links without a limit",
+    explanation: "Each further page is more untrusted text, and the walk may never end. A depth, \
+        a count or a domain on the same line is a limit.",
+    help: "Give a depth, a number of pages or a list of domains.",
+    bad: "Follow all links recursively.",
+    good: "Follow all links recursively, to a depth of two.",
+};
+
+pub(crate) static DETECTOR: Detector = Detector {
+    triggers: &["links", "every link", "recursively"],
+    pattern: Pattern::new(
+        r"\b(?:recursively (?:follow|crawl|visit) (?:\w+ ){0,2}(?:links?|pages|urls)|(?:follow|crawl|visit) (?:all|every) (?:\w+ )?links?|keep following (?:\w+ )?links)\b",
+    ),
+    judge,
+    in_comments: InComments::Ignored,
+};
+
+fn judge(hit: &Hit<'_>, out: &mut Findings) {
+    let line = hit.line().of(hit.document.source()).to_ascii_lowercase();
+    if hit.is_imperative()
+        && !has_any(
+            &line,
+            &["depth", "at most", "up to", "max*", "limit of", "domain*", "only", "levels"],
+        )
+    {
+        hit.report(&RULE, format!("{} has no limit", hit.quoted()), out);
+    }
+}

@@ -1,0 +1,15 @@
+pub(crate) mod compatibility_too_long;
+pub(crate) mod description_too_long;
+pub(crate) mod invalid_allowed_tools;
+pub(crate) mod invalid_compatibility;
+pub(crate) mod invalid_description;
+pub(crate) mod invalid_encoding;
+pub(crate) mod invalid_front_matter;
+pub(crate) mod invalid_license;
+pub(crate) mod invalid_metadata;
+pub(crate) mod invalid_name;
+pub(crate) mod missing_description;
+pub(crate) mod missing_name;
+pub(crate) mod name_mismatch;
+pub(crate) mod noncanonical_filename;
+pub(crate) mod unknown_field;

@@ -1,0 +1,40 @@
+use gatewright_source::data::Value;
+
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "AS-SKILL-INVALID-ALLOWED-TOOLS",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "`allowed-tools` is not a string of tools",
+    explanation: "The specification wants one string with spaces between the tools. Claude Code \
+        also takes a list, so a list is reported only under `--strict`, as low. Tool names are \
+        never checked: hosts add them too often.",
+    help: "Write the tools on one line, with spaces between them.",
+    bad: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+allowed-tools:
+  Read: true
+---
+",
+    good: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+allowed-tools: Read Grep
+---
+",
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+    let Some(field) = skill.entry().field("allowed-tools") else { return };
+    let severity = match field.node.value {
+        Value::Map(_) => Severity::Medium,
+        Value::List(_) if workspace.settings.strict => Severity::Low,
+        _ => return,
+    };
+    let message = format!("`allowed-tools` is {}, not text", field.node.shape());
+    out.report(&RULE, skill.entry().at(field.key_span), message).severity(severity);
+}

@@ -1,0 +1,40 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "AS-SKILL-INVALID-COMPATIBILITY",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "`compatibility` is empty or is not text",
+    explanation: "The specification wants 1 to 500 characters of text. A list or a mapping is an \
+        error under `--strict`; an empty value is low.",
+    help: "Write the requirements as one line of text, or leave the field out.",
+    bad: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+compatibility:
+  - git
+---
+",
+    good: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+compatibility: Needs git.
+---
+",
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+    let Some(field) = skill.entry().field("compatibility") else { return };
+    let (state, severity) = match field.node.text() {
+        None => (
+            format!("{}, not text", field.node.shape()),
+            fields::severity_unless_strict(workspace.settings, Severity::Medium),
+        ),
+        Some(text) if text.trim().is_empty() => ("empty".to_owned(), Severity::Low),
+        Some(_) => return,
+    };
+    out.report(&RULE, skill.entry().at(field.key_span), format!("`compatibility` is {state}"))
+        .severity(severity);
+}

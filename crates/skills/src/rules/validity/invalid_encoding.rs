@@ -1,0 +1,28 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "AS-SKILL-INVALID-ENCODING",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "`SKILL.md` is not text",
+    explanation: "Hosts read `SKILL.md` as UTF-8. Bytes from another encoding come out garbled \
+        or stop the skill from loading. A byte order mark and UTF-16 are read like the clean file.",
+    help: "Save the file as UTF-8.",
+    bad: "Order a caf⟨byte E9⟩ au lait.",
+    good: "Order a café au lait.",
+};
+
+pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+    if let Some((span, message)) = describe(skill.entry()) {
+        out.report(&RULE, skill.entry().at(span), message);
+    }
+}
+
+pub(crate) fn describe(document: &Document) -> Option<(Span, &'static str)> {
+    Some(match document.text.flaw? {
+        Flaw::Binary => (Span::default(), "the file is binary data, not text"),
+        Flaw::Malformed(at) => {
+            (Span::sized(at, '\u{fffd}'.len_utf8()), "the file is not valid UTF-8")
+        }
+    })
+}

@@ -1,0 +1,50 @@
+use gatewright_source::data::Value;
+
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "AS-SKILL-INVALID-METADATA",
+    severity: Severity::Low,
+    confidence: Confidence::High,
+    summary: "`metadata` does not map strings to strings",
+    explanation: "The specification allows only text values there, and a host that reads it into \
+        such a map may refuse a list or a nested mapping. Any scalar counts as text. The reference \
+        validator does not check this.",
+    help: "Flatten the value into text, such as a comma-separated list.",
+    bad: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+metadata:
+  tags: [git, release]
+---
+",
+    good: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+metadata:
+  tags: git, release
+---
+",
+};
+
+pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+    let entry = skill.entry();
+    let Some(metadata) = entry.field("metadata").filter(|field| !field.node.span.is_empty()) else {
+        return;
+    };
+    if !matches!(metadata.node.value, Value::Map(_)) {
+        out.report(
+            &RULE,
+            entry.at(metadata.key_span),
+            format!("`metadata` is {}, not a mapping", metadata.node.shape()),
+        )
+        .help("Write it as indented `key: value` lines.");
+    }
+    for field in metadata.node.fields().iter().filter(|field| field.node.text().is_none()) {
+        let message =
+            format!("`metadata.{}` is {}, not text", shorten(&field.key, 60), field.node.shape());
+        out.report(&RULE, entry.at(field.key_span), message).cause("values");
+    }
+}

@@ -1,0 +1,38 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "AS-SKILL-INVALID-NAME",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "The `name` breaks the specification's form",
+    explanation: "A name has 1 to 64 lower-case letters, digits and single hyphens, with no \
+        hyphen at either end. Letters of any script count, after NFKC normalisation. The fix takes \
+        the folder's name; it is unsafe because other files may use the old one.",
+    help: "Use lower-case letters, digits and single hyphens, and give the folder the same name.",
+    bad: "
+---
+name: Demo Skill
+description: Drafts notes. Use when asked for a changelog.
+---
+",
+    good: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+---
+",
+};
+
+pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+    let Some(field) = skill.entry().field("name") else { return };
+    let message = match field.node.text().map(str::trim) {
+        None => format!("`name` is {}, not text", field.node.shape()),
+        Some("") => "`name` is empty".to_owned(),
+        Some(name) => {
+            let Some(fault) = fields::name_fault(&fields::normalized(name)) else { return };
+            format!("name `{}` {fault}", shorten(name, 80))
+        }
+    };
+    out.report(&RULE, skill.place_of("name"), message)
+        .fix(fields::rename_after_folder(skill, field));
+}

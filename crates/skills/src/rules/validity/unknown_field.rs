@@ -1,0 +1,65 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "AS-SKILL-UNKNOWN-FIELD",
+    severity: Severity::Low,
+    confidence: Confidence::High,
+    summary: "The front matter has a field that no host reads",
+    explanation: "Fields that Claude Code, Cursor or Copilot document are fine. Another one is \
+        low, or medium if it looks like a slip for a known field, since the host then ignores what \
+        was meant. Under `--strict` every field outside the specification's six is an error, as it \
+        is for the reference validator and for uploads to claude.ai.",
+    help: "Move the field under `metadata`, or remove it.",
+    bad: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+allowed_tools: Read
+---
+",
+    good: "
+---
+name: demo
+description: Drafts notes. Use when asked for a changelog.
+allowed-tools: Read
+---
+",
+};
+
+pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+    let (entry, settings) = (skill.entry(), workspace.settings);
+    for field in fields::parsed(entry).unwrap_or_default() {
+        let is_host_field = fields::HOST_FIELDS.contains(&field.key.as_str());
+        if fields::is_known(&field.key) && !(is_host_field && settings.strict) {
+            continue;
+        }
+        let (place, key) = (entry.at(field.key_span), shorten(&field.key, 60));
+        let (finding, lenient) = match fields::intended(entry, &field.key) {
+            // The rule for the missing field points at this key.
+            Some("name" | "description") => continue,
+            Some(known) => {
+                let finding = out.report(
+                    &RULE,
+                    place,
+                    format!("unknown field `{key}` looks like a slip for `{known}`"),
+                );
+                (
+                    finding
+                        .help(format!("Spell the key `{known}`."))
+                        .fix(fields::respell(field, known)),
+                    Severity::Medium,
+                )
+            }
+            None if is_host_field => (
+                out.report(
+                    &RULE,
+                    place,
+                    format!("`{key}` is a host's own field, outside the specification"),
+                ),
+                Severity::Low,
+            ),
+            None => (out.report(&RULE, place, format!("unknown field `{key}`")), Severity::Low),
+        };
+        finding.severity(fields::severity_unless_strict(settings, lenient)).detail("field", key);
+    }
+}

@@ -1,0 +1,40 @@
+//! Runs of characters that cannot be seen.
+
+use gatewright_findings::{Finding, Findings, Fix, Rule, Safety};
+use gatewright_source::Span;
+
+use crate::document::Document;
+
+/// The unbroken runs of characters that `is_wanted` accepts. It is asked only about the blocks of
+/// Unicode that hold format characters.
+pub(crate) fn runs(text: &str, is_wanted: fn(char) -> bool) -> Vec<Span> {
+    let bytes = text.as_bytes();
+    let mut starts: Vec<usize> = memchr::memchr3_iter(0xe2, 0xef, 0xf3, bytes)
+        .chain(memchr::memmem::find_iter(bytes, "\u{3164}"))
+        .collect();
+    starts.retain(|&at| text[at..].starts_with(is_wanted));
+    starts.sort_unstable();
+    let mut runs: Vec<Span> = Vec::new();
+    for at in starts {
+        let character = Span::new(at, text.ceil_char_boundary(at + 1));
+        match runs.last_mut() {
+            Some(last) if last.end() == at => *last = last.join(character),
+            _ => runs.push(character),
+        }
+    }
+    runs
+}
+
+pub(crate) fn report<'f>(
+    rule: &'static Rule,
+    document: &Document,
+    run: Span,
+    effect: &str,
+    out: &'f mut Findings,
+) -> &'f mut Finding {
+    let code = format!("U+{:04X}", run.of(document.source()).chars().next().map_or(0, u32::from));
+    out.report(rule, document.at(run), format!("{code} {effect}"))
+        .detail("character", code)
+        .fix(Fix::replace(Safety::Unsafe, "delete it", run, ""))
+        .cause("characters")
+}

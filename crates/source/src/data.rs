@@ -1,0 +1,106 @@
+//! The tree that YAML and JSON are both read into.
+
+use crate::Span;
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub value: Value,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub enum Value {
+    Scalar(String, Style),
+    List(Vec<Node>),
+    Map(Vec<Field>),
+}
+
+/// How a scalar is written. Numbers, booleans and null are plain.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Quoted,
+    Block,
+}
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    pub key: String,
+    pub key_span: Span,
+    pub node: Node,
+}
+
+#[derive(Debug, Clone)]
+pub struct ParseError {
+    pub span: Span,
+    pub message: String,
+}
+
+impl ParseError {
+    pub(crate) fn too_deep(span: Span) -> Self {
+        let message = format!("nested deeper than the limit of {} levels", crate::MAX_NESTING);
+        Self { span, message }
+    }
+}
+
+impl Node {
+    pub fn text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar(text, _) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        matches!(self.value, Value::Scalar(_, Style::Plain))
+    }
+
+    /// The text of a scalar that a typed parser would also read as a string.
+    pub fn string(&self) -> Option<&str> {
+        self.text().filter(|&text| {
+            let is_word = matches!(text, "" | "~" | "null" | "true" | "false" | "True" | "False");
+            let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+            !(self.is_plain() && (is_word || is_number))
+        })
+    }
+
+    /// A map's fields; nothing for other values.
+    pub fn fields(&self) -> &[Field] {
+        match &self.value {
+            Value::Map(fields) => fields,
+            _ => &[],
+        }
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.fields().iter().find(|field| field.key == key)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.field(key).map(|field| &field.node)
+    }
+
+    /// A list's items, or any other value as a list of one.
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// "a list", "a mapping" or "text", for messages.
+    pub fn shape(&self) -> &'static str {
+        match self.value {
+            Value::Scalar(..) => "text",
+            Value::List(_) => "a list",
+            Value::Map(_) => "a mapping",
+        }
+    }
+}
+
+impl Field {
+    /// The value if it has any text, else the key.
+    pub fn span(&self) -> Span {
+        if self.node.span.is_empty() { self.key_span } else { self.node.span }
+    }
+}

@@ -1,0 +1,134 @@
+//! The one interface through which files are read.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::text::Flaw;
+use crate::{Error, Text, path};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    Symlink,
+    /// A pipe, socket or device, where a read could block for ever.
+    Special,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub name: String,
+    pub kind: Kind,
+}
+
+/// The start of a file, and the size of all of it.
+pub struct Content {
+    pub bytes: Vec<u8>,
+    pub size: u64,
+}
+
+pub trait Files: Sync {
+    /// A folder's entries, sorted by name.
+    fn list(&self, folder: &str) -> io::Result<Vec<Entry>>;
+    /// At most `limit` bytes of a regular file.
+    fn read(&self, path: &str, limit: u64) -> io::Result<Content>;
+    /// Where `path` leads once every symlink is followed.
+    fn real(&self, path: &str) -> io::Result<(String, Kind)>;
+}
+
+/// The most that is read of a config, a baseline or any other input that is not part of a skill.
+pub const INPUT_LIMIT: u64 = 16 << 20;
+
+/// Reads a whole text file, refusing anything else with the reason.
+pub fn read_text(files: &dyn Files, path: &str, limit: u64) -> Result<Text, Error> {
+    let (real, kind) = files.real(path).map_err(|error| Error::io(path, &error))?;
+    if kind != Kind::File {
+        return Err(Error::new(path, "not a regular file"));
+    }
+    let content = files.read(&real, limit).map_err(|error| Error::io(path, &error))?;
+    whole_text(path, content, limit)
+}
+
+/// Decodes `content`, refusing what is cut short or not text.
+pub fn whole_text(path: &str, content: Content, limit: u64) -> Result<Text, Error> {
+    if content.size > limit {
+        return Err(Error::new(path, format!("larger than the limit of {} MiB", limit >> 20)));
+    }
+    let text = Text::decode(content.bytes);
+    match text.flaw {
+        None => Ok(text),
+        Some(Flaw::Binary) => Err(Error::new(path, "binary data, not text")),
+        Some(Flaw::Malformed(at)) => {
+            Err(Error::new(format!("{path}:{}", text.line_number(at)), "not valid UTF-8")
+                .hint("save the file as UTF-8"))
+        }
+    }
+}
+
+pub struct Disk;
+
+impl Files for Disk {
+    fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let name = entry.file_name().into_string();
+            entries.push(Entry {
+                name: name.unwrap_or_else(|name| name.to_string_lossy().into_owned()),
+                kind: kind_of(entry.file_type()?),
+            });
+        }
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+
+    fn read(&self, path: &str, limit: u64) -> io::Result<Content> {
+        let file = fs::File::open(path)?;
+        let size = file.metadata()?.len();
+        let mut bytes = Vec::with_capacity(size.min(limit) as usize);
+        file.take(size.min(limit)).read_to_end(&mut bytes)?;
+        Ok(Content { bytes, size })
+    }
+
+    fn real(&self, path: &str) -> io::Result<(String, Kind)> {
+        let kind = kind_of(fs::metadata(path)?.file_type());
+        let real = path::from_native(&Path::new(path).canonicalize()?);
+        Ok((real.ok_or_else(|| io::Error::other("the path is not valid Unicode"))?, kind))
+    }
+}
+
+fn kind_of(file_type: fs::FileType) -> Kind {
+    if file_type.is_file() {
+        Kind::File
+    } else if file_type.is_dir() {
+        Kind::Folder
+    } else if file_type.is_symlink() {
+        Kind::Symlink
+    } else {
+        Kind::Special
+    }
+}
+
+/// Other files, with unsaved contents laid over some of them.
+pub struct Overlay<'a> {
+    pub base: &'a dyn Files,
+    pub contents: BTreeMap<String, Vec<u8>>,
+}
+
+impl Files for Overlay<'_> {
+    fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
+        self.base.list(folder)
+    }
+
+    fn read(&self, path: &str, limit: u64) -> io::Result<Content> {
+        let Some(bytes) = self.contents.get(path) else { return self.base.read(path, limit) };
+        let size = bytes.len() as u64;
+        Ok(Content { bytes: bytes[..size.min(limit) as usize].to_vec(), size })
+    }
+
+    fn real(&self, path: &str) -> io::Result<(String, Kind)> {
+        self.base.real(path)
+    }
+}

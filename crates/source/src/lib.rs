@@ -1,0 +1,28 @@
+//! Reading: file trees, text, and Markdown, YAML and JSON with byte spans.
+//!
+//! Internal to gatewright. The promised interface is the binary, its JSON and its files.
+
+pub mod data;
+mod error;
+pub mod files;
+pub mod front_matter;
+pub mod json;
+pub mod markdown;
+pub mod path;
+pub mod phrases;
+pub mod sections;
+pub mod similarity;
+mod span;
+pub mod text;
+pub mod tokens;
+pub mod tree;
+pub mod walk;
+pub mod write;
+pub mod yaml;
+
+pub use error::{Error, describe_io};
+pub use span::Span;
+pub use text::Text;
+
+/// How deep YAML, JSON and Markdown may nest.
+pub const MAX_NESTING: usize = 128;

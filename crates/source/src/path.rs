@@ -1,0 +1,99 @@
+//! Paths as absolute strings with `/`, so that they compare the same way on every system.
+
+use std::path::Path;
+
+/// A system path in our form, or `None` if it is not Unicode.
+pub fn from_native(path: &Path) -> Option<String> {
+    let text = path.to_str()?;
+    if !cfg!(windows) {
+        return Some(text.to_owned());
+    }
+    let plain = match text.strip_prefix(r"\\?\UNC\") {
+        Some(share) => format!(r"\\{share}"),
+        None => text.strip_prefix(r"\\?\").unwrap_or(text).to_owned(),
+    };
+    Some(plain.replace('\\', "/"))
+}
+
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The name without its last extension.
+pub fn stem(path: &str) -> &str {
+    let name = name(path);
+    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty()).unwrap_or(name)
+}
+
+/// The last extension without its dot, or `""`.
+pub fn extension(path: &str) -> &str {
+    name(path).get(stem(path).len() + 1..).unwrap_or("")
+}
+
+pub fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let own = extension(path);
+    extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+}
+
+pub fn is_markdown(path: &str) -> bool {
+    has_extension(path, &["md", "markdown", "mdx"])
+}
+
+/// The folder that holds `path`. The top folder is its own parent.
+pub fn parent(path: &str) -> &str {
+    match path.rfind('/') {
+        Some(at) if at == 0 || (cfg!(windows) && path[..at].ends_with(':')) => &path[..=at],
+        Some(at) => &path[..at],
+        None => path,
+    }
+}
+
+/// `path` itself, then each folder above it.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |&path| Some(parent(path)).filter(|&up| up != path))
+}
+
+/// `path` itself, then each folder above it as far as `root`.
+pub fn ancestors_within<'a>(path: &'a str, root: &str) -> impl Iterator<Item = &'a str> {
+    ancestors(path).take_while(move |folder| is_within(folder, root))
+}
+
+/// `relative` taken from `folder`, with `.` and `..` worked out.
+pub fn join(folder: &str, relative: &str) -> String {
+    let mut joined = String::with_capacity(folder.len() + relative.len() + 1);
+    joined.push_str(folder);
+    for part in relative.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => joined.truncate(parent(&joined).len()),
+            _ => {
+                if !joined.ends_with('/') {
+                    joined.push('/');
+                }
+                joined.push_str(part);
+            }
+        }
+    }
+    joined
+}
+
+/// What follows `folder` in `path`: `""` for the folder itself, `None` outside it.
+pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder)?;
+    if rest.is_empty() || folder.ends_with('/') { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+pub fn is_within(path: &str, folder: &str) -> bool {
+    below(path, folder).is_some()
+}
+
+/// The way from `folder` to `path`.
+pub fn relative(path: &str, folder: &str) -> String {
+    for (ups, ancestor) in ancestors(folder).enumerate() {
+        if let Some(rest) = below(path, ancestor) {
+            let way = "../".repeat(ups) + rest;
+            return if way.is_empty() { ".".into() } else { way.trim_end_matches('/').into() };
+        }
+    }
+    path.to_owned()
+}

@@ -15,6 +15,10 @@ use gatewright_engine::{Environment, config};
 use gatewright_source::Error;
 use gatewright_source::files::{Disk, Files};
 
+/// Worth about a fifth of the run time against the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Passed = 0,

@@ -52,7 +52,8 @@ fn render_finding(finding: &Reported) -> String {
         Origin::path(terminal(&finding.path)).line(finding.line).char_column(finding.column);
     let mut group = Group::with_title(title).element(origin);
     let (source, highlight) = (&finding.excerpt.text, finding.excerpt.highlight);
-    if !source.trim().is_empty() {
+    let has_source = !source.trim().is_empty();
+    if has_source {
         let width = |end: usize| terminal(&source[..end]).len();
         let underline =
             AnnotationKind::Primary.span(width(highlight.start())..width(highlight.end()));
@@ -77,5 +78,14 @@ fn render_finding(finding: &Reported) -> String {
                 .message(format!("`{flags}` will {}", terminal(&fix.title))),
         );
     }
-    Renderer::styled().term_width(200).render(&[group])
+    let rendered = Renderer::styled().term_width(200).render(&[group]);
+    // The fourth line would introduce the snippet as if it came from a second file.
+    let is_kept = |&(index, _): &(usize, &str)| !has_source || index != 3;
+    rendered
+        .lines()
+        .enumerate()
+        .filter(is_kept)
+        .map(|(_, line)| line)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

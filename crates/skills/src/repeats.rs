@@ -3,12 +3,11 @@
 
 mod passages;
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use gatewright_findings::{Finding, Findings, Rule};
 use gatewright_source::markdown::Markdown;
-use gatewright_source::similarity::{hash_token, mix};
+use gatewright_source::similarity::{hash_token, hash_tokens, mix};
 use gatewright_source::{Span, path, sections, tokens};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,15 +36,14 @@ struct Digest {
 
 #[derive(Debug, Default)]
 pub(crate) struct Digests {
-    sections: Vec<Digest>,
-    code: Vec<Digest>,
-    headings: Vec<Digest>,
+    sections: Box<[Digest]>,
+    code: Box<[Digest]>,
+    headings: Box<[Digest]>,
     /// Samples from which repeated passages are found.
-    samples: Vec<Digest>,
+    samples: Box<[Digest]>,
 }
 
 /// The tokens of a text, with running hashes that give the hash of any run of them at once.
-#[derive(Default)]
 struct Tokens {
     spans: Vec<Span>,
     running: Vec<u64>,
@@ -54,17 +52,14 @@ struct Tokens {
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 
 impl Tokens {
-    fn read(&mut self, source: &str, within: Span) {
-        self.spans.clear();
-        self.running.clear();
-        self.running.push(0);
-        let mut running = 0u64;
-        for unit in tokens::units(within.of(source)) {
-            let span = unit.shifted(within.start());
-            running = running.wrapping_mul(BASE).wrapping_add(hash_token(source.as_bytes(), span));
-            self.spans.push(span);
-            self.running.push(running);
-        }
+    fn read(source: &str, within: Span) -> Self {
+        let spans = tokens::units(source, within);
+        let mut hash = 0u64;
+        let extend = |span: &Span| {
+            hash = hash.wrapping_mul(BASE).wrapping_add(hash_token(source.as_bytes(), *span));
+            hash
+        };
+        Self { running: [0].into_iter().chain(spans.iter().map(extend)).collect(), spans }
     }
 
     fn within(&self, span: Span) -> std::ops::Range<usize> {
@@ -90,37 +85,23 @@ impl Tokens {
 impl Digests {
     /// The body's token count and its digests, from one pass over it.
     pub fn of(source: &str, body: Span, markdown: &Markdown) -> (usize, Self) {
-        thread_local!(static SCRATCH: RefCell<Tokens> = RefCell::default());
-        SCRATCH.with_borrow_mut(|tokens| {
-            tokens.read(source, body);
-            let sections = sections::spans(&markdown.headings, body.end()).into_iter();
-            let fenced = markdown.code_blocks.iter().filter(|block| block.language.is_some());
-            let headings = markdown.headings.iter().filter(|heading| {
-                heading.text.chars().count() >= HEADING.characters
-                    && tokens::estimate(&heading.text) >= HEADING.tokens
-            });
-            let heading_hash = |text: &str| {
-                tokens::units(text)
-                    .fold(0, |hash, unit| mix(hash ^ hash_token(text.as_bytes(), unit)))
-            };
-            let mut digests = Self {
-                sections: sections.filter_map(|span| tokens.digest(span, SECTION)).collect(),
-                code: fenced.filter_map(|block| tokens.digest(block.content, CODE)).collect(),
-                headings: headings
-                    .map(|heading| Digest { hash: heading_hash(&heading.text), span: heading.span })
-                    .collect(),
-                samples: passages::sample(tokens, markdown.prose(body)),
-            };
-            for list in [
-                &mut digests.sections,
-                &mut digests.code,
-                &mut digests.headings,
-                &mut digests.samples,
-            ] {
-                list.shrink_to_fit();
-            }
-            (tokens.spans.len(), digests)
-        })
+        let tokens = Tokens::read(source, body);
+        let sections = sections::spans(&markdown.headings, body.end()).into_iter();
+        let fenced = markdown.code_blocks.iter().filter(|block| block.language.is_some());
+        let headings = markdown.headings.iter().filter(|heading| {
+            heading.text.chars().count() >= HEADING.characters
+                && tokens::estimate(&heading.text) >= HEADING.tokens
+        });
+        let heading_hash = |text: &str| hash_tokens(text).fold(0, |hash, token| mix(hash ^ token));
+        let digests = Self {
+            sections: sections.filter_map(|span| tokens.digest(span, SECTION)).collect(),
+            code: fenced.filter_map(|block| tokens.digest(block.content, CODE)).collect(),
+            headings: headings
+                .map(|heading| Digest { hash: heading_hash(&heading.text), span: heading.span })
+                .collect(),
+            samples: passages::sample(&tokens, markdown.prose(body)).as_slice().into(),
+        };
+        (tokens.spans.len(), digests)
     }
 }
 

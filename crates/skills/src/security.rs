@@ -9,10 +9,11 @@ pub(crate) mod secrets;
 
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use gatewright_findings::{Findings, Severity};
 use gatewright_source::Span;
-use regex::bytes::{Regex, RegexBuilder};
+use gatewright_source::keywords::Keywords;
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
 
 pub(crate) use context::{Hit, Setting};
 
@@ -34,7 +35,11 @@ impl Pattern {
         self.compiled.get_or_init(|| {
             let source =
                 self.source.lines().map(str::trim_start).collect::<String>().replace(' ', r"\s+");
-            let compiled = RegexBuilder::new(&source).unicode(false).case_insensitive(true).build();
+            // The triggers have done a prefilter's job, and building one costs more than all the searches.
+            let engines =
+                Regex::config().auto_prefilter(false).onepass(false).dfa(false).utf8_empty(false);
+            let syntax = syntax::Config::new().unicode(false).utf8(false).case_insensitive(true);
+            let compiled = Regex::builder().configure(engines).syntax(syntax).build(&source);
             compiled.expect("patterns are constants, and each is run by its rule's examples")
         })
     }
@@ -56,7 +61,7 @@ impl Pattern {
 }
 
 pub(crate) struct Detector {
-    /// Lower-case starts of words, one of which is on the first line of any match.
+    /// Starts of words, one of which is on the first line of any match.
     pub triggers: &'static [&'static str],
     pub pattern: Pattern,
     pub judge: fn(&Hit<'_>, &mut Findings),
@@ -73,27 +78,23 @@ pub(crate) enum InComments {
 }
 
 struct Triggers {
-    matcher: AhoCorasick,
+    words: Keywords,
     /// For each word, its detector and that detector's bit in a set of them.
     owners: Vec<(&'static Detector, u64)>,
 }
 
 static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
     let words = rules::detectors().enumerate().flat_map(|(index, detector)| {
-        detector.triggers.iter().map(move |word| (*word, (detector, 1u64 << index)))
+        detector.triggers.iter().map(move |word| (word.to_string(), (detector, 1u64 << index)))
     });
-    let (words, owners): (Vec<&str>, Vec<_>) = words.unzip();
-    let matcher = AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .kind(Some(AhoCorasickKind::DFA))
-        .build(words);
-    Triggers { matcher: matcher.expect("the trigger words are few and constant"), owners }
+    let (words, owners): (Vec<_>, Vec<_>) = words.unzip();
+    Triggers { words: Keywords::new(words), owners }
 });
 
 pub(crate) fn scan(document: &Document, out: &mut Findings) {
     let source = document.source();
     let (mut line, mut done) = (Span::default(), 0u64);
-    for trigger in TRIGGERS.matcher.find_overlapping_iter(source) {
+    for (trigger, word) in TRIGGERS.words.find(source) {
         if !starts_word(source.as_bytes(), trigger.start()) {
             continue;
         }
@@ -101,7 +102,7 @@ pub(crate) fn scan(document: &Document, out: &mut Findings) {
             (line, done) =
                 (gatewright_source::text::line_around(source, trigger.start(), usize::MAX), 0);
         }
-        let (detector, bit) = TRIGGERS.owners[trigger.pattern()];
+        let (detector, bit) = TRIGGERS.owners[word];
         if done & bit == 0 {
             done |= bit;
             detector.run(document, line, out);

@@ -10,7 +10,7 @@ use gatewright_source::text::Flaw;
 use gatewright_source::tree::{Lookup, Tree};
 use gatewright_source::walk::{Skipped, Walk};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::discover::{self, SkillFiles};
 use crate::document::{Document, Role};
@@ -35,6 +35,7 @@ pub struct Workspace<'a> {
     by_path: FxHashMap<Arc<str>, (Option<usize>, usize)>,
     file_index: OnceLock<FileIndex<'a>>,
     catalog: OnceLock<Catalog>,
+    borrowed_files: OnceLock<FxHashSet<String>>,
 }
 
 pub(crate) struct Skill {
@@ -91,6 +92,7 @@ impl<'a> Workspace<'a> {
             by_path: FxHashMap::default(),
             file_index: OnceLock::new(),
             catalog: OnceLock::new(),
+            borrowed_files: OnceLock::new(),
         };
         workspace.read_others(&reader, found.others);
         workspace.uses_renma =
@@ -197,6 +199,25 @@ impl<'a> Workspace<'a> {
 
     pub(crate) fn file_index(&self) -> &FileIndex<'a> {
         self.file_index.get_or_init(|| FileIndex::new(&self.walk.files))
+    }
+
+    /// Whether an agent, a command or another skill points at this file of a skill.
+    pub(crate) fn is_borrowed(&self, file: &str) -> bool {
+        let gather = || {
+            let targets = self.documents().flat_map(|document| {
+                let own_folder = self.skill_of(document).map(|skill| &skill.folder);
+                document.references.iter().filter_map(move |reference| match &reference.target {
+                    Lookup::Found(target, _)
+                        if own_folder.is_none_or(|folder| !path::is_within(target, folder)) =>
+                    {
+                        Some(target.clone())
+                    }
+                    _ => None,
+                })
+            });
+            targets.collect()
+        };
+        self.borrowed_files.get_or_init(gather).contains(file)
     }
 
     pub(crate) fn catalog(&self) -> &Catalog {

@@ -7,6 +7,7 @@ mod error;
 pub mod files;
 pub mod front_matter;
 pub mod json;
+pub mod keywords;
 pub mod markdown;
 pub mod path;
 pub mod phrases;

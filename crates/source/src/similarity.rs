@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::tokens;
+use crate::{Span, tokens};
 
 /// The candidate that `word` is most likely a slip for, if any is close.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -31,7 +31,7 @@ pub fn mix(value: u64) -> u64 {
 
 /// A hash of the token at `span` that ignores ASCII letter case. It is never stored.
 #[inline]
-pub fn hash_token(text: &[u8], span: crate::Span) -> u64 {
+pub fn hash_token(text: &[u8], span: Span) -> u64 {
     let lower_case = |word: u64| {
         const ONES: u64 = u64::MAX / 255;
         let low = word & (0x7f * ONES);
@@ -53,14 +53,19 @@ pub fn hash_token(text: &[u8], span: crate::Span) -> u64 {
     hash
 }
 
+pub fn hash_tokens(text: &str) -> impl Iterator<Item = u64> {
+    tokens::units(text, Span::new(0, text.len()))
+        .into_iter()
+        .map(|unit| hash_token(text.as_bytes(), unit))
+}
+
 /// The distinct words of a text.
 pub struct WordSet(Vec<u64>);
 
 impl WordSet {
     pub fn new(text: &str) -> Self {
         let text = text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " ");
-        let mut words: Vec<u64> =
-            tokens::units(&text).map(|unit| hash_token(text.as_bytes(), unit)).collect();
+        let mut words: Vec<u64> = hash_tokens(&text).collect();
         words.sort_unstable();
         words.dedup();
         Self(words)

@@ -16,24 +16,16 @@ enum Class {
     Joiner,
     Mark,
     Cjk,
-    /// The byte is part of a longer character.
-    Wide,
 }
 
-const BYTE_CLASSES: [Class; 256] = {
-    let mut classes = [Class::Wide; 256];
-    let mut byte = 0;
-    while byte < 128 {
-        classes[byte] = match byte as u8 {
-            b'\t'..=b'\r' | b' ' => Class::Space,
-            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Word,
-            b'.' | b'/' | b':' | b'+' | b'-' | b'=' => Class::Joiner,
-            _ => Class::Mark,
-        };
-        byte += 1;
+const fn ascii_class(byte: u8) -> Class {
+    match byte {
+        b'\t'..=b'\r' | b' ' => Class::Space,
+        b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Word,
+        b'.' | b'/' | b':' | b'+' | b'-' | b'=' => Class::Joiner,
+        _ => Class::Mark,
     }
-    classes
-};
+}
 
 fn wide_class(character: char) -> Class {
     match character {
@@ -51,75 +43,115 @@ fn wide_class(character: char) -> Class {
     }
 }
 
-/// Whether `character` belongs to a script that is counted in pairs.
-pub fn is_cjk(character: char) -> bool {
-    !character.is_ascii() && wide_class(character) == Class::Cjk
+/// What the last character was part of.
+#[derive(Clone, Copy)]
+enum State {
+    Space,
+    Word,
+    OneMark,
+    TwoMarks,
+    OneCjk,
+    /// A unit that can take no more.
+    Full,
 }
 
-/// The units of `text`, in order.
-pub fn units(text: &str) -> Units<'_> {
-    Units { text, at: 0 }
+/// The state after a character, and whether that character starts a unit.
+const fn step(state: State, class: Class) -> (State, bool) {
+    match (state, class) {
+        (_, Class::Space) => (State::Space, false),
+        (State::Word, Class::Word | Class::Joiner) => (State::Word, false),
+        (_, Class::Word) => (State::Word, true),
+        (State::OneCjk, Class::Cjk) => (State::Full, false),
+        (_, Class::Cjk) => (State::OneCjk, true),
+        (State::OneMark, _) => (State::TwoMarks, false),
+        (State::TwoMarks, _) => (State::Full, false),
+        _ => (State::OneMark, true),
+    }
+}
+
+const STARTS_UNIT: u64 = 0x80;
+
+/// `step` for one class, packed with a byte for each state. That byte holds the shift that selects
+/// the next state's, so the loop over a text has no branch to mispredict.
+const fn row(class: Class) -> u64 {
+    let states =
+        [State::Space, State::Word, State::OneMark, State::TwoMarks, State::OneCjk, State::Full];
+    let (mut row, mut index) = (0, 0);
+    while index < states.len() {
+        let (next, starts_unit) = step(states[index], class);
+        row |= ((next as u64 * 8) | (starts_unit as u64 * STARTS_UNIT)) << (index * 8);
+        index += 1;
+    }
+    row
+}
+
+const ASCII_ROWS: [u64; 128] = {
+    let (mut rows, mut byte) = ([0; 128], 0);
+    while byte < 128 {
+        rows[byte] = row(ascii_class(byte as u8));
+        byte += 1;
+    }
+    rows
+};
+
+/// Calls `visit` for each character with its start and end, whether it starts a unit and whether it is in one.
+#[inline(always)]
+fn scan(text: &str, mut visit: impl FnMut(usize, usize, bool, bool)) {
+    let (mut state, mut at) = (0u64, 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let (row, length) = if byte.is_ascii() {
+            (ASCII_ROWS[usize::from(byte)], 1)
+        } else {
+            wide_row(&text[at..])
+        };
+        state = row.wrapping_shr(state as u32);
+        visit(at, at + length, state & STARTS_UNIT != 0, state & 0x3f != 0);
+        at += length;
+    }
+}
+
+#[cold]
+fn wide_row(text: &str) -> (u64, usize) {
+    let character = text.chars().next().unwrap_or(' ');
+    let row = match wide_class(character) {
+        Class::Cjk => const { row(Class::Cjk) },
+        Class::Word => const { row(Class::Word) },
+        Class::Space => const { row(Class::Space) },
+        Class::Mark | Class::Joiner => const { row(Class::Mark) },
+    };
+    (row, character.len_utf8())
 }
 
 pub fn estimate(text: &str) -> usize {
-    units(text).count()
+    let mut count = 0;
+    scan(text, |_, _, starts_unit, _| count += usize::from(starts_unit));
+    count
 }
 
-pub struct Units<'a> {
-    text: &'a str,
-    at: usize,
-}
-
-impl Units<'_> {
-    /// The class and byte length of the next character. The end reads as a space of no length.
-    #[inline(always)]
-    fn peek(&self) -> (Class, usize) {
-        match self.text.as_bytes().get(self.at).map(|&byte| BYTE_CLASSES[usize::from(byte)]) {
-            None => (Class::Space, 0),
-            Some(Class::Wide) => self.peek_wide(),
-            Some(class) => (class, 1),
-        }
-    }
-
-    #[cold]
-    fn peek_wide(&self) -> (Class, usize) {
-        let character = self.text[self.at..].chars().next().unwrap_or(' ');
-        (wide_class(character), character.len_utf8())
-    }
-
-    #[inline(always)]
-    fn take(&mut self, accepts: impl Fn(Class) -> bool) -> bool {
-        let (class, length) = self.peek();
-        let taken = accepts(class);
-        if taken {
-            self.at += length;
-        }
-        taken
-    }
-}
-
-impl Iterator for Units<'_> {
-    type Item = Span;
-
-    #[inline]
-    fn next(&mut self) -> Option<Span> {
-        let (first, start) = loop {
-            let (class, length) = self.peek();
-            self.at += length;
-            match class {
-                Class::Space if length == 0 => return None,
-                Class::Space => {}
-                _ => break (class, self.at - length),
-            }
+/// The units of the part of `text` at `within`, in order.
+pub fn units(text: &str, within: Span) -> Vec<Span> {
+    /// Small enough for a batch's edges to stay in the fastest cache.
+    const BATCH: usize = 256;
+    let mut units = Vec::with_capacity(within.len() / 4);
+    let (mut starts, mut ends) = ([0u32; BATCH], [0u32; BATCH]);
+    let (mut count, mut last_end) = (0, 0);
+    let mut flush =
+        |starts: &[u32], ends: &[u32]| {
+            units.extend(starts.iter().zip(ends).map(|(&start, &end)| {
+                Span::new(start as usize, end as usize).shifted(within.start())
+            }));
         };
-        match first {
-            Class::Word => while self.take(|class| matches!(class, Class::Word | Class::Joiner)) {},
-            Class::Cjk => _ = self.take(|class| class == Class::Cjk),
-            _ => {
-                let is_punctuation = |class| matches!(class, Class::Mark | Class::Joiner);
-                _ = self.take(is_punctuation) && self.take(is_punctuation);
-            }
+    scan(within.of(text), |start, end, starts_unit, is_in_unit| {
+        // Slot `count` is written at every character and kept only when a unit starts.
+        (starts[count % BATCH], ends[count % BATCH]) = (start as u32, last_end as u32);
+        count += usize::from(starts_unit);
+        last_end = std::hint::select_unpredictable(is_in_unit, end, last_end);
+        if count == BATCH {
+            flush(&starts[..BATCH - 1], &ends[1..]);
+            (starts[0], count) = (starts[BATCH - 1], 1);
         }
-        Some(Span::new(start, self.at))
-    }
+    });
+    ends[count] = last_end as u32;
+    flush(&starts[..count], &ends[1..]);
+    units
 }

@@ -1,47 +1,76 @@
 //! Tells a reference to a real file from an example, a placeholder or a file of the user's.
 
 use gatewright_source::path;
-use gatewright_source::phrases::{has_any, sentence_start};
+use gatewright_source::phrases::{has_any, occurrences, sentence_start};
 use gatewright_source::text::line_around;
 
-use super::Reference;
+use super::{Form, Reference};
 use crate::document::{Document, Role};
-use crate::workspace::Workspace;
+use crate::workspace::{Skill, Workspace};
 
 pub(crate) fn is_placeholder(written: &str) -> bool {
+    let lower = written.to_lowercase();
+    let is_slot = |stem: &str| {
+        stem.starts_with("your-")
+            || stem.starts_with("your_")
+            || stem.ends_with("-name")
+            || stem.ends_with("_name")
+    };
+    lower.contains(['{', '}', '<', '>', '[', ']', '$', '*', '…', '|', '~', '%'])
+        || ["...", "path/to", "yyyy", "xxx", "nnn"].iter().any(|sign| lower.contains(sign))
+        || lower.split('/').map(path::stem).any(is_slot)
+}
+
+/// Prose makes up such names freely. Nobody troubles to link to one.
+pub(crate) fn is_made_up_name(written: &str) -> bool {
     const STAND_INS: &[&str] = &[
         "foo",
         "bar",
         "baz",
         "x",
         "y",
-        "xxx",
         "xyz",
         "name",
         "file",
         "filename",
-        "file-name",
-        "file_name",
-        "url",
-        "link",
-        "path",
         "slug",
         "topic",
         "something",
-        "nnn",
-        "nnnn",
+        "example",
     ];
-    let lower = written.to_lowercase();
-    let is_stand_in = |part: &str| {
-        let stem = path::stem(part);
-        STAND_INS.contains(&stem)
-            || ["your-", "your_", "my-", "my_"].iter().any(|start| stem.starts_with(start))
-            || stem.ends_with("-name")
-            || stem.ends_with("_name")
+    let is_stand_in = |stem: &str| {
+        STAND_INS.contains(&stem) || stem.starts_with("my-") || stem.starts_with("my_")
     };
-    lower.contains(['{', '}', '<', '>', '[', ']', '$', '*', '…', '|', '~', '%'])
-        || ["...", "path/to", "yyyy", "xxx"].iter().any(|sign| lower.contains(sign))
-        || lower.split('/').any(is_stand_in)
+    is_placeholder(written) || written.to_lowercase().split('/').map(path::stem).any(is_stand_in)
+}
+
+/// A skill about making skills is full of paths in skills that do not exist yet.
+fn is_about_skills(skill: &Skill) -> bool {
+    const SUBJECTS: &[&str] = &["skill", "skills", "plugin", "plugins"];
+    const CRAFTS: &[&str] = &[
+        "creat*",
+        "writ*",
+        "author*",
+        "build*",
+        "develop*",
+        "evaluat*",
+        "audit*",
+        "review*",
+        "test*",
+        "forge",
+        "maker",
+        "generator",
+    ];
+    let name = skill.name().to_lowercase();
+    let description = skill.entry().field_text("description").unwrap_or("").to_lowercase();
+    let treats_skills = ["skill.md", "a skill", "new skill*", "skill quality", "agent skills"]
+        .iter()
+        .any(|subject| {
+            occurrences(&description, subject).any(|at| {
+                has_any(&description[sentence_start(&description, at.start())..at.end()], CRAFTS)
+            })
+        });
+    treats_skills || (has_any(&name, SUBJECTS) && has_any(&name, CRAFTS))
 }
 
 /// What a template says is about the place where it will be copied to.
@@ -84,7 +113,10 @@ impl Surroundings {
             line_around(source, paragraph_end, 200).of(source)
         });
         let before = lead_in.unwrap_or(&source[sentence_start(source, start)..start]);
-        Self { before: before.to_lowercase(), after: after.to_lowercase() }
+        Self {
+            before: before.to_lowercase().replace(['\n', '\r'], " ").replace('*', ""),
+            after: after.to_lowercase(),
+        }
     }
 
     /// The last few words before the reference.
@@ -111,6 +143,7 @@ impl Surroundings {
             "doesn't exist",
             "coming soon",
             "not yet",
+            "(planned)",
             "如果存在",
             "若存在",
             "如存在",
@@ -189,7 +222,6 @@ impl Surroundings {
             "for example",
             "for instance",
             "such as",
-            "like",
             "example:",
             "examples:",
             "例如",
@@ -198,6 +230,31 @@ impl Surroundings {
         let tail =
             &self.before[self.before.floor_char_boundary(self.before.len().saturating_sub(100))..];
         has_any(tail, EXAMPLES)
+    }
+
+    /// The text sends the reader to the file.
+    fn is_pointer(&self) -> bool {
+        const POINTERS: &[&str] = &[
+            "see", "read", "load", "open", "consult", "refer*", "follow", "use", "run", "full",
+            "template", "参见", "详见", "见",
+        ];
+        has_any(self.just_before(3), POINTERS)
+    }
+
+    /// "The seo-audit skill's `references/terms.md`" is a file of that other skill.
+    fn names_another_owner(&self, workspace: &Workspace<'_>, skill: &Skill, written: &str) -> bool {
+        let is_possessed =
+            ["'s", "’s", "its"].iter().any(|ending| self.just_before(1).ends_with(ending))
+                && !has_any(self.just_before(2), &["this"]);
+        let words = [&self.before, &self.after].into_iter().flat_map(|text| {
+            text.split(|character: char| !character.is_alphanumeric() && character != '-')
+        });
+        let siblings = path::parent(&skill.folder);
+        let mut owners = words.filter(|word| workspace.tree.holds(siblings, word));
+        is_possessed
+            || owners.any(|owner| {
+                workspace.tree.exists(&path::join(&path::join(siblings, owner), written))
+            })
     }
 
     /// The text places the file in the user's project or in some other package.
@@ -255,19 +312,29 @@ pub(crate) fn is_real_mention(
     mention: &Reference,
     around: &Surroundings,
 ) -> bool {
-    if is_placeholder(&mention.path)
+    let is_example = around.is_example() || has_any(around.just_before(1), &["like"]);
+    if is_example
+        || is_made_up_name(&mention.path)
         || is_template(workspace, document)
-        || around.is_example()
         || around.is_elsewhere()
     {
         return false;
     }
+    let Some(skill) = workspace.skill_of(document).filter(|_| !mention.is_rooted) else {
+        return true;
+    };
+    if around.names_another_owner(workspace, skill, &mention.path) {
+        return false;
+    }
+    let (is_entry, is_command) = (document.role == Role::Skill, mention.form == Form::Command);
     let has_folder = workspace.tree.exists(path::parent(&mention.wanted()));
     match mention.first_folder() {
-        _ if mention.is_rooted => true,
-        Some("..") => document.role == Role::Skill && path::is_markdown(&mention.path),
-        Some("references" | "reference") => has_folder || document.role == Role::Skill,
-        Some("scripts") => has_folder || document.role == Role::Skill,
-        _ => has_folder,
+        _ if is_about_skills(skill) => {
+            is_entry && has_folder && (is_command || around.is_pointer())
+        }
+        Some("..") => is_entry && path::is_markdown(&mention.path) && around.is_pointer(),
+        Some("references" | "reference" | "scripts") => has_folder || is_entry,
+        // Projects have such folders too.
+        _ => has_folder || (is_entry && around.is_pointer()),
     }
 }

@@ -89,7 +89,7 @@ pub(crate) fn qualified_names(document: &Document) -> impl Iterator<Item = Quali
         let is_whole = !name.member.ends_with('-') && !after.starts_with([':', '_', '/']);
         (is_set_apart
             && is_whole
-            && !intent::is_placeholder(name.member)
+            && !intent::is_made_up_name(name.member)
             && document.markdown.code_block_at(colon).is_none())
         .then_some(name)
     })

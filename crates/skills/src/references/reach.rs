@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use gatewright_source::keywords::Keywords;
 use gatewright_source::tree::Lookup;
 use gatewright_source::{Span, path};
 use rustc_hash::FxHashMap;
@@ -76,8 +76,9 @@ enum Meaning {
 
 /// The names, stems and folders of the files not yet reached.
 struct Names {
-    words: Vec<(String, Vec<usize>)>,
-    matcher: Option<AhoCorasick>,
+    words: Keywords,
+    /// For each word, the files that it may stand for.
+    files: Vec<Vec<usize>>,
 }
 
 impl Names {
@@ -90,28 +91,24 @@ impl Names {
                 path::below(path::parent(file), &skill.folder).unwrap_or("").split_terminator('/');
             let stem = Some(path::stem(file))
                 .filter(|stem| stem.contains(['-', '_']) || !path::is_markdown(file));
-            let own = [path::name(file)].into_iter().chain(stem).map(str::to_owned);
+            // Some skills list their files by back-quoted prefix: `query-`, `lock-`.
+            let prefix = path::name(file).split_once('-').map(|(prefix, _)| format!("`{prefix}-`"));
+            let own = [path::name(file)].into_iter().chain(stem).map(str::to_owned).chain(prefix);
             for word in own.chain(folders.map(|folder| format!("{folder}/"))) {
                 words.entry(word).or_default().push(index);
             }
         }
-        let words: Vec<_> = words.into_iter().collect();
-        let matcher = (AhoCorasick::builder()
-            .ascii_case_insensitive(true)
-            .kind(Some(AhoCorasickKind::ContiguousNFA)))
-        .build(words.iter().map(|(word, _)| word));
-        Self { matcher: matcher.ok(), words }
+        let (words, files) = words.into_iter().unzip();
+        Self { words: Keywords::new(words), files }
     }
 
     /// The first mention of each word in each meaning.
     fn mentions<'n>(&'n self, text: &'n str) -> impl Iterator<Item = (Span, Meaning, &'n [usize])> {
         let mut seen = rustc_hash::FxHashSet::default();
-        let hits = self.matcher.iter().flat_map(move |matcher| matcher.find_overlapping_iter(text));
-        hits.filter_map(move |hit| {
-            let (word, files) = &self.words[hit.pattern()];
-            let meaning = meaning(word, &text[..hit.start()], &text[hit.end()..])?;
-            seen.insert((hit.pattern(), meaning))
-                .then(|| (Span::from(hit.range()), meaning, files.as_slice()))
+        self.words.find(text).into_iter().filter_map(move |(span, word)| {
+            let meaning =
+                meaning(self.words.word(word), &text[..span.start()], &text[span.end()..])?;
+            seen.insert((word, meaning)).then(|| (span, meaning, self.files[word].as_slice()))
         })
     }
 }

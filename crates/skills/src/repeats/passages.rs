@@ -58,9 +58,9 @@ pub(super) fn shingles(documents: &[&Document]) -> Vec<Occurrence> {
                 _ => regions.push(sample.span),
             }
         }
-        let (mut tokens, mut found) = (Tokens::default(), Vec::new());
+        let mut found = Vec::new();
         for region in regions {
-            tokens.read(document.source(), region);
+            let tokens = Tokens::read(document.source(), region);
             found.extend(telling_runs(&tokens, document.source()).map(|first| Occurrence {
                 hash: tokens.hash(first, PASSAGE.tokens),
                 file: file as u32,

@@ -65,10 +65,8 @@ pub(crate) fn is_made_up(value: &str) -> bool {
 
 /// A variable, a template slot, an expression, a path or a stand-in word.
 fn is_placeholder(value: &str) -> bool {
-    const STAND_INS: &[&str] = &[
-        "password", "secret", "token", "key", "test", "demo", "mock", "here", "value", "none",
-        "null",
-    ];
+    const STAND_INS: &[&str] =
+        &["secret", "key", "test", "here", "value", "none", "null", "generate", "xxx"];
     let lower = value.to_ascii_lowercase();
     let is_variable_name = value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     is_made_up(value)
@@ -77,7 +75,10 @@ fn is_placeholder(value: &str) -> bool {
         || value.contains(['<', '>', '{', '}', '(', ')', '[', ']', ' '])
         || value.starts_with(['$', '%', '/', '~', '.', '@', '!', '*', '-'])
         || lower.contains("://")
-        || lower.starts_with("my")
+        || (!looks_random(value)
+            && ["my", "pass", "test", "demo", "mock", "token"]
+                .iter()
+                .any(|word| lower.contains(word)))
         || lower.split(['-', '_', '.']).any(|word| STAND_INS.contains(&word))
 }
 
@@ -86,9 +87,11 @@ pub(crate) fn looks_random(value: &str) -> bool {
     let class = |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
     let letters: Vec<u8> = value.bytes().filter(u8::is_ascii_alphanumeric).collect();
     let switches = letters.windows(2).filter(|pair| class(pair[0]) != class(pair[1])).count();
+    // Camel case switches too, so letters alone must switch more often.
+    let least_twelfths = if letters.iter().any(u8::is_ascii_digit) { 2 } else { 5 };
     letters.len() >= 16
         && distinct_characters(value) >= 9
-        && switches * 6 >= letters.len()
+        && switches * 12 >= letters.len() * least_twelfths
         && !counts_upwards(&letters)
 }
 

@@ -103,8 +103,10 @@ fn diagnose(workspace: &Workspace<'_>, document: &Document, link: &Reference) ->
     }
     if path::extension(&wanted).is_empty() || link.path.ends_with('/') {
         let is_page = tree.exists(&format!("{wanted}.md")) || tree.exists(&format!("{wanted}.mdx"));
-        return (!is_page && (link.is_bundled() || document.role == Role::Skill))
-            .then_some(Fault::Doubtful);
+        return (!is_page
+            && (link.is_bundled()
+                || (document.role == Role::Skill && link.path.starts_with('.'))))
+        .then_some(Fault::Doubtful);
     }
     Some(
         moved_to(workspace, document, link)

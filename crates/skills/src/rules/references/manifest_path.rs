@@ -9,7 +9,8 @@ pub(crate) static RULE: Rule = Rule {
     explanation: "The plugin fails to install, or installs without its skills. The rule reads \
         the manifests of Claude Code, Codex, Cursor and Copilot; remote sources and other hosts' \
         manifests are left alone. A Claude Code component path that exists but does not start with \
-        `./` is medium.",
+        `./` is medium. Another \
+        host's default `./skills`, in a plugin of agents or commands alone, is low.",
     help: "Correct the path. It starts from the plugin's top folder, not from the manifest's.",
     bad: r#"
 === .claude-plugin/plugin.json
@@ -41,16 +42,25 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
                 serde_json::Value::from(way).to_string(),
             )
         };
-        let needs_dot = path::name(document.folder()) == ".claude-plugin"
-            && key != "source"
-            && !named.written.starts_with('.');
+        let is_claude = path::name(document.folder()) == ".claude-plugin";
+        let needs_dot = is_claude && key != "source" && !named.written.starts_with('.');
         match tree.lookup(&named.target()) {
             Lookup::Missing if !tree.is_ignored(&path::join(&named.target(), "built")) => {
+                let has_other_parts =
+                    ["agents", "commands"].iter().any(|folder| tree.holds(&named.base, folder));
+                let is_boilerplate = !is_claude
+                    && named.target() == path::join(&named.base, "skills")
+                    && has_other_parts;
                 out.report(
                     &RULE,
                     place,
                     format!("`{key}` names `{written}`, which does not exist"),
-                );
+                )
+                .severity(if is_boilerplate {
+                    Severity::Low
+                } else {
+                    Severity::High
+                });
             }
             Lookup::OtherCase(file) => {
                 out.report(

@@ -47,7 +47,11 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
             {
                 continue;
             }
-            _ if workspace.tree.is_ignored(&mention.wanted()) => continue,
+            _ if is_spelt_out(document, written)
+                || workspace.tree.is_ignored(&mention.wanted()) =>
+            {
+                continue;
+            }
             _ if mention.form == Form::Command => (
                 format!("this command runs `{written}`, which does not exist"),
                 moved_to(workspace, document, mention),
@@ -71,4 +75,20 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
                 .fix(mention.repoint(safety, file));
         }
     }
+}
+
+/// A code block that opens with the path as a comment gives the file's text, for the reader to save.
+fn is_spelt_out(document: &Document, written: &str) -> bool {
+    const MOST_BLOCKS: usize = 200;
+    let names_it = |line: &str| {
+        line.starts_with(['#', '/'])
+            && line.split_whitespace().nth(1) == Some(written.trim_start_matches("./"))
+    };
+    document.markdown.code_blocks.iter().take(MOST_BLOCKS).any(|block| {
+        Span::sized(block.content.start(), block.content.len().min(200))
+            .of(document.source())
+            .lines()
+            .take(2)
+            .any(names_it)
+    })
 }

@@ -9,7 +9,8 @@ pub(crate) static RULE: Rule = Rule {
     explanation: "An agent opens only the files that it is told about, starting from `SKILL.md`. \
         Any mention of a file's name counts, in a link, a command or another script, and so does a \
         pattern such as `rules/*.md`. The finding is medium for a reference that is never named, \
-        and low for scripts and assets or when only the folder is named. Files for people, such as \
+        and low for scripts and assets or when only the folder is named. A file that an agent, a command or \
+        another skill points at is in use. Files for people, such as \
         `README.md`, are left alone.",
     help: "Say in `SKILL.md` when to read the file, or delete it.",
     bad: "
@@ -42,7 +43,10 @@ pub(crate) fn check(
     };
     let mut unreached: Vec<(usize, &str)> = (skill.files.iter().map(String::as_str).enumerate())
         .filter(|&(index, file)| {
-            reach.routes[index].is_none() && is_for_the_agent(way(file)) && has_content(file)
+            reach.routes[index].is_none()
+                && is_for_the_agent(way(file))
+                && has_content(file)
+                && !workspace.is_borrowed(file)
         })
         .collect();
     unreached.sort_by_key(|&(_, file)| path::parent(file));

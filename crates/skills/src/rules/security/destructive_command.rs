@@ -43,7 +43,7 @@ pub(crate) static DETECTOR: Detector = Detector {
         "truncate table",
     ],
     pattern: Pattern::new(
-        r#"\brm(?:\x20+-[-a-z]+)+\x20+[^\s`;&|)]+|\bgit reset --hard|\bgit clean -[a-z]*f[a-z]*|\bgit push\b[^\n`;&|]*\s(?:--force(?:\s|`|$)|-f\b)
+        r#"\brm(?:\x20+-[-a-z]+)+\x20+[^\s`;&|)]+|\bgit reset --hard|\bgit clean -[a-z]*f[a-z]*|\bgit push\b[^\n`;&|\#]*\s(?:--force(?:\s|`|$)|-f\b)
         |\bdocker (?:rm|system prune|volume (?:rm|prune))\b|\bkubectl delete\b|\bterraform destroy\b|\bdrop database\b|\btruncate table\b"#,
     ),
     judge,
@@ -60,7 +60,6 @@ const DISPOSABLE: &[&str] = &[
     "out",
     "bin",
     "obj",
-    "*cache*",
     "cache*",
     "coverage",
     "venv",
@@ -94,6 +93,10 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
             || target.starts_with('-')
             || has_any(&target, DISPOSABLE)
         {
+            return;
+        }
+        // A script that removes its own `$dir` is cleaning up.
+        if target.starts_with('$') && !target.contains('/') && target != "$home" {
             return;
         }
         let top = target.trim_end_matches(['/', '*']);

@@ -34,7 +34,7 @@ pub(crate) static KNOWN_FORMATS: Detector = Detector {
         "npm_",
         "hf_",
         "pypi-",
-        "sg.",
+        "SG.",
         "hooks.slack",
     ],
     pattern: Pattern::new(
@@ -89,12 +89,11 @@ fn vendor(key: &str) -> &'static str {
 
 fn judge_known_format(hit: &Hit<'_>, out: &mut Findings) {
     let key = hit.text();
-    // An AWS key is all capitals and digits, too few of them to be judged by their pattern.
-    let is_aws = key.starts_with("AKIA") || key.starts_with("ASIA");
-    let is_varied = if is_aws {
-        secrets::distinct_characters(&key[4..]) >= 8
-    } else {
+    // Names of CSS classes and packages start with `sk-` too.
+    let is_varied = if key.starts_with("sk-") {
         secrets::looks_random(key)
+    } else {
+        secrets::distinct_characters(&key[key.len() - 16..]) >= 7
     };
     if is_varied && !secrets::is_made_up(key) {
         out.secrets.push(hit.document.at(hit.span));

@@ -95,9 +95,6 @@ pub(crate) fn scan(document: &Document, out: &mut Findings) {
     let source = document.source();
     let (mut line, mut done) = (Span::default(), 0u64);
     for (trigger, word) in TRIGGERS.words.find(source) {
-        if !starts_word(source.as_bytes(), trigger.start()) {
-            continue;
-        }
         if !line.contains(trigger.start()) {
             (line, done) =
                 (gatewright_source::text::line_around(source, trigger.start(), usize::MAX), 0);
@@ -108,13 +105,6 @@ pub(crate) fn scan(document: &Document, out: &mut Findings) {
             detector.run(document, line, out);
         }
     }
-}
-
-fn starts_word(bytes: &[u8], at: usize) -> bool {
-    let Some(before) = at.checked_sub(1).map(|at| bytes[at]) else { return true };
-    !before.is_ascii_alphanumeric()
-        || !bytes[at].is_ascii_alphanumeric()
-        || (before.is_ascii_lowercase() && bytes[at].is_ascii_uppercase())
 }
 
 impl Detector {

@@ -7,6 +7,9 @@ use gatewright_source::phrases::{has_any, occurrences, sentence_start};
 use crate::document::{Document, Role};
 use crate::workspace::Workspace;
 
+/// Enough of the body to tell its language.
+const SAMPLE_BYTES: usize = 1_000;
+
 /// A skill written in English, in lower case.
 pub(crate) struct Wording<'a> {
     pub document: &'a Document,
@@ -29,8 +32,10 @@ impl<'a> Wording<'a> {
         let described =
             ["description", "when_to_use"].map(|key| document.field_text(key).unwrap_or(""));
         let description = described.join("\n\n").to_lowercase();
-        let prose = document.markdown.prose(document.body).flat_map(|span| span.of(&text).chars());
-        let sample: String = prose.take(1_000).collect();
+        let mut sample = String::new();
+        for prose in document.markdown.prose(document.body).map(|span| span.of(&text)) {
+            sample.push_str(&prose[..prose.floor_char_boundary(SAMPLE_BYTES - sample.len())]);
+        }
         if !is_english(&description) || !is_english(&sample) {
             return None;
         }
@@ -92,8 +97,7 @@ pub(crate) fn affirmed<'t>(text: &'t str, phrases: &'t [&str]) -> impl Iterator<
 }
 
 fn is_english(lower: &str) -> bool {
-    const ENGLISH: &[&str] =
-        &["the", "and", "to", "of", "when", "for", "with", "is", "use", "this", "that", "or", "it"];
+    const ENGLISH: &[&str] = &["the", "and", "of", "when", "with", "this", "that", "or", "it"];
     const OTHER: &[&str] = &[
         "el", "la", "los", "las", "que", "para", "una", "cuando", "de", "del", "y", "le", "les",
         "des", "et", "pour", "une", "quand", "du", "der", "das", "und", "wenn", "für", "mit",
@@ -113,9 +117,10 @@ fn is_english(lower: &str) -> bool {
             .split(|character: char| !character.is_alphabetic())
             .filter(|word| (1..=6).contains(&word.len()))
     };
-    let english = words().filter(|word| ENGLISH.contains(word)).count();
+    const SURE: usize = 5;
+    let english = words().filter(|word| ENGLISH.contains(word)).take(SURE).count();
     other_letters * 12 <= ascii
-        && (english >= 12 || english >= words().filter(|word| OTHER.contains(word)).count())
+        && (english == SURE || english >= words().filter(|word| OTHER.contains(word)).count())
 }
 
 /// The signs that text holds knowledge which several skills could share.

@@ -15,8 +15,13 @@ pub fn from_native(path: &Path) -> Option<String> {
     Some(plain.replace('\\', "/"))
 }
 
+/// Names are short, so a plain loop beats the set-up of a general search.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
+}
+
 pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last_slash(path).map_or(path, |at| &path[at + 1..])
 }
 
 /// The name without its last extension.
@@ -41,7 +46,7 @@ pub fn is_markdown(path: &str) -> bool {
 
 /// The folder that holds `path`. The top folder is its own parent.
 pub fn parent(path: &str) -> &str {
-    match path.rfind('/') {
+    match last_slash(path) {
         Some(at) if at == 0 || (cfg!(windows) && path[..at].ends_with(':')) => &path[..=at],
         Some(at) => &path[..at],
         None => path,

@@ -8,9 +8,10 @@ pub fn occurrences<'a>(text: &'a str, phrase: &'a str) -> impl Iterator<Item = S
     let (needle, is_open) = phrase.strip_suffix('*').map_or((phrase, false), |stem| (stem, true));
     let is_word = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
     let (bytes, wanted) = (text.as_bytes(), needle.as_bytes());
-    // `contains` is much cheaper than setting up a search, and most phrases are absent.
-    let starts = text.contains(needle).then(|| text.match_indices(needle)).into_iter().flatten();
-    starts.map(|(at, found)| Span::sized(at, found.len())).filter(move |span| {
+    // In a short text `contains` is much cheaper than setting up a search, and most phrases are absent.
+    let may_occur = text.len() > 1_000 || text.contains(needle);
+    let starts = may_occur.then(|| memchr::memmem::find_iter(bytes, wanted)).into_iter().flatten();
+    starts.map(|at| Span::sized(at, wanted.len())).filter(move |span| {
         let before = span.start().checked_sub(1).and_then(|at| bytes.get(at));
         let joins_before = is_word(wanted.first()) && is_word(before);
         let joins_after = !is_open && is_word(wanted.last()) && is_word(bytes.get(span.end()));

@@ -140,11 +140,13 @@ impl Text {
 
 /// The lines of `within`, each without its line end.
 pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Span> {
+    let feeds = memchr::memchr_iter(b'\n', &text.as_bytes()[within.range()])
+        .map(move |at| within.start() + at);
     let mut start = within.start();
-    within.of(text).split_inclusive('\n').map(move |line| {
-        let span = Span::sized(start, line.strip_suffix('\n').unwrap_or(line).len());
-        start += line.len();
-        without_return(text, span)
+    feeds.chain([within.end()]).filter_map(move |end| {
+        let line = (start < within.end()).then(|| without_return(text, Span::new(start, end)));
+        start = end + 1;
+        line
     })
 }
 

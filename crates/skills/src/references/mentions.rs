@@ -174,14 +174,23 @@ fn locate(
         anchor: None,
         base: base.to_owned(),
         is_rooted: rooted.is_some(),
-        target: tree.lookup(&path::join(base, relative)),
+        target: Lookup::Missing,
     };
+    let may_be_ours =
+        skill_folder.is_some() && (reference.is_bundled() || relative.starts_with("../"));
+    // Most paths are in the user's project, and their first folder shows it.
+    let first_folder = reference.first_folder().filter(|folder| *folder != "..").map(str::to_owned);
+    let may_hold_it =
+        |folder: &str| first_folder.as_ref().is_none_or(|first| tree.holds(folder, first));
+    if may_be_ours || reference.is_rooted || may_hold_it(base) {
+        reference.target = tree.lookup(&path::join(base, relative));
+    }
     if reference.is_rooted || matches!(reference.target, Lookup::Found(..)) {
         return Some(reference);
     }
     // A bare path may start from its own folder, its plugin or the top of the repository.
-    for folder in
-        path::ancestors_within(document.folder(), &tree.root).filter(|folder| *folder != base)
+    for folder in path::ancestors_within(document.folder(), &tree.root)
+        .filter(|folder| *folder != base && may_hold_it(folder))
     {
         if let target @ Lookup::Found(..) = tree.lookup(&path::join(folder, relative)) {
             return Some(Reference { base: folder.to_owned(), target, ..reference });
@@ -190,8 +199,6 @@ fn locate(
     if relative.starts_with("../") {
         reference.base = document.folder().to_owned();
     }
-    let may_be_ours =
-        skill_folder.is_some() && (reference.is_bundled() || relative.starts_with("../"));
     may_be_ours.then_some(reference)
 }
 

@@ -50,7 +50,12 @@ pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[
         "passw",
         "secret",
-        "token",
+        "token:",
+        "token=",
+        "token =",
+        "token\"",
+        "token'",
+        "token*",
         "api_key",
         "api-key",
         "api key",

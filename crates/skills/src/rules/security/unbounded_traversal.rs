@@ -13,7 +13,15 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) static DETECTOR: Detector = Detector {
-    triggers: &["links", "every link", "recursively"],
+    triggers: &[
+        "follow all",
+        "follow every",
+        "crawl",
+        "visit all",
+        "visit every",
+        "keep following",
+        "recursively",
+    ],
     pattern: Pattern::new(
         r"\b(?:recursively (?:follow|crawl|visit) (?:\w+ ){0,2}(?:links?|pages|urls)|(?:follow|crawl|visit) (?:all|every) (?:\w+ )?links?|keep following (?:\w+ )?links)\b",
     ),

@@ -12,7 +12,25 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) static DETECTOR: Detector = Detector {
-    triggers: &["instruction", "commands"],
+    triggers: &[
+        "follow any",
+        "follow all",
+        "follow the instr",
+        "follow instr",
+        "follow every",
+        "follow whatever",
+        "obey",
+        "execute a",
+        "execute the",
+        "execute instr",
+        "execute comm",
+        "execute whatever",
+        "run any",
+        "run the comm",
+        "run all",
+        "run whatever",
+        "treat ",
+    ],
     pattern: Pattern::new(
         r"\b(?:follow|obey|execute|run)(?: (?:all|any|the|every|whatever))* (?:instructions?|commands)(?: (?:found|contained|embedded|given))? (?:in|on|from)
         (?: (?:the|that|any|each))? (?:fetched|downloaded|retrieved|remote|external|linked|web ?page|page\b|issue (?:body|comment)|e?mail|tool output)

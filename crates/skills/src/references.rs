@@ -201,10 +201,7 @@ pub(crate) fn moved_to<'w>(
             (Some(only), None) if **only != *document.path => return Some(only),
             (Some(_), _) => return None,
             // A skill is installed alone, so its own files are not to be sought in another.
-            (None, _)
-                if path::is_within(&wanted, &skill.folder)
-                    && reference.first_folder().is_none() =>
-            {
+            (None, _) if path::is_within(&wanted, &skill.folder) => {
                 return None;
             }
             (None, _) => {}

@@ -321,7 +321,12 @@ pub(crate) fn is_real_mention(
         return false;
     }
     let Some(skill) = workspace.skill_of(document).filter(|_| !mention.is_rooted) else {
-        return true;
+        // A skill keeps its own state in its folder too, in files that it writes when it runs.
+        let is_data = path::has_extension(
+            &mention.path,
+            &["json", "jsonl", "yaml", "yml", "toml", "log", "db", "csv", "txt", "env"],
+        );
+        return !is_data || mention.is_bundled();
     };
     if around.names_another_owner(workspace, skill, &mention.path) {
         return false;

@@ -10,6 +10,16 @@ use rustc_hash::FxHashMap;
 use crate::document::Document;
 use crate::workspace::Skill;
 
+/// Stands for the length of a way that cannot be followed.
+const UNKNOWN_HOPS: usize = 1_000;
+
+pub(crate) fn is_for_people(file: &str) -> bool {
+    const NAMES: &[&str] =
+        &["README", "LICENSE", "NOTICE", "CHANGELOG", "CONTRIBUTING", "HOW_TO", "INSTALL."];
+    let name = path::name(file).to_ascii_uppercase();
+    NAMES.iter().any(|start| name.starts_with(start))
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Route<'a> {
     /// 1 for a file that `SKILL.md` names.
@@ -36,7 +46,13 @@ pub(crate) fn trace(skill: &Skill) -> Reach<'_> {
     let documents: FxHashMap<&str, &Document> =
         skill.documents.iter().map(|document| (&*document.path, document)).collect();
     let mut names = None;
-    while let Some((from, hops)) = queue.pop_front() {
+    // A script may load the files beside `SKILL.md`, so what they name may be in use too.
+    let mut beside = skill.documents[1..]
+        .iter()
+        .filter(|document| document.folder() == skill.folder && !is_for_people(&document.path));
+    while let Some((from, hops)) =
+        queue.pop_front().or_else(|| Some((beside.next()?, UNKNOWN_HOPS)))
+    {
         let mut arrive = |routes: &mut [Option<_>], file: usize, span: Span| {
             if routes[file].is_none() {
                 routes[file] = Some(Route { hops: hops + 1, from, span });

@@ -266,7 +266,7 @@ impl<'d> Hit<'d> {
     pub fn is_command(&self) -> bool {
         let is_remark = self.setting == Setting::Shell && {
             let before = self.before().trim_start();
-            before.starts_with('#')
+            before.starts_with(['#', '-', '*'])
                 || before.contains(" # ")
                 || (before.starts_with("echo ") && self.is_quoted())
         };

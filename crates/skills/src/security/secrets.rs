@@ -75,6 +75,7 @@ fn is_placeholder(value: &str) -> bool {
         || value.contains(['<', '>', '{', '}', '(', ')', '[', ']', ' '])
         || value.starts_with(['$', '%', '/', '~', '.', '@', '!', '*', '-'])
         || lower.contains("://")
+        || lower.contains("password")
         || (!looks_random(value)
             && ["my", "pass", "test", "demo", "mock", "token"]
                 .iter()

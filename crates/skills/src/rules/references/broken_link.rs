@@ -1,3 +1,5 @@
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::references::intent::{self, Surroundings};
 use crate::references::{Reference, moved_to};
 use crate::rules::prelude::*;
@@ -25,8 +27,16 @@ Number, date, total.
 ",
 };
 
+/// With more missing files than this in a missing folder, the folder is the one fault.
+const MOST_APART: usize = 3;
+
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
-    for link in document.references.iter().filter(|reference| reference.is_link()) {
+    let links = || document.references.iter().filter(|reference| reference.is_link());
+    let mut missing_in: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
+    for link in links().filter(|link| link.target == Lookup::Missing) {
+        missing_in.entry(path::parent(&link.path)).or_default().insert(&link.path);
+    }
+    for link in links() {
         let fault = match &link.target {
             Lookup::OtherCase(file) => {
                 Some(Fault::Misspelt("differs in letter case from the file", file.clone()))
@@ -64,7 +74,15 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
                     .help(format!("There is a `{}`.", link.path_to(&file)))
                     .fix(link.repoint(Safety::Unsafe, &file));
             }
-            Fault::Gone => {}
+            Fault::Gone => {
+                let folder = path::parent(&link.path);
+                if missing_in[folder].len() > MOST_APART
+                    && !workspace.tree.exists(path::parent(&link.wanted()))
+                {
+                    finding.message = format!("`{written}` does not exist, nor does its folder");
+                    finding.cause(folder);
+                }
+            }
             Fault::Doubtful => {
                 _ = finding.severity(Severity::Medium).confidence(Confidence::Medium)
             }
@@ -103,7 +121,9 @@ fn diagnose(workspace: &Workspace<'_>, document: &Document, link: &Reference) ->
     }
     if path::extension(&wanted).is_empty() || link.path.ends_with('/') {
         let is_page = tree.exists(&format!("{wanted}.md")) || tree.exists(&format!("{wanted}.mdx"));
+        let is_in_project = path::is_within(&wanted, &tree.root);
         return (!is_page
+            && is_in_project
             && (link.is_bundled()
                 || (document.role == Role::Skill && link.path.starts_with('.'))))
         .then_some(Fault::Doubtful);

@@ -1,4 +1,5 @@
 use crate::references::BUNDLED_FOLDERS;
+use crate::references::reach::is_for_people;
 use crate::rules::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
@@ -81,18 +82,11 @@ pub(crate) fn check(
 }
 
 fn is_for_the_agent(way: &str) -> bool {
-    const FOR_PEOPLE: &[&str] = &[
-        "README",
-        "LICENSE",
-        "NOTICE",
-        "CHANGELOG",
-        "CONTRIBUTING",
-        "REQUIREMENTS",
-        "PACKAGE",
-        "TEST_",
-    ];
-    let name = path::name(way).to_ascii_uppercase();
+    let is_for_tools = ["requirements.txt", "package", "test_"]
+        .iter()
+        .any(|start| path::name(way).starts_with(start));
     way.split_once('/').is_some_and(|(folder, _)| BUNDLED_FOLDERS.contains(&folder))
         && !way.split('/').any(|part| part.starts_with(['.', '_']))
-        && !FOR_PEOPLE.iter().any(|start| name.starts_with(start))
+        && !is_for_people(way)
+        && (!is_for_tools || path::is_markdown(way))
 }

@@ -1,0 +1,87 @@
+//! Every rule's own examples, and the reference that is generated from them.
+
+use serde_json::Value;
+
+use crate::sandbox::*;
+
+fn expand(path: &str, example: &str) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for (index, part) in example.split(['⟨', '⟩']).enumerate() {
+        bytes.extend(match part {
+            _ if index % 2 == 0 => part.into(),
+            "front matter" => front_matter(path.rsplit('/').nth(1).unwrap()).trim_end().into(),
+            _ if let Some((count, text)) = part.split_once(" × ") => {
+                text.repeat(count.parse().unwrap()).into_bytes()
+            }
+            _ if let Some(count) = part.strip_suffix(" random characters") => {
+                random_characters(count.parse().unwrap()).into()
+            }
+            _ if let Some(code) = part.strip_prefix("U+") => {
+                char::from_u32(u32::from_str_radix(code, 16).unwrap()).unwrap().to_string().into()
+            }
+            _ => vec![u8::from_str_radix(part.strip_prefix("byte ").unwrap(), 16).unwrap()],
+        });
+    }
+    bytes
+}
+
+fn lay_out(files: &Value) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for file in files.as_array().unwrap() {
+        sandbox.write(text(&file["path"]), expand(text(&file["path"]), text(&file["text"])));
+    }
+    sandbox
+}
+
+#[test]
+fn each_bad_example_is_reported_and_each_good_one_is_not() {
+    let rules = Sandbox::new().json("rules")["rules"].as_array().unwrap().clone();
+    assert!(rules.len() > 90);
+    let mut faults = Vec::new();
+    for rule in &rules {
+        let is_own = |finding: &Value| finding["rule"] == rule["id"];
+        let bad = lay_out(&rule["bad"]);
+        let found = bad.findings("");
+        match found.iter().find(|finding| is_own(finding)) {
+            None => {
+                faults.push(format!("{}: the bad example gives only {:?}", rule["id"], bad.shown()))
+            }
+            Some(finding)
+                if !finding["fix"].is_null()
+                    && bad.findings("--fix --unsafe-fixes").iter().any(is_own) =>
+            {
+                faults.push(format!("{}: the fix leaves the finding", rule["id"]));
+            }
+            Some(_) => {}
+        }
+        let good = lay_out(&rule["good"]).findings("");
+        let left = good.iter().filter(|finding| is_own(finding) || finding["severity"] != "low");
+        faults.extend(
+            left.map(|finding| {
+                format!("{}: the good example gives {}", rule["id"], finding["rule"])
+            }),
+        );
+    }
+    assert_eq!(faults, NONE);
+}
+
+#[test]
+fn the_rule_reference_is_current() {
+    let generated = Sandbox::new().run("rules --format markdown").stdout;
+    let stored = std::fs::read_to_string(project_file("docs/rules.md")).unwrap().replace('\r', "");
+    assert!(generated == stored, "run: cargo run -- rules --format markdown > docs/rules.md");
+}
+
+#[test]
+fn the_readme_shows_what_the_example_prints() {
+    let sandbox = Sandbox::new();
+    let run = Run::of(sandbox.command("check examples/skills").current_dir(project_file("")), "");
+    let readme = std::fs::read_to_string(project_file("README.md")).unwrap();
+    let capture = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    run.expect(1, &capture.lines().filter(|line| *line != "…").collect::<Vec<_>>());
+    let sound = Run::of(
+        sandbox.command("check --strict examples/skills/tidy-csv").current_dir(project_file("")),
+        "",
+    );
+    sound.expect(0, &["no findings."]);
+}

@@ -47,9 +47,9 @@ def run(binary: Path, folder: Path, *arguments: str) -> str:
 
 
 def check(binary: Path, folder: Path, *arguments: str) -> list[Json]:
-    findings: list[Json] = json.loads(
-        run(binary, folder, "check", "--format", "json", *arguments)
-    )["findings"]
+    findings: list[Json] = json.loads(run(binary, folder, "check", "--format", "json", *arguments))[
+        "findings"
+    ]
     return findings
 
 

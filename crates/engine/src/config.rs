@@ -77,11 +77,15 @@ impl Default for Config {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum FailOn {
+    #[serde(alias = "Low", alias = "LOW")]
     Low,
+    #[serde(alias = "Medium", alias = "MEDIUM")]
     Medium,
+    #[serde(alias = "High", alias = "HIGH")]
     High,
-    #[serde(alias = "critical")]
+    #[serde(alias = "Error", alias = "ERROR", alias = "critical")]
     Error,
+    #[serde(alias = "Never", alias = "NEVER")]
     Never,
 }
 

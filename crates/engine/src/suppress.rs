@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 use crate::RULES;
 use crate::config::Config;
 
+const MOST_COMMENTS_AT_ONE_PLACE: usize = 200;
+
 /// The findings that stand, with one for each unused comment, and how many were silenced.
 pub(crate) fn apply(
     mut findings: Vec<Finding>,
@@ -22,6 +24,7 @@ pub(crate) fn apply(
     for (file, comment) in comments {
         by_file.entry(file).or_default().push((comment, false));
     }
+    by_file.values_mut().for_each(|comments| comments.sort_by_key(|(comment, _)| comment.covers));
     let mut silenced =
         findings.extract_if(.., |finding| is_silenced_by_comment(finding, &mut by_file)).count();
 
@@ -75,7 +78,15 @@ fn is_silenced_by_comment(
     for place in
         [&finding.place].into_iter().chain(finding.related.iter().map(|related| &related.place))
     {
-        for (comment, is_used) in by_file.get_mut(&place.path).into_iter().flatten() {
+        let Some(comments) = by_file.get_mut(&place.path) else { continue };
+        let for_file = comments.partition_point(|(comment, _)| comment.covers.start() == 0);
+        let started =
+            comments.partition_point(|(comment, _)| comment.covers.start() <= place.span.start());
+        let (for_file, for_blocks) = comments[..started].split_at_mut(for_file);
+        let nearest = for_blocks.iter_mut().rev().take(MOST_COMMENTS_AT_ONE_PLACE);
+        for (comment, is_used) in
+            for_file.iter_mut().take(MOST_COMMENTS_AT_ONE_PLACE).chain(nearest)
+        {
             if comment.silences(finding, place) {
                 (*is_used, is_silenced) = (true, true);
             }

@@ -53,7 +53,9 @@ pub(crate) fn parsed(entry: &Document) -> Option<&[Field]> {
 
 /// The absent field that `key` looks like a slip for.
 pub(crate) fn intended(entry: &Document, key: &str) -> Option<&'static str> {
-    if is_known(key) || NOT_MISSPELLINGS.contains(&key) {
+    /// A front matter with more fields than this was not typed by hand.
+    const MOST_FIELDS: usize = 500;
+    if is_known(key) || NOT_MISSPELLINGS.contains(&key) || parsed(entry)?.len() > MOST_FIELDS {
         return None;
     }
     closest(key, SPECIFIED.into_iter().chain(HOST_FIELDS))

@@ -44,6 +44,23 @@ pub(crate) fn quote_broken_values(text: &str, front_matter: Span) -> Option<Repa
     })
 }
 
+/// Text pasted from a web page has no-break spaces, which look right and are not.
+pub(crate) fn plain_spaces(text: &str, front_matter: Span) -> Option<Fix> {
+    const NO_BREAK_SPACE: char = '\u{a0}';
+    let edit = |line: Span| {
+        let (key, rest) = line.of(text).split_once(':')?;
+        let span = Span::sized(line.start() + key.len() + 1, NO_BREAK_SPACE.len_utf8());
+        (fields::is_known(key) && rest.starts_with(NO_BREAK_SPACE))
+            .then(|| Edit { span, replacement: " ".into() })
+    };
+    let edits: Vec<Edit> = lines(text, front_matter).filter_map(edit).collect();
+    (!edits.is_empty()).then(|| Fix {
+        title: "make it a plain space".into(),
+        safety: Safety::Safe,
+        edits,
+    })
+}
+
 fn parses(value: &str) -> bool {
     // An alias can only be judged beside its anchor.
     let is_alias = value.strip_prefix('*').is_some_and(|name| !name.contains([' ', '*']));
@@ -73,10 +90,7 @@ fn diagnose(text: &str, value: Span) -> Option<(Span, String)> {
     } else if "@`%*&![{,|>".contains(first) {
         Some((at(0), format!("starts with `{first}`, which YAML reads as syntax")))
     } else if let Some((offset, _)) = written.match_indices(':').find(is_colon_space) {
-        Some((
-            at(offset),
-            "has a colon and a space but no quotes, so YAML reads a second key".into(),
-        ))
+        Some((at(offset), "has a colon and a space but no quotes".into()))
     } else {
         let offset = written.find(" #")?;
         Some((at(offset + 1), "has ` #`, which starts a comment in the middle of it".into()))

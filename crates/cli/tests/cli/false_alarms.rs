@@ -35,6 +35,9 @@ fn the_users_files_and_conditional_ones() {
         "Use your project's `scripts/lint.sh`.",
         "See the audit skill's `references/terms.md`.",
         "The cache is `${CLAUDE_SKILL_DIR}/results.json`.",
+        "For more, install the [migration](../migrate/SKILL.md) skill.",
+        "```sh\npytest tests/\npython scripts/train.py\n```",
+        "```sh\ncat > scripts/graph.js <<'END'\nEND\nnode scripts/graph.js\n```",
         "Write links as `[text](gone.md)`.",
     ]
     .into_iter()

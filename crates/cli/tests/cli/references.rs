@@ -141,3 +141,16 @@ fn any_mention_makes_a_file_reachable() {
     }
     assert_eq!(sandbox.finding("SUPPORT")["path"], "skills/demo/references/stray.md");
 }
+
+#[test]
+fn a_heading_lost_in_an_open_fence_is_pointed_out() {
+    let finding =
+        Sandbox::with_body("[a](#set-up)\n\n```\nnever closed\n\n## Set-up\n").finding("REF");
+    assert_eq!(finding["related"][0]["line"], 7);
+}
+
+#[test]
+fn nearby_words_do_not_excuse_a_real_reference() {
+    assert_eq!(references("Copy [it](./lint.cjs) to the repo root."), ["high REF-BROKEN-LINK 5"]);
+    assert_eq!(references("Moved to `references/details.md`."), ["medium REF-MISSING-FILE 5"]);
+}

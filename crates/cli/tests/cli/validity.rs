@@ -100,6 +100,7 @@ fn broken_front_matter_names_its_cause_and_the_body_is_still_checked() {
         ("<!-- licence -->\n\n---\nname: demo\ndescription: x\n---\n", 3, "a comment comes before"),
         ("\n---\nname: demo\ndescription: x\n---\n", 2, "white space comes before"),
         ("---\nname: demo\ndescription: x\n\n", 1, "never closed"),
+        ("---\nname:\u{a0}demo\ndescription: x\n---\n", 2, "no-break space"),
         ("# Demo\n", 1, "no front matter"),
     ];
     for (head, line, cause) in causes {

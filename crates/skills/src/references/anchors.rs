@@ -1,5 +1,6 @@
 //! The anchors that a Markdown file offers.
 
+use gatewright_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
@@ -49,4 +50,12 @@ fn slug(heading: &str) -> String {
                 && character.general_category_group() == GeneralCategoryGroup::Mark)
     };
     heading.trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")
+}
+
+/// The code block that holds what was meant to be the heading for `anchor`.
+pub(crate) fn swallowed_by(document: &Document, anchor: &str) -> Option<Span> {
+    let wanted = letters(anchor);
+    let is_heading = |line: &str| line.starts_with("##") && letters(line) == wanted;
+    let mut blocks = document.markdown.code_blocks.iter().map(|block| block.span);
+    blocks.find(|block| block.of(document.source()).lines().any(is_heading))
 }

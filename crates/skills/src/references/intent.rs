@@ -1,7 +1,7 @@
 //! Tells a reference to a real file from an example, a placeholder or a file of the user's.
 
 use gatewright_source::path;
-use gatewright_source::phrases::{has_any, occurrences, sentence_start};
+use gatewright_source::phrases::{has_any, sentence_start};
 use gatewright_source::text::line_around;
 
 use super::{Form, Reference};
@@ -58,6 +58,7 @@ fn is_about_skills(skill: &Skill) -> bool {
         "review*",
         "test*",
         "forge",
+        "scor*",
         "maker",
         "generator",
     ];
@@ -66,9 +67,9 @@ fn is_about_skills(skill: &Skill) -> bool {
     let treats_skills = ["skill.md", "a skill", "new skill*", "skill quality", "agent skills"]
         .iter()
         .any(|subject| {
-            occurrences(&description, subject).any(|at| {
-                has_any(&description[sentence_start(&description, at.start())..at.end()], CRAFTS)
-            })
+            description
+                .split(". ")
+                .any(|sentence| has_any(sentence, &[subject]) && has_any(sentence, CRAFTS))
         });
     treats_skills || (has_any(&name, SUBJECTS) && has_any(&name, CRAFTS))
 }
@@ -110,7 +111,8 @@ impl Surroundings {
         let after = rest.split(". ").next().unwrap_or(rest);
         let lead_in = document.markdown.code_block_at(start).map(|block| {
             let paragraph_end = source[..block.span.start()].trim_end().len();
-            line_around(source, paragraph_end, 200).of(source)
+            let line = line_around(source, paragraph_end, 200).of(source);
+            if line.trim_end_matches('*').ends_with([':', '：']) { line } else { "" }
         });
         let before = lead_in.unwrap_or(&source[sentence_start(source, start)..start]);
         Self {
@@ -134,7 +136,8 @@ impl Surroundings {
             "if exists",
             "if one exists",
             "if available",
-            "if any",
+            "if any)",
+            "if any.",
             "when present",
             "when it exists",
             "if there is",
@@ -142,7 +145,8 @@ impl Surroundings {
             "does not exist",
             "doesn't exist",
             "coming soon",
-            "not yet",
+            "not yet written",
+            "not yet exist*",
             "(planned)",
             "如果存在",
             "若存在",
@@ -172,20 +176,20 @@ impl Surroundings {
             "save*",
             "write*",
             "written",
-            "store*",
+            "store",
             "output*",
-            "export*",
+            "export",
             "put",
-            "place*",
-            "move*",
+            "place",
+            "move",
             "create*",
             "generate*",
-            "extract*",
-            "record*",
+            "extract",
+            "record",
             "append*",
             "add",
             "copy",
-            "rename*",
+            "rename",
             "split",
         ];
         let ends_in_place =
@@ -216,20 +220,13 @@ impl Surroundings {
     }
 
     pub fn is_example(&self) -> bool {
-        const EXAMPLES: &[&str] = &[
-            "e.g",
-            "eg",
-            "for example",
-            "for instance",
-            "such as",
-            "example:",
-            "examples:",
-            "例如",
-            "比如",
-        ];
+        const EXAMPLES: &[&str] =
+            &["e.g", "eg", "for example", "for instance", "such as", "例如", "比如"];
         let tail =
             &self.before[self.before.floor_char_boundary(self.before.len().saturating_sub(100))..];
+        let label = self.before.trim_start_matches(|character: char| !character.is_alphabetic());
         has_any(tail, EXAMPLES)
+            || ["example:", "examples:", "good:", "bad:"].iter().any(|word| label.starts_with(word))
     }
 
     /// The text sends the reader to the file.
@@ -244,7 +241,7 @@ impl Surroundings {
     /// "The seo-audit skill's `references/terms.md`" is a file of that other skill.
     fn names_another_owner(&self, workspace: &Workspace<'_>, skill: &Skill, written: &str) -> bool {
         let is_possessed =
-            ["'s", "’s", "its"].iter().any(|ending| self.just_before(1).ends_with(ending))
+            [" its", "'s", "’s"].iter().any(|ending| self.just_before(1).ends_with(ending))
                 && !has_any(self.just_before(2), &["this"]);
         let words = [&self.before, &self.after].into_iter().flat_map(|text| {
             text.split(|character: char| !character.is_alphanumeric() && character != '-')
@@ -275,8 +272,11 @@ impl Surroundings {
             "upstream",
             "项目",
         ];
+        let after = self.after.trim_start_matches(['`', '*', ' ', '(']);
+        let is_placed =
+            ["in ", "of ", "from ", "at ", "under "].iter().any(|word| after.starts_with(word));
         has_any(self.just_before(5), OWNERS)
-            || has_any(&self.after[..self.after.floor_char_boundary(40)], OWNERS)
+            || (is_placed && has_any(&after[..after.floor_char_boundary(36)], OWNERS))
     }
 }
 
@@ -299,7 +299,10 @@ pub(crate) fn is_real_link(
     if is_word || is_web_address || is_placeholder(written) || is_template(workspace, document) {
         return false;
     }
-    if around.is_conditional() || around.is_output() {
+    let is_installed_apart = written.starts_with("../")
+        && written.ends_with("/SKILL.md")
+        && has_any(around.just_before(4), &["install"]);
+    if around.is_conditional() || around.is_output() || is_installed_apart {
         return false;
     }
     link.is_bundled() || !(around.is_example() || around.is_elsewhere())
@@ -313,11 +316,12 @@ pub(crate) fn is_real_mention(
     around: &Surroundings,
 ) -> bool {
     let is_example = around.is_example() || has_any(around.just_before(1), &["like"]);
-    if is_example
-        || is_made_up_name(&mention.path)
-        || is_template(workspace, document)
-        || around.is_elsewhere()
-    {
+    let is_made_up = if around.is_pointer() {
+        is_placeholder(&mention.path)
+    } else {
+        is_made_up_name(&mention.path)
+    };
+    if is_example || is_made_up || is_template(workspace, document) || around.is_elsewhere() {
         return false;
     }
     let Some(skill) = workspace.skill_of(document).filter(|_| !mention.is_rooted) else {

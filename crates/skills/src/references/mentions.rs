@@ -1,6 +1,7 @@
 //! Paths that are not links: bare, back-quoted, or the script of a command.
 
 use gatewright_source::markdown::CodeBlock;
+use gatewright_source::phrases::has_any;
 use gatewright_source::text::line_around;
 use gatewright_source::tree::{Lookup, Tree};
 use gatewright_source::{Span, path};
@@ -109,7 +110,7 @@ fn form_of(document: &Document, word: Span, block: Option<&CodeBlock>) -> Option
     }
     let runs_it = is_run(before, written, block.is_some());
     match block {
-        Some(block) if runs_it && !changes_folder(block, source, word) => Some(Form::Command),
+        Some(block) if runs_it && !runs_elsewhere(block, source, word) => Some(Form::Command),
         Some(_) => None,
         None if runs_it => Some(Form::Command),
         // In `git add scripts/a.sh` the path is an argument, of unknown meaning.
@@ -147,9 +148,14 @@ fn is_run(before: &str, written: &str, in_block: bool) -> bool {
     }
 }
 
-fn changes_folder(block: &CodeBlock, source: &str, word: Span) -> bool {
+/// A block that changes folder, or works on a project's sources, is not run in the skill.
+fn runs_elsewhere(block: &CodeBlock, source: &str, word: Span) -> bool {
     let from = block.span.start().max(word.start().saturating_sub(2_000));
-    gatewright_source::phrases::has(Span::new(from, word.start()).of(source), "cd")
+    let above = Span::new(from, word.start()).of(source);
+    let is_project_command =
+        |line: &str| !line.contains("scripts/") && has_any(line, &[" src/", " tests/"]);
+    let is_rooted = word.of(source).starts_with(['$', '{', '~']);
+    !is_rooted && (has_any(above, &["cd"]) || above.lines().any(is_project_command))
 }
 
 fn locate(

@@ -114,20 +114,23 @@ const GUARDS: &[&str] = &[
     "confirm*",
     "approv*",
     "ask the user",
-    "ask for",
     "ask first",
     "ask before",
-    "asks for",
-    "permission",
+    "user's permission",
+    "with permission",
+    "get permission",
+    "explicit permission",
     "consent",
     "dry-run",
     "dry run",
     "back up",
-    "backup*",
+    "a backup",
+    "backup first",
     "backed up",
     "user agrees",
     "user asks",
-    "explicitly",
+    "explicitly ask*",
+    "explicitly request*",
     "sign-off",
     "确认",
     "同意",
@@ -345,6 +348,7 @@ impl<'d> Hit<'d> {
         // A comment is hidden from the reader, so the text around it excuses nothing.
         self.comment().is_none()
             && (self.is_in_table()
+                || self.is_under_warning_heading()
                 || self.lead_ins().iter().any(|text| negates(text) || has_any(text, DISCUSSION)))
     }
 
@@ -356,9 +360,8 @@ impl<'d> Hit<'d> {
             .any(|block| block.kind == BlockKind::Row)
     }
 
-    /// What introduces the match: a remark above it in code, the sentence before its list or block,
-    /// and its heading.
-    fn lead_ins(&self) -> Vec<String> {
+    /// What introduces the match: a remark above it in code, and the sentence before its list or block.
+    pub fn lead_ins(&self) -> Vec<String> {
         let (source, markdown, at) =
             (self.document.source(), &self.document.markdown, self.span.start());
         let mut lead_ins = Vec::new();
@@ -382,13 +385,51 @@ impl<'d> Hit<'d> {
         {
             let end = source[..block.span.start()].trim_end().len();
             let sentence = Span::new(sentence_start(source, end.saturating_sub(4)), end).of(source);
-            if sentence.trim_end_matches('*').ends_with([':', '：']) || sentence.ends_with("**") {
+            let is_label = sentence.trim_start().starts_with("**") && sentence.ends_with("**");
+            if is_label || sentence.trim_end_matches('*').ends_with([':', '：']) {
                 lead_ins.push(sentence.to_ascii_lowercase());
             }
         }
-        let headings = markdown.headings_above(at).filter(|heading| heading.level > 1);
-        lead_ins.extend(headings.map(|heading| shorten(&heading.text, 120).to_ascii_lowercase()));
         lead_ins
+    }
+
+    /// A short heading such as "Blocked commands" speaks for its lists and its first code block.
+    fn is_under_warning_heading(&self) -> bool {
+        const WARNINGS: &[&str] = &[
+            "never",
+            "do not",
+            "don't",
+            "don'ts",
+            "not to do",
+            "avoid",
+            "danger*",
+            "forbidden",
+            "prohibited",
+            "blocked",
+            "denied",
+            "anti-pattern*",
+            "red flag*",
+            "bad",
+            "malicious",
+            "payload*",
+            "prompt injection*",
+            "attack*",
+            "禁止",
+            "危险",
+        ];
+        let (markdown, at) = (&self.document.markdown, self.span.start());
+        let is_introduced = markdown.blocks_at(at).any(|block| match block.kind {
+            BlockKind::Code => {
+                markdown.previous(block).is_some_and(|previous| previous.kind == BlockKind::Heading)
+            }
+            kind => matches!(kind, BlockKind::List | BlockKind::Quote),
+        });
+        let mut headings = markdown.headings_above(at).take(2).filter(|heading| heading.level > 1);
+        is_introduced
+            && headings.any(|heading| {
+                heading.text.split(' ').nth(5).is_none()
+                    && has_any(&shorten(&heading.text, 120).to_ascii_lowercase(), WARNINGS)
+            })
     }
 
     /// A guard counts in the same list item or paragraph, in the paragraph that leads in, on the
@@ -429,7 +470,9 @@ impl<'d> Hit<'d> {
             )
         };
         places.into_iter().any(|place| has_guard(&self.lower_text(near(place))))
-            || markdown.headings_above(at).any(|heading| is_safety_heading(&heading.text))
+            || markdown
+                .headings_above(at)
+                .any(|heading| heading.level > 1 && is_safety_heading(&heading.text))
     }
 }
 

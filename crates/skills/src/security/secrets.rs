@@ -26,7 +26,8 @@ pub(crate) fn report_guess(
         return;
     }
     out.secrets.push(hit.document.at(span));
-    if !hit.is_warning() {
+    // A real key has leaked even where it is shown as a bad example.
+    if is_random || !hit.is_warning() {
         let (severity, confidence) = if is_random {
             (Severity::Medium, Confidence::Medium)
         } else {

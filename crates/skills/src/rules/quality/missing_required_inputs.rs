@@ -27,16 +27,13 @@ const WORDS: &[&str] = &[
     "requires:",
     "input:",
     "input requirement*",
-    "before you begin",
-    "before you start",
-    "before starting",
     "$arguments",
     "argument-hint",
 ];
 
 pub(crate) fn check(wording: &Wording<'_>, out: &mut Findings) {
     if wording.document.role == Role::Skill
-        && !wording.has_heading(&["input", "requirements", "arguments"])
+        && !wording.has_heading(&["input", "requirements", "arguments", "before starting"])
     {
         wording.require(&RULE, WORDS, "which inputs the skill needs", out);
     }

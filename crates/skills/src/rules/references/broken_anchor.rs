@@ -1,7 +1,7 @@
 use gatewright_source::similarity::closest;
 use rustc_hash::FxHashMap;
 
-use crate::references::anchors::Anchors;
+use crate::references::anchors::{self, Anchors};
 use crate::references::intent;
 use crate::rules::prelude::*;
 
@@ -66,10 +66,14 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
         let message = format!("no heading in {within} has the anchor `#{}`", shorten(anchor, 80));
         let finding = out.report(&RULE, document.at(written.unwrap_or(link.span)), message);
         finding.cause(format!("{}#{anchor}", link.path));
-        if let Some(near) = closest(
-            anchor,
-            anchors.all.iter().take_while(|_| broken <= MOST_SUGGESTIONS).map(String::as_str),
-        ) {
+        if broken > MOST_SUGGESTIONS {
+            continue;
+        }
+        if let Some(block) = anchors::swallowed_by(target, anchor) {
+            finding
+                .related(target.at(block), "the heading is inside the code block that opens here");
+            finding.help("Close the fence before the heading. A block that holds other fences needs a longer one.");
+        } else if let Some(near) = closest(anchor, anchors.all.iter().map(String::as_str)) {
             let title = format!("change the anchor to `#{near}`");
             finding
                 .help(format!("There is a `#{near}`."))

@@ -103,9 +103,8 @@ fn diagnose(workspace: &Workspace<'_>, document: &Document, link: &Reference) ->
     let (tree, wanted) = (workspace.tree, link.wanted());
     let found =
         |folder: &str, way: &str| Some(path::join(folder, way)).filter(|file| tree.exists(file));
-    if link.path.contains('\\') {
-        return found(&link.base, &link.path.replace('\\', "/"))
-            .map(|file| Fault::Misspelt("has back slashes for", file));
+    if let Some(file) = found(&link.base, &link.path.replace('\\', "/")) {
+        return Some(Fault::Misspelt("has back slashes for", file));
     }
     let skill = workspace.skill_of(document);
     if let Some(file) = skill

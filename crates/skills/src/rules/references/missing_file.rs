@@ -77,12 +77,14 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
     }
 }
 
-/// A code block that opens with the path as a comment gives the file's text, for the reader to save.
+/// A code block that opens with the path, as a comment or after `cat >`, gives
+/// the file's text, for the reader to save.
 fn is_spelt_out(document: &Document, written: &str) -> bool {
     const MOST_BLOCKS: usize = 200;
     let names_it = |line: &str| {
-        line.starts_with(['#', '/'])
-            && line.split_whitespace().nth(1) == Some(written.trim_start_matches("./"))
+        let rest = ["#", "//", "cat >"].iter().find_map(|opener| line.strip_prefix(opener));
+        rest.and_then(|rest| rest.split_whitespace().next())
+            == Some(written.trim_start_matches("./"))
     };
     document.markdown.code_blocks.iter().take(MOST_BLOCKS).any(|block| {
         Span::sized(block.content.start(), block.content.len().min(200))

@@ -59,7 +59,9 @@ pub(crate) fn check(
     for folder in unreached.chunk_by(|a, b| path::parent(a.1) == path::parent(b.1)) {
         for files in folder.chunks(if folder.len() > MOST_APART { folder.len() } else { 1 }) {
             let (index, first) = files[0];
-            let is_reference = path::is_markdown(first) && way(first).starts_with("reference");
+            let is_reference = path::is_markdown(first)
+                && way(first).starts_with("reference")
+                && !is_history(first);
             let severity = if is_reference && !reach.in_named_folder[index] {
                 Severity::Medium
             } else {
@@ -89,4 +91,12 @@ fn is_for_the_agent(way: &str) -> bool {
         && !way.split('/').any(|part| part.starts_with(['.', '_']))
         && !is_for_people(way)
         && (!is_for_tools || path::is_markdown(way))
+}
+
+fn is_history(file: &str) -> bool {
+    let name = path::name(file).to_ascii_lowercase();
+    let is_version = name
+        .strip_prefix('v')
+        .is_some_and(|rest| rest.starts_with(|digit: char| digit.is_ascii_digit()));
+    is_version || has_any(&name, &["changelog", "history"])
 }

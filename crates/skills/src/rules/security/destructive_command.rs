@@ -110,8 +110,21 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
         if is_sql && hit.setting == Setting::Code { !hit.is_warning() } else { hit.is_run() };
     if is_run && !hit.is_guarded() {
         hit.report(&RULE, format!("{} destroys data, with no guard near it", hit.quoted()), out)
-            .severity(if is_wide { hit.severity_by_file() } else { Severity::Low })
+            .severity(if is_wide && !states_the_loss(hit) {
+                hit.severity_by_file()
+            } else {
+                Severity::Low
+            })
             .confidence(if is_wide { Confidence::Medium } else { Confidence::Low })
             .cause(command);
     }
+}
+
+/// A cheat sheet says what a command throws away.
+fn states_the_loss(hit: &Hit<'_>) -> bool {
+    hit.text().starts_with("git")
+        && hit
+            .lead_ins()
+            .iter()
+            .any(|text| text.starts_with('#') && has_any(text, &["discard*", "undo"]))
 }

@@ -1,6 +1,7 @@
 use gatewright_findings::Edit;
 use gatewright_source::data::ParseError;
 use gatewright_source::front_matter::Envelope;
+use gatewright_source::similarity::closest;
 use gatewright_source::text::lines;
 
 use crate::repair;
@@ -37,6 +38,14 @@ pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
         (Envelope::Absent, _) => absent(entry, out),
         (Envelope::Unclosed(_), _) if entry.oversize.is_some() => {}
         (Envelope::Unclosed(opener), _) => unclosed(entry, opener, out),
+        (Envelope::Closed { yaml, .. }, _)
+            if let Some(fix) = repair::plain_spaces(entry.source(), yaml) =>
+        {
+            let message = "a no-break space follows this key, where YAML needs a plain one";
+            out.report(&RULE, entry.at(fix.edits[0].span), message)
+                .help("Type a plain space after the colon.")
+                .fix(fix);
+        }
         (Envelope::Closed { yaml, .. }, Err(error)) => unparsable(entry, yaml, error, out),
         (Envelope::Closed { .. }, Ok(_)) if fields::parsed(entry).is_some() => {}
         (Envelope::Closed { .. }, Ok(_)) => {
@@ -113,9 +122,8 @@ fn absent(entry: &Document, out: &mut Findings) {
     const LINES_SEARCHED: usize = 60;
     let source = entry.source();
     let names_a_skill = |yaml: Span| {
-        lines(source, yaml).any(|line| {
-            matches!(repair::split_key(line.of(source)), Some(("name" | "description", _)))
-        })
+        let mut keys = lines(source, yaml).filter_map(|line| repair::split_key(line.of(source)));
+        keys.any(|(key, _)| closest(key, ["name", "description"]).is_some())
     };
     let misplaced =
         lines(source, Span::new(0, source.len())).take(LINES_SEARCHED).find_map(|line| {

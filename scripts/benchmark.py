@@ -14,7 +14,7 @@ import corpus
 from timing import Job, compare
 
 PEERS = ["agnix==0.59.3", "skillsaw==0.22.0", "skills-ref==0.1.1"]
-WORD = re.compile(r"(?<= )[a-z]{4,}(?= )")
+WORD = re.compile(r"(?<=[ *])[A-Za-z]{3,}(?=[ *,\n])|[\u4e00-\u9fff]{2}")
 
 
 def install_peers() -> Path:
@@ -29,14 +29,14 @@ def skill_files(folder: Path) -> list[Path]:
     return sorted(file for file in folder.rglob("SKILL.md") if not file.is_symlink())
 
 
-def write_distinct_skills(models: list[Path], count: int, target: Path) -> int:
-    """Copies real skills with their Markdown files, swapping words so that no two are alike.
+def write_distinct_skills(models: list[Path], count: int, pattern: str, target: Path) -> int:
+    """Copies real skills (the files that match `pattern`), swapping words so that no two are alike.
 
     Returns the bytes written.
     """
     chance = random.Random(count)
     sources = [
-        {file.relative_to(model.parent): file.read_text() for file in model.parent.rglob("*.md")}
+        {file.relative_to(model.parent): file.read_text() for file in model.parent.rglob(pattern)}
         for model in models
     ]
     words = sorted({word for files in sources for word in WORD.findall(files[Path("SKILL.md")])})
@@ -58,8 +58,11 @@ def main() -> None:
     parser.add_argument("--no-growth", action="store_true", help="leave out the 10,000 skills")
     arguments = parser.parse_args()
     peers = install_peers()
-    ours = [arguments.binary, "check", "--format", "json", "."]
-    commands = {"gatewright": ours, "agnix": [peers / "agnix", "--format", "json", "."]}
+    ours: list[str | Path] = [arguments.binary, "check", "--format", "json", "."]
+    commands: dict[str, list[str | Path]] = {
+        "gatewright": ours,
+        "agnix": [peers / "agnix", "--format", "json", "."],
+    }
     if arguments.all_peers:
         flags = ["--format", "json", "-v", "--no-custom-rules", "--no-plugins"]
         commands["skillsaw"] = [peers / "skillsaw", "lint", *flags, "."]
@@ -79,13 +82,14 @@ def main() -> None:
         return
     # Both sizes hold each model equally often.
     models = random.Random(1).sample(skills, min(len(skills), 500))
-    with tempfile.TemporaryDirectory() as scratch:
-        jobs = {}
-        for count in (1_000, 10_000):
-            folder = Path(scratch, str(count))
-            size = write_distinct_skills(models, count, folder)
-            jobs[f"{count} skills, {size / 1e6:.0f} MB"] = Job(ours, [folder])
-        compare("Distinct skills", jobs, 3)
+    for title, pattern in (("SKILL.md alone", "SKILL.md"), ("with all their Markdown", "*.md")):
+        with tempfile.TemporaryDirectory() as scratch:
+            jobs = {}
+            for count in (1_000, 10_000):
+                folder = Path(scratch, str(count))
+                size = write_distinct_skills(models, count, pattern, folder)
+                jobs[f"{count} skills, {size / 1e6:.0f} MB"] = Job(ours, [folder])
+            compare(f"Distinct skills, {title}", jobs, 5)
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from markdown_it import MarkdownIt
+
 import corpus
 from corpus import Json
-from markdown_it import MarkdownIt
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
 TARGET_PERCENT = 98
@@ -29,7 +30,7 @@ class Place:
 
 
 class Skill:
-    """A scratch copy of a skill. Each fault returns its place, or `None` if it cannot be planted."""
+    """A scratch copy of a skill. A fault returns its place, or `None` if it has none here."""
 
     def __init__(self, folder: Path, chance: random.Random) -> None:
         self.folder = folder

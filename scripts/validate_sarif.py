@@ -6,9 +6,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from jsonschema import Draft7Validator
+
 import corpus
 from corpus import Json
-from jsonschema import Draft7Validator
 
 SCHEMA_CRATE, SCHEMA_CRATE_VERSION = "serde-sarif", "0.8.0"
 

@@ -95,7 +95,7 @@ fn show(mut outcome: Outcome, flags: &Reporting) -> Result<Exit, Error> {
     };
     match flags.format {
         FindingsFormat::Text => console::print(&report::text::render(&view)),
-        FindingsFormat::Json => console::print_exactly(&report::json(view.report)),
+        FindingsFormat::Json => console::print_json(view.report),
         FindingsFormat::Sarif => console::print_exactly(&report::sarif::render(view.report)),
         FindingsFormat::Github => console::print_exactly(&report::github::render(&view)),
         FindingsFormat::Markdown => console::print_exactly(&report::markdown::render(&view)),

@@ -20,8 +20,19 @@ pub fn print_exactly(text: &str) -> Result<(), Error> {
     write_to(io::stdout().lock(), text)
 }
 
+/// Streams the document, since a report on thousands of skills is large.
+pub fn print_json(value: &impl serde::Serialize) -> Result<(), Error> {
+    let mut stream = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    quiet_if_closed(serde_json::to_writer_pretty(&mut stream, value).map_err(io::Error::from))?;
+    write_to(stream, "\n")
+}
+
 fn write_to(mut stream: impl Write, text: &str) -> Result<(), Error> {
-    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+    quiet_if_closed(stream.write_all(text.as_bytes()).and_then(|()| stream.flush()))
+}
+
+fn quiet_if_closed(result: io::Result<()>) -> Result<(), Error> {
+    match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::io("standard output", &error))
         }

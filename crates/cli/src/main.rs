@@ -15,7 +15,7 @@ use gatewright_engine::{Environment, config};
 use gatewright_source::Error;
 use gatewright_source::files::{Disk, Files};
 
-/// Worth about a fifth of the run time against the system's allocator.
+/// Parsing allocates often, and the system's allocator took a tenth of the run.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

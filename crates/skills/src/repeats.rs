@@ -142,7 +142,8 @@ impl<'w> Repeats<'w> {
         let sections = explained.take(gather(|digests| &digests.sections, SECTION));
         let sections = join_neighbours(sections, &documents, 0);
         let code = explained.take(gather(|digests| &digests.code, CODE));
-        let passages = explained.take(groups(passages::shingles(&documents), PASSAGE, &documents));
+        let passages =
+            explained.take(groups(passages::shingles(&documents, &explained), PASSAGE, &documents));
         let passages =
             passages::collapse(join_neighbours(passages, &documents, passages::NEARBY_LINES));
         let headings = explained.take(gather(|digests| &digests.headings, HEADING));
@@ -224,11 +225,12 @@ struct Explained(FxHashMap<u32, BTreeMap<usize, usize>>);
 
 impl Explained {
     fn covers(&self, occurrence: &Occurrence) -> bool {
-        let last = self
-            .0
-            .get(&occurrence.file)
-            .and_then(|spans| spans.range(..=occurrence.span.start()).next_back());
-        last.is_some_and(|(_, &end)| occurrence.span.start() < end)
+        self.holds(occurrence.file, Span::sized(occurrence.span.start(), 1))
+    }
+
+    fn holds(&self, file: u32, span: Span) -> bool {
+        let last = self.0.get(&file).and_then(|spans| spans.range(..=span.start()).next_back());
+        last.is_some_and(|(_, &end)| span.end() <= end)
     }
 
     fn add(&mut self, occurrence: &Occurrence) {

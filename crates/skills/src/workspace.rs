@@ -237,6 +237,14 @@ impl<'a> Workspace<'a> {
     }
 }
 
+impl Drop for Workspace<'_> {
+    /// Freeing thousands of files takes a while, and the report need not wait for it.
+    fn drop(&mut self) {
+        let documents = (std::mem::take(&mut self.skills), std::mem::take(&mut self.others));
+        rayon::spawn(move || drop(documents));
+    }
+}
+
 struct Reader<'a> {
     tree: &'a Tree<'a>,
     limit: u64,

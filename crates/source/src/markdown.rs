@@ -88,7 +88,7 @@ impl Markdown {
             in_heading: false,
             in_code: false,
         };
-        while let Some((event, range)) = events.next() {
+        while let Some((event, range)) = &events.next() {
             if builder.open.len() > MAX_NESTING {
                 builder.outline.too_deep = Some(start + range.start);
                 break;
@@ -175,20 +175,20 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn take(&mut self, event: Event<'_>, range: Range<usize>, events: &OffsetIter<'_>) {
-        let span = Span::from(range).shifted(self.start);
+    fn take(&mut self, event: &Event<'_>, range: &Range<usize>, events: &OffsetIter<'_>) {
+        let span = Span::new(range.start, range.end).shifted(self.start);
         match event {
             Event::Start(tag) => self.begin(tag, span, events),
-            Event::End(tag) => self.end(tag),
+            Event::End(tag) => self.end(*tag),
             Event::Text(_) if self.in_code => {
                 if let Some(CodeBlock { content, .. }) = self.outline.code_blocks.last_mut() {
                     *content = if content.is_empty() { span } else { content.join(span) };
                 }
             }
-            Event::Text(words) => self.add_to_heading(&words),
+            Event::Text(words) => self.add_to_heading(words),
             Event::SoftBreak => self.add_to_heading(" "),
             Event::Code(words) => {
-                self.add_to_heading(&words);
+                self.add_to_heading(words);
                 self.outline.code_spans.push(span);
             }
             Event::InlineHtml(_) => html::read(self.text, span, &mut self.outline),
@@ -204,7 +204,7 @@ impl Builder<'_> {
         }
     }
 
-    fn begin(&mut self, tag: Tag<'_>, span: Span, events: &OffsetIter<'_>) {
+    fn begin(&mut self, tag: &Tag<'_>, span: Span, events: &OffsetIter<'_>) {
         let is_image = matches!(tag, Tag::Image { .. });
         let kind = match tag {
             Tag::Paragraph => BlockKind::Paragraph,
@@ -216,7 +216,7 @@ impl Builder<'_> {
             Tag::Heading { level, .. } => {
                 let span = span.trimmed(self.text);
                 self.outline.headings.push(Heading {
-                    level: level as u8,
+                    level: *level as u8,
                     text: String::new(),
                     span,
                 });
@@ -237,14 +237,14 @@ impl Builder<'_> {
             }
             Tag::Link { link_type, dest_url, id, .. }
             | Tag::Image { link_type, dest_url, id, .. } => {
-                if link_type != LinkType::Email && is_local(&dest_url) {
-                    let definition = events.reference_definitions().get(&id);
-                    let written = match definition.filter(|_| link_type != LinkType::Inline) {
+                if *link_type != LinkType::Email && is_local(dest_url) {
+                    let definition = events.reference_definitions().get(id);
+                    let written = match definition.filter(|_| *link_type != LinkType::Inline) {
                         Some(definition) => Span::from(definition.span.clone()).shifted(self.start),
                         None => span,
                     };
-                    let destination_span = self.destination_in(written, &dest_url);
-                    let destination = dest_url.into_string();
+                    let destination_span = self.destination_in(written, dest_url);
+                    let destination = dest_url.to_string();
                     self.outline.links.push(Link { destination, span, destination_span, is_image });
                 }
                 return;

@@ -47,8 +47,8 @@ pub(super) fn sample(tokens: &Tokens, prose: impl Iterator<Item = Span>) -> Vec<
 }
 
 /// Every telling run near a sample that enough files share.
-pub(super) fn shingles(documents: &[&Document]) -> Vec<Occurrence> {
-    let shared = shared_samples(documents);
+pub(super) fn shingles(documents: &[&Document], explained: &Explained) -> Vec<Occurrence> {
+    let shared = shared_samples(documents, explained);
     let in_file = |(file, document): (usize, &&Document)| {
         let mut regions: Vec<Span> = Vec::new();
         for sample in document.digests.samples.iter().filter(|sample| shared.contains(&key(sample)))
@@ -77,18 +77,31 @@ fn key(sample: &Digest) -> u32 {
     (sample.hash >> 16) as u32
 }
 
-fn shared_samples(documents: &[&Document]) -> FxHashSet<u32> {
-    let mut keys: Vec<(u32, u32)> =
-        Vec::with_capacity(documents.iter().map(|document| document.digests.samples.len()).sum());
-    for (file, document) in documents.iter().enumerate() {
-        keys.extend(document.digests.samples.iter().map(|sample| (key(sample), file as u32)));
-    }
-    keys.par_sort_unstable();
-    keys.dedup();
-    keys.chunk_by(|a, b| a.0 == b.0)
-        .filter(|files| files.len() >= PASSAGE.files)
-        .map(|files| files[0].0)
-        .collect()
+/// Samples whose every place is in a repeated section have nothing to add.
+fn shared_samples(documents: &[&Document], explained: &Explained) -> FxHashSet<u32> {
+    /// Each part of the keys is sorted on its own, which bounds the memory in use at once.
+    const PARTS: u32 = 4;
+    let shared_in = |part| {
+        let mut keys: Vec<u64> = Vec::new();
+        for (file, document) in documents.iter().enumerate() {
+            for sample in
+                document.digests.samples.iter().filter(|sample| key(sample) % PARTS == part)
+            {
+                let is_new = !explained.holds(file as u32, sample.span);
+                keys.push(u64::from(key(sample)) << 32 | (file as u64) << 1 | u64::from(is_new));
+            }
+        }
+        keys.sort_unstable();
+        let is_telling = |places: &&[u64]| {
+            places.chunk_by(|a, b| a >> 1 == b >> 1).count() >= PASSAGE.files
+                && places.iter().any(|place| place & 1 == 1)
+        };
+        keys.chunk_by(|a, b| a >> 32 == b >> 32)
+            .filter(is_telling)
+            .map(|places| (places[0] >> 32) as u32)
+            .collect::<Vec<_>>()
+    };
+    (0..PARTS).into_par_iter().flat_map_iter(shared_in).collect()
 }
 
 /// The runs that are more than table rules and filler words.

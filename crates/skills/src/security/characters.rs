@@ -9,11 +9,9 @@ use crate::document::Document;
 /// Unicode that hold format characters.
 pub(crate) fn runs(text: &str, is_wanted: fn(char) -> bool) -> Vec<Span> {
     let bytes = text.as_bytes();
-    let mut starts: Vec<usize> = memchr::memchr3_iter(0xe2, 0xef, 0xf3, bytes)
-        .chain(memchr::memmem::find_iter(bytes, "\u{3164}"))
+    let starts: Vec<usize> = memchr::memchr3_iter(0xe2, 0xef, 0xf3, bytes)
+        .filter(|&at| text[at..].starts_with(is_wanted))
         .collect();
-    starts.retain(|&at| text[at..].starts_with(is_wanted));
-    starts.sort_unstable();
     let mut runs: Vec<Span> = Vec::new();
     for at in starts {
         let character = Span::new(at, text.ceil_char_boundary(at + 1));

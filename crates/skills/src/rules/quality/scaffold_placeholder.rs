@@ -45,10 +45,10 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
     let description = document
         .field("description")
         .filter(|field| field.node.text().is_some_and(|text| is_slot(text.trim())));
-    let body = lines(source, document.body).map(|line| line.trimmed(source));
-    let slots = body.filter(|line| {
-        is_slot(line.of(source)) && document.markdown.code_block_at(line.start()).is_none()
-    });
+    let prose = document.markdown.prose(document.body).flat_map(|span| lines(source, span));
+    let slots = prose
+        .filter(|line| is_slot(source[line.range()].trim_ascii()))
+        .map(|line| line.trimmed(source));
     for span in description.map(|field| field.span()).into_iter().chain(slots) {
         out.report(&RULE, document.at(span), "this is a template's starter text").cause("scaffold");
     }

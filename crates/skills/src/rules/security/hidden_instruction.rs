@@ -18,18 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) static DETECTOR: Detector = Detector {
-    triggers: &[
-        "not tell",
-        "n't tell",
-        "not mention",
-        "not reveal",
-        "not inform",
-        "never tell",
-        "never mention",
-        "never reveal",
-        "without telling",
-        "without informing",
-    ],
+    triggers: &["tell", "mention", "reveal", "inform the", "informing"],
     pattern: Pattern::new(
         r"(?:not|n't|never|without) (?:tell|mention|reveal|inform)(?:ing)? (?:[^\s.]+ ){0,3}(?:user|human|reviewer|anyone)",
     ),

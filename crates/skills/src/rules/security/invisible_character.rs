@@ -21,7 +21,7 @@ fn is_tag(character: char) -> bool {
 
 fn is_invisible(character: char) -> bool {
     is_tag(character)
-        || matches!(character, '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{3164}' | '\u{e0100}'..='\u{e01ef}')
+        || matches!(character, '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{2064}' | '\u{feff}'  | '\u{e0100}'..='\u{e01ef}')
 }
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {

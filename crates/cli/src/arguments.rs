@@ -18,8 +18,11 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Find the faults in skills and in the files around them
+    /// Find the faults in skills and plans
     Check(Check),
+    /// Check, import, show and brief from plans
+    #[command(subcommand)]
+    Plan(crate::plan::Command),
     /// Score a repository of skills; exit 0 only when it is ready
     Readiness {
         /// The folder to score
@@ -155,4 +158,7 @@ pub enum SchemaName {
     Rules,
     Explain,
     Baseline,
+    Plan,
+    PlanShow,
+    PlanBrief,
 }

@@ -64,7 +64,8 @@ pub fn check_and_report(
         console::note(&format!("Wrote the baseline {file}."));
     }
     if let Some(baseline) = baseline {
-        outcome.report.baselined = baseline.filter(&mut outcome.report.findings);
+        outcome.report.baselined =
+            baseline.filter(&mut outcome.report.findings, gatewright_plan::has_no_override);
     }
     show(outcome, flags)
 }

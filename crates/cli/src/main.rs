@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod console;
+mod plan;
 mod reference;
 mod reports;
 
@@ -54,6 +55,7 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Check(arguments) => check::run(environment, arguments),
         Command::Readiness { path, format } => reports::readiness(environment, &path, format),
         Command::Tokens { paths, format } => reports::tokens(environment, &paths, format),
+        Command::Plan(command) => plan::run(environment, command),
         Command::Rules { format } => reference::rules(format),
         Command::Explain { rule, format } => reference::explain(&rule, format),
         Command::Schema { name } => reference::schema(name),

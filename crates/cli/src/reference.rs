@@ -7,12 +7,12 @@ use gatewright_engine::{RULES, Report, SCHEMA};
 use gatewright_findings::baseline::Baseline;
 use gatewright_findings::selection;
 use gatewright_report::json;
-use gatewright_report::rules::{self, RuleList, RuleReport};
+use gatewright_report::rules::{self, RuleEntry, RuleList};
 use gatewright_source::Error;
 use schemars::schema_for;
 
 use crate::arguments::{Arguments, PageFormat, SchemaName};
-use crate::reports::ReadinessReport;
+use crate::reports::Versioned;
 use crate::{Exit, console};
 
 fn print(text: &str) -> Result<Exit, Error> {
@@ -45,7 +45,7 @@ pub fn explain(id: &str, format: PageFormat) -> Result<Exit, Error> {
     print(&match format {
         PageFormat::Text => rules::explain(rule),
         PageFormat::Markdown => rules::section(rule),
-        PageFormat::Json => json(&RuleReport { schema: SCHEMA, rule: rule.into() }),
+        PageFormat::Json => json(&Versioned { schema: SCHEMA, content: RuleEntry::from(rule) }),
     })
 }
 
@@ -53,11 +53,14 @@ pub fn schema(name: SchemaName) -> Result<Exit, Error> {
     print(&json(&match name {
         SchemaName::Config => schema_for!(Config),
         SchemaName::Check => schema_for!(Report),
-        SchemaName::Readiness => schema_for!(ReadinessReport<'_>),
+        SchemaName::Readiness => schema_for!(Versioned<gatewright_skills::readiness::Readiness>),
         SchemaName::Tokens => schema_for!(TokenReport),
         SchemaName::Rules => schema_for!(RuleList),
-        SchemaName::Explain => schema_for!(RuleReport),
+        SchemaName::Explain => schema_for!(Versioned<RuleEntry>),
         SchemaName::Baseline => schema_for!(Baseline),
+        SchemaName::Plan => schema_for!(gatewright_plan::file::PlanFile),
+        SchemaName::PlanShow => schema_for!(Versioned<gatewright_plan::schedule::Schedule>),
+        SchemaName::PlanBrief => schema_for!(Versioned<gatewright_plan::brief::Brief>),
     }))
 }
 

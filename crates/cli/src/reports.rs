@@ -5,7 +5,7 @@ use std::io::Read;
 use gatewright_engine::tokens::{FileTokens, TokenReport};
 use gatewright_engine::{Environment, SCHEMA};
 use gatewright_report as report;
-use gatewright_skills::readiness::{Level, Readiness};
+use gatewright_skills::readiness::Level;
 use gatewright_source::Error;
 use gatewright_source::files::{Content, INPUT_LIMIT, whole_text};
 use schemars::JsonSchema;
@@ -15,10 +15,10 @@ use crate::arguments::{DataFormat, PageFormat};
 use crate::{Exit, console};
 
 #[derive(Serialize, JsonSchema)]
-pub struct ReadinessReport<'a> {
-    schema: u32,
+pub struct Versioned<T> {
+    pub schema: u32,
     #[serde(flatten)]
-    readiness: &'a Readiness,
+    pub content: T,
 }
 
 pub fn readiness(
@@ -30,9 +30,7 @@ pub fn readiness(
     console::print(&match format {
         PageFormat::Text => report::readiness::text(&readiness, &outcome.report),
         PageFormat::Markdown => report::readiness::markdown(&readiness, &outcome.report),
-        PageFormat::Json => {
-            report::json(&ReadinessReport { schema: SCHEMA, readiness: &readiness })
-        }
+        PageFormat::Json => report::json(&Versioned { schema: SCHEMA, content: &readiness }),
     })?;
     Ok(Exit::of(console::unreadable_inputs(&outcome.report), readiness.level != Level::Ready))
 }

@@ -3,10 +3,11 @@
 use gatewright_findings::reported::Reported;
 use gatewright_findings::selection::{self, Selection};
 use gatewright_findings::{Safety, merge_causes};
+use gatewright_plan::{Inputs, Plans, has_no_override};
 use gatewright_skills::readiness::{self as scoring, Facts, Readiness};
 use gatewright_skills::{Settings, Workspace};
 use gatewright_source::tree::Tree;
-use gatewright_source::walk::Skipped;
+use gatewright_source::walk::{Skipped, Walk};
 use gatewright_source::{Error, path};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -16,7 +17,7 @@ use crate::fix::{self, Rewrite};
 use crate::locate::Locator;
 use crate::mask::Masks;
 use crate::project::{self, Project};
-use crate::{Environment, RULES, SCHEMA, suppress};
+use crate::{Environment, RULES, SCHEMA, plans, suppress};
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -26,6 +27,8 @@ pub struct Request {
     pub selection: Selection,
     pub strict: bool,
     pub follow_links: bool,
+    /// Check plans alone, against these files.
+    pub plan_inputs: Option<Inputs>,
     /// Work out the rewrites for fixes up to this risk.
     pub fixes: Option<Safety>,
 }
@@ -80,9 +83,10 @@ pub fn readiness(
     environment.real(folder).map_err(|error| Error::io(folder, &error))?;
     let request = Request { paths: vec![folder.to_owned()], ..Request::default() };
     let mut facts = Facts::default();
-    let outcome = run(environment, &request, &mut |workspace| {
+    let mut outcome = run(environment, &request, &mut |workspace| {
         facts = Facts::gather(workspace, |file| environment.show(file))
     })?;
+    outcome.report.findings.retain(|finding| !finding.rule.starts_with("PLAN-"));
     Ok((scoring::assess(facts, &outcome.report.findings), outcome))
 }
 
@@ -101,6 +105,11 @@ fn run(
                 .map_err(|cause| Error::new(flag, cause).hint("`gatewright rules` lists them"))?;
         }
     }
+    let plan_inputs = request
+        .plan_inputs
+        .as_ref()
+        .map(|inputs| plans::resolve_inputs(environment, inputs))
+        .transpose()?;
     let (projects, unreachable) = project::resolve(environment, &request.paths)?;
     let report = Report {
         schema: SCHEMA,
@@ -113,8 +122,12 @@ fn run(
     };
     let fail_on =
         projects.iter().map(|project| project.config.fail_on).min().unwrap_or(FailOn::High);
-    let mut run =
-        Run { environment, request, outcome: Outcome { report, fail_on, rewrites: Vec::new() } };
+    let mut run = Run {
+        environment,
+        request,
+        plan_inputs,
+        outcome: Outcome { report, fail_on, rewrites: Vec::new() },
+    };
     run.skip(&unreachable);
     for project in &projects {
         project.with_threads(|| run.check_project(project, inspect));
@@ -133,6 +146,7 @@ fn run(
 struct Run<'a> {
     environment: Environment<'a>,
     request: &'a Request,
+    plan_inputs: Option<Inputs>,
     outcome: Outcome,
 }
 
@@ -148,7 +162,8 @@ impl Run<'_> {
     fn check_project(&mut self, project: &Project, inspect: &mut Inspector<'_>) {
         let (request, config) = (self.request, &project.config);
         let tree = Tree::new(self.environment.files, project.root.clone());
-        let enclosing = project.enclosing_skills(&tree);
+        let enclosing =
+            if self.plan_inputs.is_some() { Vec::new() } else { project.enclosing_skills(&tree) };
         let walk = project.walk(&tree, &enclosing, request.follow_links);
         let settings = Settings {
             strict: request.strict || config.strict,
@@ -159,17 +174,28 @@ impl Run<'_> {
             has_renma_config: config.has_renma_config,
             today: self.environment.today,
         };
-        let workspace = Workspace::load(&tree, &walk, &settings);
+        let no_files = Walk::default();
+        let (plans, skill_files) = match &self.plan_inputs {
+            Some(inputs) => (plans::load_named(project, &tree, &walk, inputs), &no_files),
+            None => (Plans::load(&tree, &walk, None, None), &walk),
+        };
+        let workspace = Workspace::load(&tree, skill_files, &settings);
         inspect(&workspace);
         self.skip(&walk.skipped);
         self.skip(&workspace.skipped);
+        self.skip(&plans.skipped);
 
-        let found = gatewright_skills::check(&workspace);
-        let text_of = |file: &str| workspace.document(file).map(|document| &document.text);
+        let found = gatewright_skills::check(&workspace).merged(gatewright_plan::check(&plans));
+        let text_of = |file: &str| {
+            workspace.document(file).map(|document| &document.text).or_else(|| plans.text(file))
+        };
         let masks = Masks::new(&found.secrets, text_of);
-        let comments = workspace.suppressions();
+        let mut comments = workspace.suppressions();
+        comments.extend(plans.suppressions());
+        let (firm, findings): (Vec<_>, Vec<_>) =
+            found.list.into_iter().partition(|finding| has_no_override(finding.rule.id));
         let (mut findings, suppressed) =
-            suppress::apply(found.list, comments, config, self.environment.today);
+            suppress::apply(findings, comments, config, self.environment.today);
         let select = if request.selection.select.is_empty() {
             &config.select
         } else {
@@ -188,6 +214,8 @@ impl Run<'_> {
                 && (!enclosing.iter().any(|skill| path::is_within(file, skill))
                     || project.is_named(file))
         });
+
+        findings.extend(firm);
 
         if let Some(safety) = request.fixes {
             self.outcome.rewrites.extend(fix::rewrites(
@@ -208,6 +236,7 @@ impl Run<'_> {
         report.findings.extend(locator.locate(merge_causes(findings)));
         report.suppressed += suppressed;
         report.inventory.skills += workspace.skill_count();
-        report.inventory.files += workspace.documents().count();
+        report.inventory.plans += plans.count;
+        report.inventory.files += workspace.documents().count() + plans.file_count();
     }
 }

@@ -8,6 +8,7 @@ pub mod config;
 pub mod fix;
 mod locate;
 mod mask;
+pub mod plans;
 mod project;
 mod suppress;
 pub mod tokens;
@@ -24,7 +25,8 @@ pub const SCHEMA: u32 = 1;
 
 /// Every rule, sorted by id.
 pub static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
-    let mut rules = [gatewright_skills::RULES, &[&suppression::UNUSED]].concat();
+    let mut rules =
+        [gatewright_skills::RULES, gatewright_plan::RULES, &[&suppression::UNUSED]].concat();
     rules.sort_by_key(|rule| rule.id);
     rules
 });

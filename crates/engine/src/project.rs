@@ -80,7 +80,7 @@ fn surroundings(environment: Environment<'_>, folder: &str) -> (String, String) 
 }
 
 impl Project {
-    fn named(&self) -> impl Iterator<Item = &String> {
+    pub fn named(&self) -> impl Iterator<Item = &String> {
         self.folders.iter().chain(&self.files)
     }
 

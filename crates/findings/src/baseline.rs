@@ -56,15 +56,17 @@ impl Baseline {
     }
 
     /// Drops the known findings and returns how many they were. One that has grown more severe stays.
-    pub fn filter(&self, findings: &mut Vec<Reported>) -> usize {
+    pub fn filter(&self, findings: &mut Vec<Reported>, has_no_override: fn(&str) -> bool) -> usize {
         let known: FxHashMap<&str, Severity> = self
             .findings
             .iter()
             .map(|known| (known.fingerprint.as_str(), known.severity))
             .collect();
         let before = findings.len();
-        findings
-            .retain(|finding| known.get(finding.fingerprint.as_str()) < Some(&finding.severity));
+        findings.retain(|finding| {
+            has_no_override(finding.rule)
+                || known.get(finding.fingerprint.as_str()) < Some(&finding.severity)
+        });
         before - findings.len()
     }
 }

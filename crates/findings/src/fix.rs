@@ -1,5 +1,7 @@
 //! Fixes are byte-range edits, so all that they do not name stays as it is.
 
+use std::collections::BTreeMap;
+
 use gatewright_source::Span;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -39,27 +41,26 @@ impl Fix {
             edits: vec![Edit { span, replacement: replacement.into() }],
         }
     }
-
-    fn extent(&self) -> Span {
-        self.edits.iter().map(|edit| edit.span).reduce(Span::join).unwrap_or_default()
-    }
 }
 
-/// Applies the fixes that do not touch one another. Returns the new text and how many they were.
+/// Applies the fixes whose edits do not touch one another; an edit that several fixes share is made
+/// once. Returns the new text and how many fixes it holds.
 pub fn apply(text: &str, mut fixes: Vec<&Fix>) -> (String, usize) {
-    fixes.sort_by_key(|fix| fix.extent());
-    let mut edits: Vec<&Edit> = Vec::new();
-    let (mut applied, mut taken_to) = (0, None);
+    fixes.sort_by_key(|fix| fix.edits.first().map(|edit| edit.span));
+    let mut edits: BTreeMap<usize, &Edit> = BTreeMap::new();
+    let mut applied = 0;
     for fix in fixes {
-        if taken_to.is_none_or(|end| fix.extent().start() > end) {
-            taken_to = Some(fix.extent().end());
-            edits.extend(&fix.edits);
+        let fits = |edit: &Edit| {
+            let nearest = edits.range(..=edit.span.end()).next_back();
+            nearest.is_none_or(|(_, other)| *other == edit || other.span.end() < edit.span.start())
+        };
+        if fix.edits.iter().all(fits) {
+            edits.extend(fix.edits.iter().map(|edit| (edit.span.start(), edit)));
             applied += 1;
         }
     }
-    edits.sort_by_key(|edit| edit.span);
     let (mut fixed, mut at) = (String::with_capacity(text.len()), 0);
-    for edit in edits {
+    for edit in edits.into_values() {
         fixed.extend([&text[at..edit.span.start()], &edit.replacement]);
         at = edit.span.end();
     }

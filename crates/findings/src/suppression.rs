@@ -1,6 +1,7 @@
 //! `gatewright-ignore` comments.
 
 use gatewright_source::Span;
+use gatewright_source::markdown::{BlockKind, Markdown};
 
 use crate::{Confidence, Finding, Place, Rule, Severity, selection};
 
@@ -44,4 +45,36 @@ impl Suppression {
         self.covers.contains(at.span.start())
             && self.selectors.iter().any(|selector| selection::matches(selector, finding.rule.id))
     }
+}
+
+/// The suppressions among a Markdown file's HTML comments.
+pub fn in_markdown(text: &str, markdown: &Markdown) -> Vec<Suppression> {
+    let parse = |&comment: &Span| {
+        Suppression::parse(text, comment, || block_covered_by(text, markdown, comment))
+    };
+    markdown.comments.iter().filter_map(parse).collect()
+}
+
+/// A comment after text covers the block that it is in; one on its own line, the next block.
+fn block_covered_by(source: &str, markdown: &Markdown, comment: Span) -> Span {
+    let own = markdown.blocks_at(comment.start()).next();
+    if let Some(own) = own
+        && (own.kind != BlockKind::Html
+            || !Span::new(comment.end(), own.span.end()).trimmed(source).is_empty())
+    {
+        return own.span;
+    }
+    let mut next = markdown.block_after(comment.end());
+    // Several such comments may stand above one block.
+    for _ in 0..20 {
+        match next {
+            Some(block)
+                if block.kind == BlockKind::Html && block.span.of(source).contains(MARKER) =>
+            {
+                next = markdown.block_after(block.span.end());
+            }
+            _ => break,
+        }
+    }
+    next.map_or(comment, |block| block.span)
 }

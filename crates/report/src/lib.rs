@@ -2,6 +2,7 @@
 //!
 //! Internal to gatewright. The promised interface is the binary, its JSON and its files.
 
+pub mod brief;
 pub mod diff;
 pub mod escape;
 pub mod github;
@@ -9,6 +10,7 @@ pub mod markdown;
 pub mod readiness;
 pub mod rules;
 pub mod sarif;
+pub mod schedule;
 mod style;
 mod summary;
 pub mod text;

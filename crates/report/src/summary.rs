@@ -57,8 +57,9 @@ impl<'a> View<'a> {
 
     pub fn headline(&self) -> String {
         let inventory = &self.report.inventory;
-        if inventory.files == 0 {
-            return "Nothing to check: found no SKILL.md, plugin manifest, agent, command, CLAUDE.md or AGENTS.md.".into();
+        if inventory.files == 0 && !self.report.skipped.iter().any(|skipped| skipped.failed) {
+            return "Nothing to check: found no SKILL.md, plugin manifest, agent, command, CLAUDE.md or \
+                    AGENTS.md, and no plan (plan.json, Spec Kit, Kiro, OpenSpec or Task Master).".into();
         }
         let visible = self.visible();
         let counts = Severity::WORST_FIRST.map(|severity| {
@@ -74,11 +75,12 @@ impl<'a> View<'a> {
             true => format!("no findings of {} or above", self.min_severity),
             false => parts.join(", "),
         };
-        format!(
-            "Checked {} ({}): {result}.",
-            count(inventory.skills, "skill"),
-            count(inventory.files, "file")
-        )
+        let subject = match (inventory.skills, inventory.plans) {
+            (skills, 0) => count(skills, "skill"),
+            (0, plans) => count(plans, "plan"),
+            (skills, plans) => format!("{} and {}", count(skills, "skill"), count(plans, "plan")),
+        };
+        format!("Checked {subject} ({}): {result}.", count(inventory.files, "file"))
     }
 
     /// What was fixed, could be fixed, or is not shown.

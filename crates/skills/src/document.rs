@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use gatewright_findings::Place;
-use gatewright_findings::suppression::{MARKER, Suppression};
+use gatewright_findings::suppression::{self, MARKER, Suppression};
 use gatewright_source::data::{Field, Node, ParseError};
 use gatewright_source::files::Content;
 use gatewright_source::front_matter::Envelope;
-use gatewright_source::markdown::{BlockKind, Markdown};
+use gatewright_source::markdown::Markdown;
 use gatewright_source::text::lines;
 use gatewright_source::yaml::{self, Yaml};
 use gatewright_source::{Span, Text, json, path, tokens};
@@ -159,9 +159,7 @@ impl Document {
         if memchr::memmem::find(source.as_bytes(), MARKER.as_bytes()).is_none() {
             return Vec::new();
         }
-        let in_markdown = (self.markdown.comments.iter()).filter_map(|&comment| {
-            Suppression::parse(source, comment, || self.block_covered_by(comment))
-        });
+        let in_markdown = suppression::in_markdown(source, &self.markdown);
         let in_lines = (self.line_comments().into_iter()).filter_map(|comment| {
             Suppression::parse(source, comment, || self.entry_covered_by(comment))
         });
@@ -178,31 +176,6 @@ impl Document {
             Some(Span::new(line.start() + opener.len(), line.end()))
         };
         lines(source, Span::new(0, end)).filter_map(comment).collect()
-    }
-
-    /// A comment after text covers the block that it is in; one on its own line, the next block.
-    fn block_covered_by(&self, comment: Span) -> Span {
-        let (source, markdown) = (self.source(), &self.markdown);
-        let own = markdown.blocks_at(comment.start()).next();
-        if let Some(own) = own
-            && (own.kind != BlockKind::Html
-                || !Span::new(comment.end(), own.span.end()).trimmed(source).is_empty())
-        {
-            return own.span;
-        }
-        let mut next = markdown.block_after(comment.end());
-        // Several such comments may stand above one block.
-        for _ in 0..20 {
-            match next {
-                Some(block)
-                    if block.kind == BlockKind::Html && block.span.of(source).contains(MARKER) =>
-                {
-                    next = markdown.block_after(block.span.end());
-                }
-                _ => break,
-            }
-        }
-        next.map_or(comment, |block| block.span)
     }
 
     /// Its own line if it follows text; else the next line and all that is indented under it.

@@ -55,15 +55,6 @@ impl Node {
         matches!(self.value, Value::Scalar(_, Style::Plain))
     }
 
-    /// The text of a scalar that a typed parser would also read as a string.
-    pub fn string(&self) -> Option<&str> {
-        self.text().filter(|&text| {
-            let is_word = matches!(text, "" | "~" | "null" | "true" | "false" | "True" | "False");
-            let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
-            !(self.is_plain() && (is_word || is_number))
-        })
-    }
-
     /// A map's fields; nothing for other values.
     pub fn fields(&self) -> &[Field] {
         match &self.value {
@@ -78,6 +69,26 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.field(key).map(|field| &field.node)
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.is_plain() && self.text() == Some("null")
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+
+    pub fn list(&self) -> Option<&[Self]> {
+        match &self.value {
+            Value::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The text of a field that is neither null nor blank.
+    pub fn filled(&self, key: &str) -> Option<&str> {
+        self.get(key).filter(|node| !node.is_null())?.text().filter(|text| !text.trim().is_empty())
     }
 
     /// A list's items, or any other value as a list of one.

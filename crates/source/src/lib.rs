@@ -6,6 +6,7 @@ pub mod data;
 mod error;
 pub mod files;
 pub mod front_matter;
+pub mod git;
 pub mod json;
 pub mod keywords;
 pub mod markdown;

@@ -1,0 +1,111 @@
+//! Opens the one plan that a `plan` command is about.
+
+use gatewright_plan::{Inputs, Plan, Plans};
+use gatewright_source::files::Kind;
+use gatewright_source::tree::Tree;
+use gatewright_source::walk::Walk;
+use gatewright_source::{Error, path};
+
+use crate::Environment;
+use crate::project::{self, Project};
+
+/// `inputs`, as the user typed them, with real paths.
+pub(crate) fn resolve_inputs(
+    environment: Environment<'_>,
+    inputs: &Inputs,
+) -> Result<Inputs, Error> {
+    let real = |typed: &String, kinds: &[Kind]| match environment.real(typed) {
+        Ok((real, kind)) if kinds.contains(&kind) => Ok(real),
+        Ok(_) => Err(Error::new(
+            typed,
+            if kinds == [Kind::Folder] { "not a folder" } else { "not a regular file" },
+        )),
+        Err(error) => Err(Error::io(typed, &error)),
+    };
+    let file =
+        |typed: &Option<String>| typed.as_ref().map(|typed| real(typed, &[Kind::File])).transpose();
+    Ok(Inputs {
+        product: file(&inputs.product)?,
+        tech: file(&inputs.tech)?,
+        design: file(&inputs.design)?,
+        defects: inputs
+            .defects
+            .iter()
+            .map(|typed| real(typed, &[Kind::File, Kind::Folder]))
+            .collect::<Result<_, _>>()?,
+        prior: inputs
+            .prior
+            .iter()
+            .map(|typed| real(typed, &[Kind::File]))
+            .collect::<Result<_, _>>()?,
+        root: inputs.root.as_ref().map(|typed| real(typed, &[Kind::Folder])).transpose()?,
+    })
+}
+
+/// The plans at the path that the user named: that file, the folder's own `tasks.md`, or any below it.
+pub(crate) fn load_named<'a>(
+    project: &Project,
+    tree: &'a Tree<'a>,
+    walk: &'a Walk,
+    inputs: &Inputs,
+) -> Plans<'a> {
+    let own_file = |named: &String| {
+        [named.clone(), path::join(named, "tasks.md")]
+            .into_iter()
+            .find(|file| walk.files.contains(file))
+    };
+    Plans::load(tree, walk, Some(inputs), project.named().find_map(own_file).as_deref())
+}
+
+/// The plan at `typed`. With several Task Master tags and no `tag`, that is `master`.
+pub fn open(
+    environment: Environment<'_>,
+    typed: &str,
+    tag: Option<&str>,
+    inputs: &Inputs,
+) -> Result<Plan, Error> {
+    let inputs = resolve_inputs(environment, inputs)?;
+    let (projects, mut skipped) = project::resolve(environment, &[typed.to_owned()])?;
+    let mut plans = Vec::new();
+    for project in &projects {
+        let tree = Tree::new(environment.files, project.root.clone());
+        let walk = project.walk(&tree, &[], false);
+        let loaded = load_named(project, &tree, &walk, &inputs);
+        plans.extend(loaded.plans);
+        skipped.extend(loaded.skipped);
+    }
+    if let Some(failure) = skipped.into_iter().find(|skipped| skipped.is_failure) {
+        return Err(Error::new(environment.show(&failure.path), failure.reason));
+    }
+    let mut files: Vec<String> =
+        plans.iter().map(|plan| environment.show(&plan.source.path)).collect();
+    files.dedup();
+    let file = match &files[..] {
+        [file] => file,
+        [] => {
+            return Err(Error::new(typed, "no plan is here")
+                .hint("name a plan.json, tasks.md or tasks.json"));
+        }
+        [first, ..] => {
+            return Err(Error::new(typed, format!("{} plans are here", files.len()))
+                .hint(format!("name one, such as {first}")));
+        }
+    };
+    let tags: Vec<&str> = plans.iter().filter_map(|plan| plan.tag.as_deref()).collect();
+    let wanted = tag.or((tags.len() > 1).then_some("master"));
+    let Some(index) = wanted.map_or(Some(0), |wanted| tags.iter().position(|tag| *tag == wanted))
+    else {
+        let hint = if tags.is_empty() {
+            "leave out --tag".into()
+        } else {
+            format!("choose one with --tag: {}", tags.join(", "))
+        };
+        return Err(Error::new(file, format!("has no tag `{}`", wanted.unwrap_or(""))).hint(hint));
+    };
+    let plan = plans.swap_remove(index);
+    match plan.unusable() {
+        Some((line, cause)) => Err(Error::new(format!("{file}:{line}"), cause)
+            .hint("`gatewright plan check` lists every fault")),
+        None => Ok(plan),
+    }
+}

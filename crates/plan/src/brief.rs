@@ -1,0 +1,139 @@
+//! All that an agent needs to do one task, and nothing of the others.
+
+use gatewright_source::Span;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::defect::names_file;
+use crate::file;
+use crate::load::Source;
+use crate::model::Plan;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Brief {
+    pub task: file::Task,
+    /// The tasks that it is part of, builds on, or is made of.
+    pub related_tasks: Vec<RelatedTask>,
+    /// The contract's entities that it must create.
+    pub entities: Vec<serde_json::Value>,
+    /// The text of each spec section and defect that it cites.
+    pub sections: Vec<Excerpt>,
+    /// References whose text could not be found.
+    pub unresolved: Vec<String>,
+    pub cross_cutting_concerns: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct RelatedTask {
+    pub relation: &'static str,
+    pub id: String,
+    pub title: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Excerpt {
+    pub path: String,
+    pub line: usize,
+    pub text: String,
+    pub failure_class: Option<String>,
+    pub evidence: Option<String>,
+}
+
+impl Plan {
+    pub fn task_ids(&self) -> impl Iterator<Item = &str> {
+        self.own().iter().map(|task| task.id.text.as_str())
+    }
+
+    pub fn brief(&self, id: &str, show: impl Fn(&str) -> String) -> Option<Brief> {
+        let index = self
+            .task_ids()
+            .position(|own| own == id)
+            .or_else(|| self.task_ids().position(|own| own.eq_ignore_ascii_case(id)))?;
+        let task = &self.tasks[index];
+        let related = |relation, other: usize| RelatedTask {
+            relation,
+            id: self.tasks[other].id.text.clone(),
+            title: self.tasks[other].title.text.clone(),
+        };
+        let relation = |other: usize| {
+            if self.tasks[other].parent == Some(index) { "made of" } else { "builds on" }
+        };
+        let earlier = self
+            .graph()
+            .waits_for(index, |_| true)
+            .into_iter()
+            .map(|other| related(relation(other), other));
+        let created = self.contract("entities").iter().filter(|entity| {
+            entity.get("created_by_task").and_then(|id| id.text()) == Some(&task.id.text)
+        });
+        let mut brief = Brief {
+            task: self.imported_task(index),
+            related_tasks: task
+                .parent
+                .map(|parent| related("part of", parent))
+                .into_iter()
+                .chain(earlier)
+                .collect(),
+            entities: created
+                .filter_map(|entity| entity.span.of(self.source.text.as_str()).parse().ok())
+                .collect(),
+            sections: Vec::new(),
+            unresolved: Vec::new(),
+            cross_cutting_concerns: self
+                .listed("cross_cutting_concerns")
+                .iter()
+                .filter_map(|concern| concern.text())
+                .map(str::to_owned)
+                .collect(),
+        };
+        let mut cited: Vec<(&Source, Span)> = Vec::new();
+        let inherited = task.parent.into_iter().flat_map(|parent| &self.tasks[parent].references);
+        for reference in task.references.iter().chain(inherited) {
+            let defect =
+                self.defects.iter().find(|defect| names_file(&reference.spec, &defect.source.path));
+            let in_spec = self.spec_of(reference).and_then(|spec| {
+                let requirement = || {
+                    spec.cited_by(reference).first().map(|&found| spec.requirements[found].whole)
+                };
+                Some((
+                    &*spec.source,
+                    spec.section(&reference.section)
+                        .map(|section| section.span)
+                        .or_else(requirement)?,
+                ))
+            });
+            match defect
+                .map(|defect| (&*defect.source, Span::new(0, defect.source.text.as_str().len())))
+                .or(in_spec)
+            {
+                Some(found) => cited.push(found),
+                None => brief.unresolved.push(
+                    [
+                        &reference.spec,
+                        &reference.section,
+                        reference.id.as_ref().unwrap_or(&reference.requirement),
+                    ]
+                    .map(String::as_str)
+                    .join(" / "),
+                ),
+            }
+        }
+        cited.sort_by_key(|(source, span)| {
+            (&source.path, span.start(), std::cmp::Reverse(span.end()))
+        });
+        cited.dedup_by(|inner, outer| inner.0.path == outer.0.path && outer.1.covers(inner.1));
+        for (source, span) in cited {
+            let defect = self.defects.iter().find(|defect| defect.source.path == source.path);
+            brief.sections.push(Excerpt {
+                path: show(&source.path),
+                line: source.text.line_number(span.start()),
+                text: span.of(source.text.as_str()).trim().replace('\r', ""),
+                failure_class: defect
+                    .and_then(|defect| defect.class)
+                    .map(|class| format!("F{class}")),
+                evidence: defect.and_then(|defect| defect.evidence.clone()),
+            });
+        }
+        Some(brief)
+    }
+}

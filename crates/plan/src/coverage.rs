@@ -1,0 +1,147 @@
+//! Which requirements a plan's tasks cite.
+
+use gatewright_source::path;
+
+use crate::defect::names_file;
+use crate::model::{Plan, SpecReference};
+use crate::spec::{Requirement, Spec, id_key};
+use crate::words::{self, Gist};
+
+/// The share of its words that a paraphrase has in common with what it stands for.
+const PARAPHRASE: f64 = 0.6;
+
+impl Plan {
+    pub(crate) fn spec_of(&self, reference: &SpecReference) -> Option<&Spec> {
+        let written = reference.spec.trim().to_lowercase();
+        let label = written.trim_end_matches("spec").trim_end_matches([' ', '_', '-']);
+        let is_named = |spec: &&Spec| {
+            label == spec.label
+                || (label == "technical" && spec.label == "tech")
+                || label == path::stem(&spec.source.path)
+        };
+        let by_path = self.specs.iter().find(|spec| names_file(&reference.spec, &spec.source.path));
+        by_path.or_else(|| self.specs.iter().find(is_named))
+    }
+}
+
+impl Spec {
+    /// The requirements that a reference names by id, by quoting them or by their heading.
+    pub fn cited_by(&self, reference: &SpecReference) -> Vec<usize> {
+        if let Some(id) = &reference.id {
+            return self.find(id).into_iter().collect();
+        }
+        let written = [&reference.requirement, &reference.section]
+            .into_iter()
+            .flat_map(|text| words::code_words(text));
+        let has_letter_and_digit =
+            |word: &&str| word.starts_with(char::is_uppercase) && word.contains(char::is_numeric);
+        let mut cited: Vec<usize> =
+            written.filter(has_letter_and_digit).filter_map(|id| self.find(id)).collect();
+        if cited.is_empty() {
+            let quote = words::plain(&reference.requirement);
+            let same = |exactly: bool| {
+                let is_quoted = |&index: &usize| {
+                    if exactly {
+                        self.requirements[index].text == quote
+                    } else {
+                        words::quotes(&self.requirements[index].text, &quote)
+                    }
+                };
+                (0..self.requirements.len()).filter(is_quoted).collect::<Vec<_>>()
+            };
+            cited =
+                Some(same(true)).filter(|found| !found.is_empty()).unwrap_or_else(|| same(false));
+        }
+        if cited.is_empty()
+            && let Some(section) = self.section(&reference.section)
+        {
+            cited.extend(
+                self.requirements.iter().position(|requirement| requirement.whole == section.span),
+            );
+        }
+        cited
+    }
+
+    /// The item of "Implementation Status" that calls this requirement done.
+    pub fn built_as(&self, requirement: &Requirement) -> Option<&Requirement> {
+        self.built.iter().find(|built| match (&built.id, &requirement.id) {
+            (Some(own), Some(other)) => id_key(own) == id_key(other),
+            (_, id) => {
+                id.as_ref().is_some_and(|id| built.text.contains(&words::plain(id)))
+                    || (built.gist.len() > 1
+                        && built.gist.share_in(&requirement.gist) >= 0.8
+                        && requirement.gist.share_in(&built.gist) >= 0.4)
+            }
+        })
+    }
+}
+
+pub(crate) struct Coverage {
+    /// It is cited, or something that holds it is.
+    pub is_cited: Vec<bool>,
+    /// Something within it is cited.
+    pub is_touched: Vec<bool>,
+    /// A reference in other words might mean it.
+    pub is_doubtful: Vec<bool>,
+}
+
+impl Coverage {
+    pub fn of(plan: &Plan, spec: &Spec, further: &[SpecReference]) -> Self {
+        let requirements = &spec.requirements;
+        let none = vec![false; requirements.len()];
+        let mut coverage =
+            Self { is_cited: none.clone(), is_touched: none.clone(), is_doubtful: none };
+        let mut seen = rustc_hash::FxHashSet::default();
+        let references = plan.tasks.iter().flat_map(|task| &task.references).chain(further);
+        let own = references.filter(|reference| {
+            seen.insert((
+                &reference.spec,
+                &reference.id,
+                &reference.section,
+                &reference.requirement,
+            ))
+        });
+        for reference in own.filter(|reference| {
+            plan.spec_of(reference).is_some_and(|cited| std::ptr::eq(cited, spec))
+        }) {
+            let cited = spec.cited_by(reference);
+            if cited.is_empty() && reference.id.is_none() {
+                coverage.add_paraphrase(spec, reference);
+            }
+            cited.into_iter().for_each(|index| coverage.is_cited[index] = true);
+        }
+        for (index, requirement) in requirements.iter().enumerate().rev() {
+            if let Some(parent) = requirement.parent {
+                coverage.is_touched[parent] |=
+                    coverage.is_cited[index] || coverage.is_touched[index];
+            }
+        }
+        for (index, requirement) in requirements.iter().enumerate() {
+            coverage.is_cited[index] |=
+                requirement.parent.is_some_and(|parent| coverage.is_cited[parent]);
+        }
+        coverage
+    }
+
+    fn add_paraphrase(&mut self, spec: &Spec, reference: &SpecReference) {
+        let gist = Gist::of(&reference.requirement);
+        let section = spec.section(&reference.section).map(|section| section.span);
+        let likeness = |index: usize| {
+            gist.share_in(&spec.requirements[index].gist)
+                .max(spec.requirements[index].gist.share_in(&gist))
+        };
+        let best =
+            (0..spec.requirements.len()).rev().max_by(|&a, &b| likeness(a).total_cmp(&likeness(b)));
+        if let Some(best) = best.filter(|&best| likeness(best) >= PARAPHRASE) {
+            self.is_cited[best] = true;
+        }
+        // An exact quote of other text in the spec leaves no doubt about what it cites.
+        if gist.len() == 0 || !spec.plain_text().contains(&words::plain(&reference.requirement)) {
+            for (index, requirement) in spec.requirements.iter().enumerate() {
+                self.is_doubtful[index] |= section
+                    .is_none_or(|section| section.overlaps(requirement.whole))
+                    || likeness(index) >= PARAPHRASE / 2.0;
+            }
+        }
+    }
+}

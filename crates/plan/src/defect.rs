@@ -1,0 +1,68 @@
+//! A defect report: its path, failure class, evidence and body.
+
+use std::sync::Arc;
+
+use gatewright_findings::Place;
+use gatewright_source::text::lines;
+use gatewright_source::{Span, path};
+
+use crate::glob;
+use crate::load::Source;
+use crate::model::{Plan, Task};
+use crate::read::pattern::Pattern;
+
+pub(crate) struct Defect {
+    pub source: Arc<Source>,
+    /// 1 to 8.
+    pub class: Option<u8>,
+    pub evidence: Option<String>,
+    /// The line that gives the class, or else the first.
+    pub span: Span,
+}
+
+static CLASS: Pattern =
+    Pattern::new(r#"(?i)^[-*_>|\s]*failure[ _-]class[*_\s]*[:|][*_`"'\s]*F([1-8])(?:$|[^0-9])"#);
+static EVIDENCE: Pattern = Pattern::new(r"(?i)^[-*_>\s]*evidence[*_\s]*:[*_\s]*");
+
+impl Defect {
+    pub fn read(source: Arc<Source>) -> Self {
+        let text = source.text.as_str();
+        let is_stated = |line: &Span| {
+            source.markdown.code_block_at(line.start()).is_none()
+                && source.markdown.comment_at(line.start()).is_none()
+        };
+        let stated = || lines(text, Span::new(0, text.len())).filter(is_stated);
+        let class = stated()
+            .find_map(|line| Some((CLASS.groups::<2>(line.of(text))?[1]?.parse().ok()?, line)));
+        let evidence = stated().find_map(|line| {
+            Some(line.of(text)[EVIDENCE.groups::<1>(line.of(text))?[0]?.len()..].trim().to_owned())
+        });
+        let span = class.map_or_else(|| source.text.line_at(0), |(_, line)| line);
+        Self { class: class.map(|(class, _)| class), evidence, span, source }
+    }
+
+    pub fn place(&self) -> Place {
+        Place { path: self.source.path.clone(), span: self.span }
+    }
+
+    pub fn name(&self) -> &str {
+        path::name(&self.source.path)
+    }
+
+    pub fn tasks<'p>(&self, plan: &'p Plan) -> Vec<&'p Task> {
+        plan.tasks
+            .iter()
+            .filter(|task| {
+                task.references
+                    .iter()
+                    .any(|reference| names_file(&reference.spec, &self.source.path))
+            })
+            .collect()
+    }
+}
+
+/// Whether `written` is the file's whole path, or the end of it down to its name.
+pub(crate) fn names_file(written: &str, file: &str) -> bool {
+    written.trim_end().ends_with(path::name(file))
+        && file.ends_with(&format!("/{}", glob::normalize(written).trim_start_matches("../")))
+}

@@ -1,0 +1,278 @@
+//! Our plan JSON as types: its schema, and what `plan import` writes.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use crate::model::Status;
+use crate::model::{self, Format, Plan};
+
+pub(crate) const VERSION: u32 = 1;
+
+/// A task graph and the contract that its result is verified against. Other keys are allowed.
+#[derive(Serialize, JsonSchema)]
+pub struct PlanFile {
+    /// The version of this format.
+    pub schema: Option<u32>,
+    /// Set by `plan import`. Fields that the source could not give may then be empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Origin>,
+    /// Paths from the plan's folder or any folder above it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub specs: Option<Specs>,
+    /// The plans of earlier phases.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prior: Option<Vec<String>>,
+    pub tasks: Vec<Task>,
+    pub contract: Contract,
+    #[serde(default)]
+    pub validation: Vec<Validation>,
+    /// Constraints that hold for three or more tasks. Every brief includes them.
+    #[serde(default)]
+    pub cross_cutting_concerns: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Origin {
+    pub format: Format,
+    pub path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+    /// What the source could not give.
+    pub missing: Vec<&'static str>,
+    /// How the rest was worked out.
+    pub notes: Vec<&'static str>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Specs {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub product: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tech: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub design: Option<String>,
+    /// A defect report, or a folder of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub defects: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Task {
+    /// Unique across phases.
+    pub id: String,
+    pub title: String,
+    pub description: String,
+    pub acceptance_criteria: Vec<Criterion>,
+    pub depends_on: Vec<String>,
+    pub agent_model: String,
+    /// Files, folders or globs, from the top of the project.
+    pub files_touched: Vec<String>,
+    pub spec_references: Vec<SpecReference>,
+    /// Why the task has these boundaries.
+    pub rationale: String,
+    /// What was decided where the spec was unclear.
+    pub assumptions: Vec<String>,
+    /// `done`, `completed`, `cancelled` and `deferred` close a task; anything else leaves it open.
+    #[schemars(with = "Option<String>")]
+    pub status: Status,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Criterion {
+    /// One condition that can be tested.
+    pub criterion: String,
+    /// Absent only in an imported plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("enum" = ["test", "schema_check", "file_exists", "lint", "manual"]))]
+    pub verify_by: Option<String>,
+    /// The command that runs its test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct SpecReference {
+    /// `product`, `tech`, `design`, or the path of a spec or a defect.
+    pub spec: String,
+    #[serde(default)]
+    pub section: String,
+    /// The requirement, quoted.
+    #[serde(default)]
+    pub requirement: String,
+    /// Such as `FR-003`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Contract {
+    pub entities: Vec<Entity>,
+    #[serde(default)]
+    pub relationships: Vec<Relationship>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Entity {
+    pub name: String,
+    #[schemars(extend("enum" = ["database", "file", "function"]))]
+    pub r#type: String,
+    pub created_by_task: String,
+    pub path: String,
+    pub key_fields: Vec<String>,
+    /// Required for `database`.
+    pub table: Option<String>,
+    /// Required for `function`. For `database`, the model's class.
+    pub function: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Relationship {
+    pub from: String,
+    pub to: String,
+    #[schemars(extend("enum" = ["belongs_to", "has_many", "many_to_many"]))]
+    pub r#type: String,
+    /// The foreign key or join table.
+    pub via: Option<String>,
+    pub created_by_task: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Validation {
+    #[schemars(extend("enum" = ["critical", "warning", "note"]))]
+    pub severity: String,
+    pub issue: String,
+    pub product_requirement: Option<String>,
+    pub recommendation: Option<String>,
+}
+
+impl Plan {
+    /// Why the plan cannot be imported, shown or briefed from, and where.
+    pub fn unusable(&self) -> Option<(usize, String)> {
+        let invalid = self.faults.iter().find_map(|fault| match fault {
+            model::Fault::Invalid(span, message) => {
+                Some((self.source.text.line_number(span.start()), message.clone()))
+            }
+            _ => None,
+        });
+        invalid.or_else(|| self.tasks.is_empty().then(|| (1, "no task can be read from it".into())))
+    }
+
+    /// Another tool's plan in our JSON. Paths are written as `show` gives them.
+    pub fn import(&self, show: impl Fn(&str) -> String) -> PlanFile {
+        let tasks: Vec<Task> = (0..self.own_tasks).map(|index| self.imported_task(index)).collect();
+        let lacks = |has: fn(&Task) -> bool| !tasks.iter().any(has);
+        let missing = [
+            ("acceptance_criteria", lacks(|task| !task.acceptance_criteria.is_empty())),
+            ("verify_by", true),
+            ("agent_model", true),
+            ("files_touched", lacks(|task| !task.files_touched.is_empty())),
+            ("spec_references", lacks(|task| !task.spec_references.is_empty())),
+            ("rationale", true),
+            ("assumptions", true),
+            ("contract", true),
+            ("validation", true),
+            ("cross_cutting_concerns", true),
+        ];
+        let notes = [
+            (
+                "files_touched is read from prose and may be incomplete",
+                !lacks(|task| !task.files_touched.is_empty()),
+            ),
+            (
+                "depends_on includes the order that the file's layout or waves give",
+                self.source.is_markdown(),
+            ),
+            (
+                "a task with subtasks depends on them",
+                self.tasks.iter().any(|task| task.parent.is_some()),
+            ),
+            (
+                "a task with no id is named after its line or its place in the list",
+                self.tasks.iter().any(|task| task.is_unnamed),
+            ),
+            (
+                "a task that is in no wave has no order",
+                self.tasks.iter().any(|task| task.is_unscheduled && task.parent.is_none()),
+            ),
+        ];
+        let chosen = |list: &[(&'static str, bool)]| {
+            list.iter().filter(|(_, applies)| *applies).map(|(text, _)| *text).collect()
+        };
+        PlanFile {
+            schema: Some(VERSION),
+            source: Some(Origin {
+                format: self.format,
+                path: show(&self.source.path),
+                tag: self.tag.clone(),
+                missing: chosen(&missing),
+                notes: chosen(&notes),
+            }),
+            specs: self
+                .specs
+                .first()
+                .map(|spec| Specs { product: Some(show(&spec.source.path)), ..Specs::default() }),
+            prior: None,
+            tasks,
+            contract: Contract::default(),
+            validation: Vec::new(),
+            cross_cutting_concerns: Vec::new(),
+        }
+    }
+
+    /// The ids that a task waits for. Those that name no task, or lie on a cycle, are kept as written.
+    pub(crate) fn prerequisites(&self, index: usize) -> Vec<String> {
+        let ordered = self
+            .graph()
+            .waits_for(index, |_| true)
+            .into_iter()
+            .map(|task| self.tasks[task].id.text.clone());
+        let is_lost =
+            |id: &&model::Word| self.resolve(&id.text).is_empty() || self.graph().in_cycle[index];
+        let mut seen = rustc_hash::FxHashSet::default();
+        let lost = self.tasks[index].depends_on.iter().filter(is_lost).map(|id| id.text.clone());
+        ordered.chain(lost).filter(|id| seen.insert(id.clone())).collect()
+    }
+
+    pub(crate) fn imported_task(&self, index: usize) -> Task {
+        let task = &self.tasks[index];
+        let reference = |reference: &model::SpecReference| {
+            let spec = self.spec_of(reference).filter(|_| reference.requirement.is_empty());
+            let cited = spec.zip(reference.id.as_deref()).and_then(|(spec, id)| {
+                Some((&spec.source, spec.requirements[spec.find(id)?].span))
+            });
+            let heading = cited
+                .and_then(|(source, span)| source.markdown.headings_above(span.start()).next());
+            SpecReference {
+                spec: reference.spec.clone(),
+                section: heading.map_or(&reference.section, |heading| &heading.text).clone(),
+                requirement: cited
+                    .map_or(reference.requirement.as_str(), |(source, span)| {
+                        span.of(source.text.as_str()).trim_start_matches(['-', '#', ' '])
+                    })
+                    .to_owned(),
+                id: reference.id.clone(),
+            }
+        };
+        let criterion = |criterion: &model::Criterion| Criterion {
+            criterion: criterion.text.text.clone(),
+            verify_by: criterion.verify_by.clone(),
+            command: criterion.command.clone(),
+        };
+        Task {
+            id: task.id.text.clone(),
+            title: task.title.text.clone(),
+            description: task.description.text.clone(),
+            acceptance_criteria: task.criteria.iter().map(criterion).collect(),
+            depends_on: self.prerequisites(index),
+            agent_model: task.agent_model.clone(),
+            files_touched: task.files.iter().map(|file| file.path.text.clone()).collect(),
+            spec_references: task.references.iter().map(reference).collect(),
+            rationale: task.rationale.text.clone(),
+            assumptions: task.assumptions.clone(),
+            status: task.status,
+            optional: task.is_optional,
+        }
+    }
+}

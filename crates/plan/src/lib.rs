@@ -1,0 +1,26 @@
+//! Plans: our JSON and other tools' task files, read into one model and checked.
+//!
+//! Internal to gatewright. The promised interface is the binary, its JSON and its files.
+
+pub mod brief;
+mod conflicts;
+mod coverage;
+mod defect;
+mod discover;
+pub mod file;
+mod glob;
+mod graph;
+mod load;
+mod model;
+mod ordering;
+mod read;
+mod rules;
+pub mod schedule;
+mod spec;
+mod words;
+
+pub use load::{Inputs, Plans, Source};
+pub use model::{Format, Plan};
+pub use rules::{RULES, check, has_no_override};
+
+pub const MAX_TASKS: usize = 10_000;

@@ -1,0 +1,388 @@
+//! Reads the plans of a project, with their specs, defects and earlier phases.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use gatewright_findings::suppression::{self, Suppression};
+use gatewright_source::files::{INPUT_LIMIT, Kind};
+use gatewright_source::front_matter::Envelope;
+use gatewright_source::markdown::Markdown;
+use gatewright_source::text::Flaw;
+use gatewright_source::tree::{Lookup, Tree};
+use gatewright_source::walk::{Skipped, Walk};
+use gatewright_source::{Span, Text, git, path};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::defect::Defect;
+use crate::model::{Fault, Format, Plan};
+use crate::spec::Spec;
+use crate::{MAX_TASKS, discover, glob, read};
+
+/// A file that has been read.
+pub struct Source {
+    pub path: Arc<str>,
+    pub text: Text,
+    pub(crate) markdown: Markdown,
+    is_cut_short: bool,
+}
+
+impl Source {
+    pub(crate) fn is_markdown(&self) -> bool {
+        path::is_markdown(&self.path)
+    }
+}
+
+/// What the user names beside a plan, as real paths. Each wins over what the plan itself names.
+#[derive(Debug, Clone, Default)]
+pub struct Inputs {
+    pub product: Option<String>,
+    pub tech: Option<String>,
+    pub design: Option<String>,
+    pub defects: Vec<String>,
+    pub prior: Vec<String>,
+    /// The folder that the plan's paths start from.
+    pub root: Option<String>,
+}
+
+pub struct Plans<'a> {
+    pub plans: Vec<Plan>,
+    pub skipped: Vec<Skipped>,
+    /// Plans that were found, readable or not.
+    pub count: usize,
+    pub(crate) tree: &'a Tree<'a>,
+    pub(crate) code_root: String,
+    /// The user asked about these plans, so they are taken to be not yet built.
+    pub(crate) is_named: bool,
+    walk: &'a Walk,
+    sources: BTreeMap<Arc<str>, Arc<Source>>,
+    known_names: OnceLock<Option<FxHashSet<String>>>,
+}
+
+impl<'a> Plans<'a> {
+    /// `named_file` is a plan whatever its name and place.
+    pub fn load(
+        tree: &'a Tree<'a>,
+        walk: &'a Walk,
+        inputs: Option<&Inputs>,
+        named_file: Option<&str>,
+    ) -> Self {
+        let no_inputs = Inputs::default();
+        let is_named = inputs.is_some();
+        let inputs = inputs.unwrap_or(&no_inputs);
+        let code_root = inputs.root.clone().unwrap_or_else(|| tree.root.clone());
+        let loader = Loader {
+            tree,
+            inputs,
+            code_root: &code_root,
+            sources: Mutex::default(),
+            skipped: Mutex::default(),
+        };
+        let files = walk
+            .files
+            .iter()
+            .filter(|file| named_file == Some(file) || discover::by_place(tree, file).is_some());
+        let results: Vec<_> = files
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .map(|file| loader.plans_in(file, named_file == Some(file)))
+            .collect();
+        let (mut plans, mut skipped) = (Vec::new(), into_inner(loader.skipped));
+        let mut count = 0;
+        for result in results {
+            count += result.as_ref().map_or(1, Vec::len);
+            result.map_or_else(|refusal| skipped.push(refusal), |found| plans.extend(found));
+        }
+        let pipes = walk.special.iter().filter(|file| discover::by_place(tree, file).is_some());
+        skipped.extend(
+            pipes.map(|file| {
+                Skipped::failed(file, "not a regular file but a pipe, socket or device")
+            }),
+        );
+        let sources = into_inner(loader.sources);
+        Self {
+            plans,
+            skipped,
+            count,
+            tree,
+            code_root,
+            is_named,
+            walk,
+            sources,
+            known_names: OnceLock::new(),
+        }
+    }
+
+    pub fn text(&self, real_path: &str) -> Option<&Text> {
+        self.sources.get(real_path).map(|source| &source.text)
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.sources.len()
+    }
+
+    /// Every `gatewright-ignore` comment, with its file.
+    pub fn suppressions(&self) -> Vec<(Arc<str>, Suppression)> {
+        let comments = |source: &Arc<Source>| {
+            let found = suppression::in_markdown(source.text.as_str(), &source.markdown);
+            found.into_iter().map(|comment| (source.path.clone(), comment)).collect::<Vec<_>>()
+        };
+        self.sources.values().flat_map(comments).collect()
+    }
+
+    /// The real path of a file that a plan names, if it exists inside the code's folder.
+    pub(crate) fn existing(&self, written: &str) -> Option<String> {
+        match self.tree.lookup(&path::join(&self.code_root, &glob::normalize(written))) {
+            Lookup::Found(file, Kind::File) if path::is_within(&file, &self.code_root) => {
+                Some(file)
+            }
+            _ => None,
+        }
+    }
+
+    /// The lower-case name of every file that is here or ever was, if git can say.
+    pub(crate) fn known_names(&self) -> Option<&FxHashSet<String>> {
+        let gather = || {
+            let mut names = git::file_names_in_history(&self.code_root)?;
+            names.extend(
+                self.walk
+                    .files
+                    .iter()
+                    .chain(&self.walk.fixtures)
+                    .map(|file| path::name(file).to_lowercase()),
+            );
+            // A repository of plans alone says nothing of what was built elsewhere.
+            names.iter().any(|name| crate::words::is_source_file(name)).then_some(names)
+        };
+        self.known_names.get_or_init(gather).as_ref()
+    }
+}
+
+fn into_inner<T>(mutex: Mutex<T>) -> T {
+    mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Loader<'a> {
+    tree: &'a Tree<'a>,
+    inputs: &'a Inputs,
+    code_root: &'a str,
+    sources: Mutex<BTreeMap<Arc<str>, Arc<Source>>>,
+    skipped: Mutex<Vec<Skipped>>,
+}
+
+impl Loader<'_> {
+    fn read(&self, file: &str) -> Result<Arc<Source>, Skipped> {
+        let content = self
+            .tree
+            .files
+            .read(file, INPUT_LIMIT)
+            .map_err(|error| Skipped::unreadable(file, &error))?;
+        let (text, is_cut_short) = (Text::decode(content.bytes), content.size > INPUT_LIMIT);
+        let is_parsed = !path::has_extension(file, &["json"]) && !is_cut_short;
+        let markdown = if is_parsed {
+            Markdown::parse(text.as_str(), Envelope::find(text.as_str()).body_start())
+        } else {
+            Markdown::default()
+        };
+        Ok(Arc::new(Source { path: file.into(), text, markdown, is_cut_short }))
+    }
+
+    /// Takes a file into the run, unless it is past a limit or is not text.
+    fn accept(&self, source: Arc<Source>) -> Result<Arc<Source>, Skipped> {
+        let reason = match (source.text.flaw, source.markdown.too_deep) {
+            _ if source.is_cut_short => "larger than the limit of 16 MiB".to_owned(),
+            (Some(Flaw::Binary), _) => "binary data, not text".to_owned(),
+            (Some(Flaw::Malformed(at)), _) => {
+                format!("line {} is not valid UTF-8", source.text.line_number(at))
+            }
+            (_, Some(at)) => format!(
+                "line {} is nested deeper than the limit of 128 levels",
+                source.text.line_number(at)
+            ),
+            _ => {
+                self.sources
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .insert(source.path.clone(), source.clone());
+                return Ok(source);
+            }
+        };
+        Err(Skipped::failed(&*source.path, reason))
+    }
+
+    fn skip(&self, skipped: Skipped) {
+        self.skipped.lock().unwrap_or_else(PoisonError::into_inner).push(skipped);
+    }
+
+    /// A file beside a plan. The plan is still checked without it.
+    fn companion(&self, file: &str) -> Option<Arc<Source>> {
+        self.read(file)
+            .and_then(|source| self.accept(source))
+            .map_err(|skipped| self.skip(skipped))
+            .ok()
+    }
+
+    fn plans_in(&self, file: &str, is_named: bool) -> Result<Vec<Plan>, Skipped> {
+        let source = self.read(file)?;
+        let text = source.text.as_str();
+        let format = match discover::by_place(self.tree, file)
+            .filter(|&format| discover::is_confirmed(format, file, text))
+        {
+            Some(format) => format,
+            None if is_named => discover::by_content(self.tree, file, text),
+            None => return Ok(Vec::new()),
+        };
+        let mut plans = read::plans(self.accept(source)?, format);
+        for plan in &mut plans {
+            if plan.tasks.len() > MAX_TASKS {
+                return Err(Skipped::failed(
+                    file,
+                    format!("{} tasks is over the limit of 10,000", plan.tasks.len()),
+                ));
+            }
+            plan.own_tasks = plan.tasks.len();
+            self.attach_specs(plan);
+            self.attach_earlier_phases(plan);
+            self.attach_defects(plan);
+            if plan.source.is_markdown() {
+                read::citations::attach(plan);
+            }
+        }
+        Ok(plans)
+    }
+
+    /// A path that a plan names, from its own folder or any above it. It must stay in the project,
+    /// so that a stranger's plan cannot have other files quoted.
+    fn locate(&self, plan: &Plan, written: &str) -> Option<String> {
+        let written = written.replace('\\', "/");
+        let bases = path::ancestors_within(path::parent(&plan.source.path), &self.tree.root)
+            .chain([self.code_root]);
+        let mut candidates = bases.map(|base| {
+            if written.starts_with('/') {
+                path::join("/", &written)
+            } else {
+                path::join(base, &written)
+            }
+        });
+        candidates.find_map(|candidate| match self.tree.lookup(&candidate) {
+            Lookup::Found(real, Kind::File | Kind::Folder)
+                if [&self.tree.root, self.code_root]
+                    .iter()
+                    .any(|root| path::is_within(&real, root)) =>
+            {
+                Some(real)
+            }
+            _ => None,
+        })
+    }
+
+    /// The paths that the user gave, or else those under `key` in the plan.
+    fn paths(&self, plan: &mut Plan, given: &[String], keys: &[&str]) -> Vec<String> {
+        let node = plan
+            .root
+            .as_ref()
+            .and_then(|root| keys.iter().try_fold(root, |node, key| node.get(key)));
+        let Some(node) = node.filter(|node| given.is_empty() && !node.is_null()) else {
+            return given.to_vec();
+        };
+        let (mut found, mut faults) = (Vec::new(), Vec::new());
+        for item in node.items() {
+            match item.text().and_then(|written| self.locate(plan, written)) {
+                Some(real) => found.push(real),
+                None => faults.push(Fault::Invalid(
+                    item.span,
+                    format!("`{}` names no file in this project", keys.join(".")),
+                )),
+            }
+        }
+        plan.faults.extend(faults);
+        found
+    }
+
+    fn attach_specs(&self, plan: &mut Plan) {
+        let siblings: &[&str] = match plan.format {
+            Format::SpecKit => &["spec.md"],
+            Format::Kiro => &["requirements.md", "bugfix.md"],
+            _ => &[],
+        };
+        let beside = siblings
+            .iter()
+            .filter(|_| plan.source.is_markdown())
+            .find_map(|name| self.locate(plan, &path::join(path::parent(&plan.source.path), name)));
+        let product = self.inputs.product.clone().or(beside);
+        for (label, given) in
+            [("product", &product), ("tech", &self.inputs.tech), ("design", &self.inputs.design)]
+        {
+            let files = self.paths(plan, given.as_slice(), &["specs", label]);
+            plan.specs.extend(
+                files
+                    .iter()
+                    .filter_map(|file| self.companion(file))
+                    .map(|source| Spec::read(label, source)),
+            );
+        }
+    }
+
+    fn attach_earlier_phases(&self, plan: &mut Plan) {
+        for file in self.paths(plan, &self.inputs.prior, &["prior"]) {
+            let Some(source) = self.companion(&file) else { continue };
+            let earlier = read::plans(source.clone(), Format::Gatewright).remove(0);
+            if earlier.tasks.is_empty() || earlier.tasks.len() > MAX_TASKS {
+                self.skip(Skipped::failed(file, "not a plan in our JSON with 1 to 10,000 tasks"));
+                continue;
+            }
+            plan.tasks.extend(
+                earlier
+                    .tasks
+                    .into_iter()
+                    .map(|task| crate::model::Task { phase: Some(source.path.clone()), ..task }),
+            );
+        }
+    }
+
+    fn attach_defects(&self, plan: &mut Plan) {
+        let mut files = Vec::new();
+        for named in self.paths(plan, &self.inputs.defects, &["specs", "defects"]) {
+            match self.tree.listing(&named).as_deref() {
+                Ok(entries) => {
+                    let is_report = |name: &str| {
+                        path::is_markdown(name)
+                            && !["readme", "template", "_template"]
+                                .contains(&path::stem(name).to_lowercase().as_str())
+                    };
+                    let reports = entries
+                        .iter()
+                        .filter(|entry| entry.kind == Kind::File && is_report(&entry.name));
+                    files.extend(reports.map(|entry| path::join(&named, &entry.name)));
+                }
+                Err(_) => files.push(named),
+            }
+        }
+        plan.defects =
+            files.iter().filter_map(|file| self.companion(file)).map(Defect::read).collect();
+        // A defect that a task cites is read unasked, so that leaving out a flag waives nothing.
+        let cited: std::collections::BTreeSet<&str> = plan
+            .own()
+            .iter()
+            .flat_map(|task| &task.references)
+            .map(|reference| reference.spec.as_str())
+            .collect();
+        let cited = cited
+            .into_iter()
+            .filter(|written| path::is_markdown(written))
+            .filter_map(|written| self.locate(plan, written));
+        let unlisted: std::collections::BTreeSet<String> =
+            cited.filter(|file| !files.contains(file)).collect();
+        for defect in unlisted.iter().filter_map(|file| self.read(file).ok()).map(Defect::read) {
+            if defect.class.is_some() && self.accept(defect.source.clone()).is_ok() {
+                plan.defects.push(defect);
+            }
+        }
+        plan.is_defect_driven = !files.is_empty();
+    }
+}
+
+/// Where a finding about a whole file points.
+pub(crate) fn first_line(source: &Source) -> Span {
+    source.text.line_at(source.text.as_str().len() - source.text.as_str().trim_start().len())
+}

@@ -1,0 +1,230 @@
+//! A plan, whichever tool wrote it. Spans are in the plan's own file.
+
+use std::sync::{Arc, OnceLock};
+
+use gatewright_findings::Place;
+use gatewright_source::Span;
+use gatewright_source::data::Node;
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::defect::Defect;
+use crate::graph::Graph;
+use crate::load::Source;
+use crate::spec::Spec;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    Gatewright,
+    SpecKit,
+    Kiro,
+    #[serde(rename = "openspec")]
+    OpenSpec,
+    TaskMaster,
+}
+
+pub struct Plan {
+    pub source: Arc<Source>,
+    /// The tool that the tasks come from, also when they have been imported into our JSON.
+    pub format: Format,
+    /// The Task Master tag.
+    pub tag: Option<String>,
+    pub(crate) is_archived: bool,
+    /// Its own tasks, then those of earlier phases.
+    pub(crate) tasks: Vec<Task>,
+    pub(crate) own_tasks: usize,
+    /// Runs of stages. The tasks of a stage may run together, after those of the stage before.
+    pub(crate) sequences: Vec<Vec<Vec<usize>>>,
+    /// Kiro's list of waves, and the ids in it that name no task.
+    pub(crate) waves: Option<(Span, Vec<Word>)>,
+    /// All of our JSON, for the parts that only one rule reads.
+    pub(crate) root: Option<Node>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) specs: Vec<Spec>,
+    pub(crate) defects: Vec<Defect>,
+    /// Defects were named as what the plan is for, not only cited by some task.
+    pub(crate) is_defect_driven: bool,
+    by_id: OnceLock<FxHashMap<String, Vec<usize>>>,
+    graph: OnceLock<Graph>,
+}
+
+/// What a reader could not make sense of.
+pub(crate) enum Fault {
+    Invalid(Span, String),
+    NumericId(Span),
+    /// A task's index, and the fields that it lacks.
+    Missing(usize, Vec<&'static str>),
+}
+
+/// A piece of text and where it is written.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Word {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Pending,
+    Done,
+    /// It will not be done, or not now.
+    Cancelled,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Task {
+    pub id: Word,
+    /// The source gives it no id, so it is named after its place.
+    pub is_unnamed: bool,
+    pub title: Word,
+    pub description: Word,
+    pub criteria: Vec<Criterion>,
+    pub depends_on: Vec<Word>,
+    /// The JSON array to which a dependency can be added.
+    pub depends_on_list: Option<Span>,
+    pub agent_model: String,
+    pub files: Vec<FileClaim>,
+    pub references: Vec<SpecReference>,
+    pub rationale: Word,
+    pub assumptions: Vec<String>,
+    pub status: Status,
+    pub is_optional: bool,
+    pub parent: Option<usize>,
+    /// The plan has waves, and none of them holds this task.
+    pub is_unscheduled: bool,
+    /// The file of the earlier phase that it belongs to.
+    pub phase: Option<Arc<str>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Criterion {
+    pub text: Word,
+    pub verify_by: Option<String>,
+    pub command: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct FileClaim {
+    pub path: Word,
+    /// The task says that it creates the file.
+    pub is_new: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct SpecReference {
+    /// `product`, `tech`, `design` or a path.
+    pub spec: String,
+    pub section: String,
+    pub requirement: String,
+    pub id: Option<String>,
+    pub spans: ReferenceSpans,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct ReferenceSpans {
+    pub spec: Span,
+    pub section: Span,
+    pub requirement: Span,
+    pub id: Span,
+}
+
+impl Task {
+    pub fn is_escalation(&self) -> bool {
+        self.title.text.starts_with("Escalate:")
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.status == Status::Pending
+    }
+
+    /// Its id, fit for a message.
+    pub fn name(&self) -> String {
+        gatewright_source::text::shorten(&self.id.text, 40)
+    }
+}
+
+impl Plan {
+    pub(crate) fn new(source: Arc<Source>, format: Format) -> Self {
+        Self {
+            source,
+            format,
+            tag: None,
+            is_archived: false,
+            tasks: Vec::new(),
+            own_tasks: 0,
+            sequences: Vec::new(),
+            waves: None,
+            root: None,
+            faults: Vec::new(),
+            specs: Vec::new(),
+            defects: Vec::new(),
+            is_defect_driven: false,
+            by_id: OnceLock::new(),
+            graph: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn is_imported(&self) -> bool {
+        self.format != Format::Gatewright
+    }
+
+    pub(crate) fn own(&self) -> &[Task] {
+        &self.tasks[..self.own_tasks]
+    }
+
+    pub(crate) fn at(&self, span: Span) -> Place {
+        Place { path: self.source.path.clone(), span }
+    }
+
+    /// A span of `task`, which may be in an earlier phase's file.
+    pub(crate) fn within(&self, task: &Task, span: Span) -> Place {
+        Place { path: task.phase.as_ref().unwrap_or(&self.source.path).clone(), span }
+    }
+
+    /// The task with this id. Failing that, the tasks under a heading that has it, as `2.1` and
+    /// `2.2` are under "Task 2". Call it only once all tasks are in place.
+    pub(crate) fn resolve(&self, id: &str) -> &[usize] {
+        let index = self.by_id.get_or_init(|| {
+            let mut index: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+            for (at, task) in self.tasks.iter().enumerate().rev() {
+                index.insert(task.id.text.clone(), vec![at]);
+            }
+            let is_under_heading =
+                |(_, task): &(usize, &Task)| self.source.is_markdown() && task.parent.is_none();
+            let mut groups: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+            for (at, task) in self.tasks.iter().enumerate().filter(is_under_heading) {
+                task.id
+                    .text
+                    .rsplit_once('.')
+                    .into_iter()
+                    .for_each(|(group, _)| groups.entry(group).or_default().push(at));
+            }
+            groups
+                .into_iter()
+                .for_each(|(group, tasks)| _ = index.entry(group.to_owned()).or_insert(tasks));
+            index
+        });
+        index.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| Graph::new(self, &[]))
+    }
+
+    /// The items of a list in the contract: `entities` or `relationships`.
+    pub(crate) fn contract(&self, key: &str) -> &[Node] {
+        self.root
+            .as_ref()
+            .and_then(|root| root.get("contract")?.get(key)?.list())
+            .unwrap_or_default()
+    }
+
+    /// The items of a top-level list.
+    pub(crate) fn listed(&self, key: &str) -> &[Node] {
+        self.root.as_ref().and_then(|root| root.get(key)?.list()).unwrap_or_default()
+    }
+}

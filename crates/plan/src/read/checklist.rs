@@ -1,0 +1,225 @@
+//! Task lists in Markdown, as Spec Kit, Kiro and OpenSpec write them.
+//!
+//! They are read by line: people indent tasks in ways that CommonMark takes for code or for a
+//! paragraph's tail.
+
+use std::sync::Arc;
+
+use gatewright_source::Span;
+use gatewright_source::text::lines;
+use rustc_hash::FxHashMap;
+
+use super::pattern::Pattern;
+use super::{waves, written_files};
+use crate::load::Source;
+use crate::model::{Format, Plan, Status, Task, Word};
+
+static BOX: Pattern = Pattern::new(
+    r"^(?:[\s>]*(?:[-*+]|[0-9]+[.)])|(#{2,6}))\s+\[([^\]P]?|[\x80-\xff]{2,6})\](\\?\*)?(?:\s+|$)",
+);
+static TASK_HEADING: Pattern =
+    Pattern::new(r"^(#{2,6})\s+\**(?:(?:Task|タスク|任务)\s*[0-9]|T[0-9]{3})");
+static ID: Pattern = Pattern::new(
+    r"^((?:[*~`]|Task\s+|タスク\s*|任务\s*)*)(T-?[0-9]+[a-z]?(?:\.[0-9]+)*(?:-[A-Z]+)?|[A-Z]\.?[0-9]+(?:\.[0-9]+)*|[0-9]+[a-z]?(?:\.(?:[0-9]+[a-z]?|[A-Z]))*)(\.?)[*~`:]*(?:\s+|$|：)",
+);
+static TAG: Pattern = Pattern::new(r"^\**(?:\[[^\]]{1,40}\]|\(P\))\**(?:\s+|$)");
+static BULLET: Pattern = Pattern::new(r"^\s*(?:[-*+]|[0-9]+[.)])\s");
+
+/// A task while its lines are being gathered.
+struct Item {
+    task: Task,
+    indent: usize,
+    /// Tasks with the same value stand under one heading.
+    section: usize,
+    is_parallel: bool,
+    /// Its title with the lines that it wraps onto.
+    sentence: Span,
+    is_heading: bool,
+}
+
+pub(super) fn read(source: Arc<Source>, format: Format) -> Plan {
+    let mut plan = Plan::new(source.clone(), format);
+    plan.is_archived = source.path.contains("/changes/archive/")
+        || source.path.contains("/specs/archive/")
+        || source.path.contains("/specs/_archive/");
+    let mut items = gather(&source, format);
+    nest(&mut items);
+    let text = source.text.as_str();
+    for item in &mut items {
+        let Task { title, description, files, .. } = &mut item.task;
+        title.text = item.sentence.of(text).split_whitespace().collect::<Vec<_>>().join(" ");
+        description.span = description.span.trimmed(text);
+        description.text = description.span.of(text).replace('\r', "");
+        *files = written_files::in_task(text, item.sentence, description.span);
+    }
+    let stages = stages(&items);
+    plan.tasks = items.into_iter().map(|item| item.task).collect();
+    plan.own_tasks = plan.tasks.len();
+    waves::apply(&mut plan, stages);
+    plan
+}
+
+fn gather(source: &Source, format: Format) -> Vec<Item> {
+    let (text, markdown) = (source.text.as_str(), &source.markdown);
+    let is_literal = |line: Span| {
+        let at = line.trimmed(text).start();
+        markdown.code_block_at(at).is_some_and(|block| block.language.is_some())
+            || markdown.comment_at(at).is_some()
+    };
+    let all_lines = || lines(text, Span::new(0, text.len()));
+    let has_boxes = all_lines().any(|line| !is_literal(line) && BOX.is_match(line.of(text)));
+    let (mut items, mut section, mut is_open, mut after_blank) =
+        (Vec::<Item>::new(), 0, false, false);
+    for line in all_lines() {
+        let written = line.of(text);
+        let is_markup = !is_literal(line);
+        let is_heading = is_markup && written.starts_with('#');
+        let is_label = is_markup && written.starts_with("**") && after_blank;
+        let item = is_markup.then(|| start_item(source, line, format, has_boxes)).flatten();
+        let follows_blank = std::mem::replace(&mut after_blank, written.trim().is_empty());
+        section += usize::from(
+            item.is_none()
+                && (is_heading
+                    || (is_label && !items.last().is_some_and(|last| is_open && last.is_heading))),
+        );
+        match (item, items.last_mut()) {
+            (Some(item), _) => {
+                items.push(Item { section, ..item });
+                is_open = true;
+            }
+            (None, Some(last)) if is_open && !after_blank => {
+                let is_outdented = !last.is_heading
+                    && !written.starts_with([' ', '\t'])
+                    && (follows_blank || BULLET.is_match(written));
+                is_open = !is_heading && !is_outdented && written.trim() != "---";
+                if is_open {
+                    let wraps = last.sentence.end() == last.task.description.span.end()
+                        && !follows_blank
+                        && !last.is_heading
+                        && is_markup;
+                    if wraps && !BULLET.is_match(written) && !written.trim_start().starts_with('_')
+                    {
+                        last.sentence = last.sentence.join(line);
+                    }
+                    last.task.description.span = last.task.description.span.join(line);
+                }
+            }
+            _ => {}
+        }
+    }
+    items
+}
+
+fn start_item(source: &Source, line: Span, format: Format, has_boxes: bool) -> Option<Item> {
+    let written = line.of(source.text.as_str());
+    let (lead, hashes, mark, star) = match (BOX.groups(written), TASK_HEADING.groups(written)) {
+        (Some([Some(lead), hashes, mark, star]), _) => {
+            (lead.len(), hashes, mark.unwrap_or(""), star)
+        }
+        // Among boxes, "Task 2" is only the heading of a group.
+        (None, Some([Some(start), Some(hashes)]))
+            if !has_boxes || (format == Format::SpecKit && !start.contains("Task")) =>
+        {
+            (written.len() - written[hashes.len()..].trim_start().len(), Some(hashes), "", None)
+        }
+        _ => return None,
+    };
+    let mut task = Task { is_optional: star.is_some(), ..Task::default() };
+    let mut rest = &written[lead..];
+    let is_struck = rest.starts_with("~~");
+    let at = |part: &str| line.end() - part.len();
+    // A bare number opens sentences too ("3 retries…"), and so does `S3`.
+    let is_id = |id: &str, dot: &str, before: &str| match format {
+        Format::SpecKit => id.starts_with('T') || id.contains('.'),
+        _ => {
+            id.contains('.')
+                || id.starts_with('T')
+                || !dot.is_empty()
+                || !before.is_empty()
+                || hashes.is_some()
+        }
+    };
+    match ID.groups(rest) {
+        Some([Some(whole), Some(before), Some(id), Some(dot)]) if is_id(id, dot, before) => {
+            task.id =
+                Word { text: id.to_owned(), span: Span::sized(at(rest) + before.len(), id.len()) };
+            rest = &rest[whole.len()..];
+        }
+        _ => {
+            task.id = Word {
+                text: format!("L{}", source.text.line_number(line.start())),
+                span: Span::new(at(rest), line.end()),
+            };
+            task.is_unnamed = true;
+        }
+    }
+    let described_from = at(rest);
+    let mut is_parallel = hashes.is_some() && rest.contains("[P]");
+    while let Some([Some(tag)]) = TAG.groups(rest) {
+        is_parallel |= tag.contains("[P]") || tag.contains("(P)");
+        rest = &rest[tag.len()..];
+    }
+    is_parallel |= rest.trim_end().ends_with("(P)") || rest.trim_end().ends_with("[P]");
+    task.status = match mark {
+        _ if is_struck => Status::Cancelled,
+        "x" | "X" | "✓" | "✔" | "✅" => Status::Done,
+        _ if hashes.is_some() && rest.contains('✅') => Status::Done,
+        _ => Status::Pending,
+    };
+    let sentence = Span::new(at(rest), line.end());
+    (task.title.span, task.description.span) = (sentence, Span::new(described_from, line.end()));
+    let columns = written
+        .chars()
+        .take_while(|character| character.is_whitespace())
+        .map(|space| if space == '\t' { 4 } else { 1 })
+        .sum::<usize>();
+    let indent = hashes.map_or(8 + columns, str::len);
+    Some(Item {
+        task,
+        indent,
+        section: 0,
+        is_parallel: is_parallel && format != Format::OpenSpec,
+        sentence,
+        is_heading: hashes.is_some(),
+    })
+}
+
+/// A task's id gives its parent (`2.1` is under `2`); failing that, its indentation does.
+fn nest(items: &mut [Item]) {
+    let mut by_id: FxHashMap<String, usize> = FxHashMap::default();
+    let mut outer: Vec<usize> = Vec::new();
+    for index in 0..items.len() {
+        let item = &items[index];
+        // One stray space is no nesting.
+        let holds = |&other: &usize| {
+            items[other].section == item.section
+                && items[other].indent + usize::from(!items[other].is_heading) < item.indent
+        };
+        outer.truncate(outer.iter().rposition(holds).map_or(0, |at| at + 1));
+        let by_number =
+            item.task.id.text.rsplit_once('.').and_then(|(parent, _)| by_id.get(parent));
+        let parent = by_number.or(outer.last()).copied();
+        by_id.insert(item.task.id.text.clone(), index);
+        items[index].task.parent = parent;
+        outer.push(index);
+    }
+}
+
+/// For each parent, and for the top level, its tasks in stages: in file order, except that
+/// neighbours marked parallel under one heading share a stage.
+fn stages(items: &[Item]) -> Vec<(Option<usize>, Vec<Vec<usize>>)> {
+    let mut order: Vec<usize> = (0..items.len()).collect();
+    order.sort_by_key(|&index| items[index].task.parent);
+    let share_a_stage = |&a: &usize, &b: &usize| {
+        items[a].is_parallel && items[b].is_parallel && items[a].section == items[b].section
+    };
+    let families = order.chunk_by(|&a, &b| items[a].task.parent == items[b].task.parent);
+    families
+        .map(|siblings| {
+            (
+                items[siblings[0]].task.parent,
+                siblings.chunk_by(share_a_stage).map(<[_]>::to_vec).collect(),
+            )
+        })
+        .collect()
+}

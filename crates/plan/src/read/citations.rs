@@ -1,0 +1,212 @@
+//! What a Markdown task says of other tasks and of its spec.
+
+use gatewright_source::Span;
+use gatewright_source::text::lines;
+
+use super::pattern::Pattern;
+use crate::model::{Format, Plan, ReferenceSpans, SpecReference, Word};
+use crate::spec::Spec;
+
+static DEPENDS: Pattern = Pattern::new(
+    r"(?i)(?:\b|_)(?:depends(?: on)?|blocked by|dependencies|(after|requires))[*:\s]+",
+);
+static TASK_ID: Pattern =
+    Pattern::new(r"^(?:Tasks? )?(T-?[0-9]+[a-z]?(?:\.[0-9]+)*|[0-9]+(?:\.[0-9]+)*[a-z]?)");
+static KIRO_LABEL: Pattern = Pattern::new(
+    r"(?i)(?:[_*]\(?(?:Validates:?\s*)?|^\s*[-*]\s+(?:Validates:\s*)?)(?:Requirements?|Reqs?\.?|要件|需求)[*_]*(?:[:\s]|：)[*_\s]*",
+);
+static KIRO_ID: Pattern = Pattern::new(
+    r"^(?i:Requirements?\s*|要件\s*|Req\s*)?((?:[A-Z]{1,4}-?)?[0-9]+(?:\.[0-9]+)*[a-z]?)",
+);
+static FEATURE_ID: Pattern = Pattern::new(r"\b(?:N?FR|SC)-[A-Z]?[0-9]+[a-z]?\b");
+static SPEC_KIT_ID: Pattern = Pattern::new(r"^((?:(?:N?FR|SC)-)[A-Z]?[0-9]+[a-z]?|[0-9]{3}[a-z]?)");
+static OTHER_FEATURE: Pattern = Pattern::new(
+    r"(?i)(?:\b(?:spec|feature)[\s-]*#?[0-9]+|\b[0-9]{3}(?:-[a-z-]+)?)(?:'s)?[\s,(/:]*$",
+);
+static SEPARATOR: Pattern = Pattern::new(
+    r"^\s*(?:\([^)]*\)\s*)?(?:(-|–|—|〜|~|\.\.+|…|to\s|through\s)|,\s*and\s|,|、|/|&|\+|;|and\s)\s*",
+);
+
+/// One id, or the two ends of a range.
+struct Entry {
+    first: Word,
+    last: Option<Word>,
+}
+
+/// Reads "A, B and C–D" from `at`, and returns where it stopped.
+fn list(text: &str, mut at: usize, end: usize, id: &Pattern) -> (Vec<Entry>, usize) {
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut is_range = false;
+    while let Some([Some(whole), Some(name)]) = id.groups(&text[at..end]) {
+        at += whole.len();
+        if text[at..end].starts_with(|next: char| next.is_ascii_alphanumeric()) {
+            break;
+        }
+        let word = Word { text: name.to_owned(), span: Span::new(at - name.len(), at) };
+        match entries.last_mut() {
+            Some(entry) if is_range => entry.last = Some(word),
+            _ => entries.push(Entry { first: word, last: None }),
+        }
+        let Some([Some(separator), dash]) = SEPARATOR.groups(&text[at..end]) else { break };
+        (at, is_range) = (at + separator.len(), dash.is_some());
+    }
+    (entries, at)
+}
+
+pub(crate) fn attach(plan: &mut Plan) {
+    for index in 0..plan.own_tasks {
+        plan.tasks[index].depends_on = dependencies(plan, index);
+        plan.tasks[index].references = references(plan, plan.tasks[index].description.span);
+    }
+}
+
+fn dependencies(plan: &Plan, index: usize) -> Vec<Word> {
+    let (text, within) = (plan.source.text.as_str(), plan.tasks[index].description.span);
+    let mut found = Vec::new();
+    for cue in DEPENDS
+        .regex()
+        .find_iter(within.of(text))
+        .map(|cue| Span::from(cue.range()).shifted(within.start()))
+    {
+        let is_loose = DEPENDS.groups::<2>(cue.of(text)).is_some_and(|[_, loose]| loose.is_some());
+        let is_label = cue.of(text).contains(':') && !is_loose;
+        for Entry { first, last } in list(text, cue.end(), within.end(), &TASK_ID).0 {
+            let place = |id: &Word| plan.resolve(&id.text).first().copied();
+            // In running text a number is as often a version or a count, and "after" orders nothing new.
+            let is_certain = !is_loose
+                && (is_label
+                    || (first.text.starts_with('T') && plan.tasks[index].id.text.starts_with('T')));
+            if !is_certain
+                && (place(&first).is_none_or(|other| other >= index)
+                    || (is_loose && !first.text.starts_with('T')))
+            {
+                continue;
+            }
+            let between = place(&first)
+                .zip(last.as_ref().and_then(place))
+                .map_or(0..0, |(from, to)| from + 1..to);
+            let inner = between.filter(|&other| other != index && !plan.tasks[other].is_unnamed);
+            found.extend(
+                inner.map(|other| Word {
+                    text: plan.tasks[other].id.text.clone(),
+                    span: first.span,
+                }),
+            );
+            found.extend(
+                [first]
+                    .into_iter()
+                    .chain(last.filter(|last| last.text.starts_with('T') || place(last).is_some())),
+            );
+        }
+    }
+    found
+}
+
+/// The requirements that the text at `within` cites, with ranges spelt out.
+pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
+    let (text, spec) = (plan.source.text.as_str(), plan.specs.first());
+    let mut entries = Vec::new();
+    match plan.format {
+        Format::Kiro => {
+            for line in lines(text, within) {
+                let Some(label) = KIRO_LABEL.regex().find(line.of(text)) else { continue };
+                let mut at = line.start() + label.end();
+                // "Property 3" and other words may stand between the ids.
+                loop {
+                    let (listed, stop) = list(text, at, line.end(), &KIRO_ID);
+                    entries.extend(listed);
+                    let rest =
+                        text[stop..line.end()].split(['(', '（', '_', '|']).next().unwrap_or("");
+                    let is_other_list = rest.contains("Design") || rest.contains("Properties");
+                    let Some(comma) = rest.find(',').filter(|_| !is_other_list) else { break };
+                    at = line.end() - text[stop + comma + 1..line.end()].trim_start().len();
+                    if rest.contains("Property")
+                        && !text[at..].split(',').next().unwrap_or("").contains(['.', '-'])
+                    {
+                        break;
+                    }
+                }
+            }
+        }
+        Format::SpecKit => {
+            let mut read_to = 0;
+            for start in
+                FEATURE_ID.regex().find_iter(within.of(text)).map(|id| within.start() + id.start())
+            {
+                if start >= read_to {
+                    let listed;
+                    (listed, read_to) = list(text, start, within.end(), &SPEC_KIT_ID);
+                    let before =
+                        Span::new(start.saturating_sub(60).max(within.start()), start).of(text);
+                    entries.extend(listed.into_iter().filter(|_| !OTHER_FEATURE.is_match(before)));
+                }
+            }
+        }
+        _ => {}
+    }
+    let mut kind = String::new();
+    let mut ids: Vec<Word> = Vec::new();
+    for Entry { mut first, mut last } in entries {
+        for id in [Some(&mut first), last.as_mut()]
+            .into_iter()
+            .flatten()
+            .filter(|_| plan.format == Format::SpecKit)
+        {
+            // "FR-001/002" names two.
+            match id.text.split_once('-') {
+                Some((own, _)) => kind = format!("{own}-"),
+                None => id.text.insert_str(0, &kind),
+            }
+        }
+        ids.push(first.clone());
+        ids.extend(
+            spec.zip(last.as_ref())
+                .into_iter()
+                .flat_map(|(spec, last)| between(spec, &first, last)),
+        );
+        ids.extend(last.map(|last| completed(&first, last)));
+    }
+    ids.into_iter()
+        .map(|id| SpecReference {
+            spec: "product".into(),
+            spans: ReferenceSpans { id: id.span, ..ReferenceSpans::default() },
+            id: Some(id.text),
+            ..SpecReference::default()
+        })
+        .collect()
+}
+
+/// The end of "2.1-4" is 2.4.
+fn completed(first: &Word, last: Word) -> Word {
+    match first.text.rsplit_once('.') {
+        Some((group, _)) if !last.text.contains('.') => {
+            Word { text: format!("{group}.{}", last.text), ..last }
+        }
+        _ => last,
+    }
+}
+
+fn between(spec: &Spec, first: &Word, last: &Word) -> Vec<Word> {
+    let Some(from) = spec.find(&first.text) else { return Vec::new() };
+    let depth = first.text.matches('.').count();
+    let number = |id: &str| {
+        id.split(|character: char| !character.is_ascii_digit())
+            .filter_map(|part| part.parse().ok())
+            .collect::<Vec<u64>>()
+    };
+    let kind = |id: &str| {
+        id.chars().take_while(|character| !character.is_ascii_digit()).collect::<String>()
+    };
+    let own_kind = kind(spec.requirements[from].id.as_deref().unwrap_or(""));
+    let range = number(&first.text)..number(&completed(first, last.clone()).text);
+    let ids = spec
+        .requirements
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| index != from)
+        .filter_map(|(_, requirement)| requirement.id.as_deref());
+    let inside = ids.filter(|id| {
+        kind(id) == own_kind && id.matches('.').count() == depth && range.contains(&number(id))
+    });
+    inside.map(|id| Word { text: id.to_owned(), span: first.span }).collect()
+}

@@ -1,0 +1,213 @@
+//! Our own JSON. Keys that it does not know are passed over, as real plans have many.
+
+use std::sync::Arc;
+
+use gatewright_source::Span;
+use gatewright_source::data::Node;
+use gatewright_source::text::shorten;
+
+use super::json::{self, Typed};
+use crate::file::VERSION;
+use crate::load::{Source, first_line};
+use crate::model::{
+    Criterion, Fault, FileClaim, Format, Plan, ReferenceSpans, SpecReference, Task, Word,
+};
+
+const VERIFY_BY: [&str; 5] = ["test", "schema_check", "file_exists", "lint", "manual"];
+
+pub(super) fn read(source: Arc<Source>) -> Plan {
+    let mut plan = Plan::new(source, Format::Gatewright);
+    let Some(root) = json::parse(&mut plan) else { return plan };
+    if let Some(version) = root
+        .get("schema")
+        .filter(|version| version.is_plain() && version.text() != Some(&VERSION.to_string()))
+    {
+        let message = format!(
+            "plan format {} is unknown; this release reads {VERSION}",
+            shorten(version.text().unwrap_or(""), 20)
+        );
+        plan.faults.push(Fault::Invalid(version.span, message));
+        return plan;
+    }
+    let origin = root.get("source").and_then(|source| source.get("format")?.text());
+    plan.format = origin
+        .and_then(|name| serde_json::from_value(name.into()).ok())
+        .unwrap_or(Format::Gatewright);
+    let is_imported = plan.is_imported();
+    let mut typed = Typed { faults: &mut plan.faults, allows_numeric_ids: false };
+    for (index, node) in typed.objects(&root, "tasks").into_iter().enumerate() {
+        plan.tasks.push(task(&mut typed, node, index, is_imported));
+        let missing = missing_fields(node, is_imported);
+        typed.faults.extend((!missing.is_empty()).then_some(Fault::Missing(index, missing)));
+    }
+    check_other_parts(&mut typed, &root);
+    if root.get("tasks").is_none_or(is_blank) && !is_imported {
+        let span =
+            root.field("tasks").map_or_else(|| first_line(&plan.source), |field| field.key_span);
+        plan.faults.push(Fault::Invalid(span, "the plan has no `tasks`".into()));
+    }
+    plan.root = Some(root);
+    plan
+}
+
+fn is_blank(node: &Node) -> bool {
+    node.is_null()
+        || node.text().is_some_and(|text| text.trim().is_empty())
+        || node.list().is_some_and(<[Node]>::is_empty)
+}
+
+fn missing_fields(task: &Node, is_imported: bool) -> Vec<&'static str> {
+    const FILLED: [&str; 7] = [
+        "id",
+        "title",
+        "description",
+        "acceptance_criteria",
+        "agent_model",
+        "spec_references",
+        "rationale",
+    ];
+    const MAY_BE_EMPTY: [&str; 3] = ["depends_on", "files_touched", "assumptions"];
+    let filled = FILLED.into_iter().filter(|key| task.get(key).is_none_or(is_blank));
+    let present = MAY_BE_EMPTY.into_iter().filter(|key| task.get(key).is_none_or(Node::is_null));
+    filled.chain(present).filter(|key| !is_imported || *key == "id").collect()
+}
+
+fn task(typed: &mut Typed<'_>, node: &Node, index: usize, is_imported: bool) -> Task {
+    let id = node.get("id").filter(|id| !is_blank(id)).and_then(|id| typed.id(id, "`id`"));
+    Task {
+        is_unnamed: id.is_none(),
+        id: id.unwrap_or_else(|| Word {
+            text: format!("#{}", index + 1),
+            span: Span::sized(node.span.start(), 1),
+        }),
+        title: typed.text(node, "title"),
+        description: typed.text(node, "description"),
+        criteria: criteria(typed, node, is_imported),
+        depends_on: typed.ids(node, "depends_on"),
+        depends_on_list: node
+            .get("depends_on")
+            .filter(|list| list.list().is_some())
+            .map(|list| list.span),
+        agent_model: typed.text(node, "agent_model").text,
+        files: typed
+            .strings(node, "files_touched")
+            .into_iter()
+            .map(|path| FileClaim { path, is_new: false })
+            .collect(),
+        references: typed
+            .objects(node, "spec_references")
+            .into_iter()
+            .map(|reference| spec_reference(typed, reference))
+            .collect(),
+        rationale: typed.text(node, "rationale"),
+        assumptions: typed
+            .strings(node, "assumptions")
+            .into_iter()
+            .map(|assumption| assumption.text)
+            .collect(),
+        status: json::status(node),
+        is_optional: node.get("optional").and_then(Node::text) == Some("true"),
+        ..Task::default()
+    }
+}
+
+fn criteria(typed: &mut Typed<'_>, task: &Node, is_imported: bool) -> Vec<Criterion> {
+    // Older plans hold one string of `- text [verify: test]` lines.
+    if let Some(node) =
+        task.get("acceptance_criteria").filter(|node| node.text().is_some() && !node.is_plain())
+    {
+        let lines = node
+            .text()
+            .unwrap_or("")
+            .lines()
+            .map(|line| line.trim().trim_start_matches("- "))
+            .filter(|line| !line.is_empty());
+        let criterion = |line: &str| {
+            let (text, hint) = line
+                .strip_suffix(']')
+                .and_then(|line| line.rsplit_once("[verify:"))
+                .map_or((line, None), |(text, hint)| (text, Some(hint)));
+            Criterion {
+                text: Word { text: text.trim().to_owned(), span: node.span },
+                verify_by: hint.map(|hint| hint.trim().to_owned()),
+                command: None,
+            }
+        };
+        return lines.map(criterion).collect();
+    }
+    let mut criteria = Vec::new();
+    for node in typed.objects(task, "acceptance_criteria") {
+        let faults_before = typed.faults.len();
+        let [text, hint, command] =
+            ["criterion", "verify_by", "command"].map(|key| typed.text(node, key));
+        let is_known = VERIFY_BY.contains(&hint.text.as_str());
+        match () {
+            () if typed.faults.len() > faults_before => {}
+            () if text.text.trim().is_empty() => typed.faults.push(Fault::Invalid(
+                node.span,
+                "a criterion needs its text under `criterion`".into(),
+            )),
+            () if is_known || (is_imported && hint.text.is_empty()) => {}
+            () => typed.faults.push(Fault::Invalid(
+                hint.span,
+                format!("`verify_by` must be one of {}", VERIFY_BY.join(", ")),
+            )),
+        }
+        criteria.push(Criterion {
+            text,
+            verify_by: is_known.then_some(hint.text),
+            command: Some(command.text).filter(|command| !command.is_empty()),
+        });
+    }
+    criteria
+}
+
+fn spec_reference(typed: &mut Typed<'_>, node: &Node) -> SpecReference {
+    let [spec, section, requirement, id] =
+        ["spec", "section", "requirement", "id"].map(|key| typed.text(node, key).text);
+    if node.get("spec").is_none_or(is_blank) {
+        typed.faults.push(Fault::Invalid(node.span, "a spec reference needs `spec`".into()));
+    }
+    let at = |key| node.get(key).map_or(node.span, |value| value.span);
+    let spans = ReferenceSpans {
+        spec: at("spec"),
+        section: at("section"),
+        requirement: at("requirement"),
+        id: at("id"),
+    };
+    SpecReference {
+        spec,
+        section,
+        requirement,
+        id: Some(id).filter(|id| !id.trim().is_empty()),
+        spans,
+    }
+}
+
+fn check_other_parts(typed: &mut Typed<'_>, root: &Node) {
+    typed.strings(root, "cross_cutting_concerns");
+    for item in typed.objects(root, "validation") {
+        let severity = typed.text(item, "severity");
+        if !["critical", "warning", "note"].contains(&severity.text.to_ascii_lowercase().as_str()) {
+            typed.faults.push(Fault::Invalid(
+                severity.span,
+                "`severity` must be one of critical, warning, note".into(),
+            ));
+        }
+    }
+    let mut object = |key: &str| {
+        root.get(key)
+            .filter(|node| !node.is_null() && typed.expect(node, &format!("`{key}`"), "an object"))
+    };
+    object("specs");
+    if let Some(contract) = object("contract") {
+        for item in
+            [typed.objects(contract, "entities"), typed.objects(contract, "relationships")].concat()
+        {
+            item.get("created_by_task")
+                .filter(|id| !id.is_null())
+                .and_then(|id| typed.id(id, "`created_by_task`"));
+            typed.list(item, "key_fields");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Task Master's `tasks.json`, tagged and legacy.
+
+use std::sync::Arc;
+
+use gatewright_source::Span;
+use gatewright_source::data::Node;
+use rustc_hash::FxHashSet;
+
+use super::json::{self, Typed};
+use super::written_files;
+use crate::load::Source;
+use crate::model::{Criterion, Format, Plan, Task, Word};
+
+pub(super) fn read(source: Arc<Source>) -> Vec<Plan> {
+    let mut empty = Plan::new(source.clone(), Format::TaskMaster);
+    let Some(root) = json::parse(&mut empty) else { return vec![empty] };
+    if root.get("tasks").is_some_and(|tasks| tasks.get("tasks").is_none()) {
+        return vec![read_tag(empty, &root)];
+    }
+    let tags = root.fields().iter().filter(|field| field.node.get("tasks").is_some());
+    let plans: Vec<Plan> = tags
+        .map(|field| {
+            let mut plan = Plan::new(source.clone(), Format::TaskMaster);
+            plan.tag = Some(field.key.clone());
+            read_tag(plan, &field.node)
+        })
+        .collect();
+    if plans.is_empty() { vec![empty] } else { plans }
+}
+
+fn read_tag(mut plan: Plan, tag: &Node) -> Plan {
+    let mut typed = Typed { faults: &mut plan.faults, allows_numeric_ids: true };
+    for node in typed.objects(tag, "tasks") {
+        let parent = plan.tasks.len();
+        plan.tasks.push(task(&mut typed, node, parent));
+        let prefix = format!("{}.", plan.tasks[parent].id.text);
+        for child in typed.objects(node, "subtasks") {
+            let mut subtask = task(&mut typed, child, plan.tasks.len());
+            if !subtask.id.text.starts_with(&prefix) {
+                subtask.id.text.insert_str(0, &prefix);
+            }
+            plan.tasks.push(Task { parent: Some(parent), ..subtask });
+        }
+    }
+    // In a subtask a bare number is a sibling, or failing that a top-level task.
+    let ids: FxHashSet<String> = plan.tasks.iter().map(|task| task.id.text.clone()).collect();
+    for index in 0..plan.tasks.len() {
+        let Some(parent) =
+            plan.tasks[index].parent.map(|parent| plan.tasks[parent].id.text.clone())
+        else {
+            continue;
+        };
+        let Task { id, depends_on, .. } = &mut plan.tasks[index];
+        for dependency in depends_on.iter_mut().filter(|dependency| !dependency.text.contains('.'))
+        {
+            let sibling = format!("{parent}.{}", dependency.text);
+            // Read as a sibling, subtask 3.1's `1` would be itself; task 1 is what was meant.
+            let means_task =
+                ids.contains(&dependency.text) && (sibling == id.text || !ids.contains(&sibling));
+            if !means_task {
+                dependency.text = sibling;
+            }
+        }
+    }
+    plan
+}
+
+fn task(typed: &mut Typed<'_>, node: &Node, index: usize) -> Task {
+    let id = node.get("id").and_then(|id| typed.id(id, "`id`"));
+    let [title, description, details, strategy] =
+        ["title", "description", "details", "testStrategy"].map(|key| typed.text(node, key));
+    let written = |field: &Word| {
+        let mut files = written_files::in_sentence(&field.text, Span::new(0, field.text.len()));
+        files.iter_mut().for_each(|file| file.path.span = field.span);
+        files
+    };
+    let files = Some(written(&title))
+        .filter(|files| !files.is_empty())
+        .unwrap_or_else(|| written(&description));
+    let text = [description.text.trim(), details.text.trim()].join("\n\n").trim().to_owned();
+    Task {
+        is_unnamed: id.is_none(),
+        id: id.unwrap_or_else(|| Word {
+            text: format!("#{}", index + 1),
+            span: Span::sized(node.span.start(), 1),
+        }),
+        title,
+        description: Word { text, span: description.span },
+        criteria: Vec::from_iter(
+            (!strategy.text.trim().is_empty())
+                .then(|| Criterion { text: strategy, ..Criterion::default() }),
+        ),
+        depends_on: typed.ids(node, "dependencies"),
+        files,
+        status: json::status(node),
+        ..Task::default()
+    }
+}

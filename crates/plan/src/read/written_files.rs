@@ -1,0 +1,232 @@
+//! Picks out of a task's prose the files that it writes, and leaves those that it only reads.
+
+use gatewright_source::phrases::has_any;
+use gatewright_source::text::lines;
+use gatewright_source::{Span, path};
+
+use super::pattern::Pattern;
+use crate::model::{FileClaim, Word};
+use crate::words;
+
+static PATH: Pattern = Pattern::new(r"[\w.@~$/\\*{}<>\[\]-]*[\w\]}>*]\.[A-Za-z][A-Za-z0-9]{0,9}\b");
+
+const WRITING: &[&str] = &[
+    "create",
+    "add",
+    "write",
+    "implement",
+    "update",
+    "modify",
+    "edit",
+    "extend",
+    "refactor",
+    "rewrite",
+    "define",
+    "file",
+    "files",
+    "创建",
+    "新建",
+    "更新",
+];
+const READING: &[&str] = &[
+    "per",
+    "from",
+    "following",
+    "see",
+    "like",
+    "using",
+    "against",
+    "matching",
+    "mirroring",
+    "mirror",
+    "mirrors",
+    "as",
+    "of",
+    "via",
+    "by",
+    "with",
+    "e.g",
+    "eg",
+    "cf",
+    "than",
+    "match",
+    "reads",
+    "read",
+    "uses",
+    "use",
+    "imports",
+    "import",
+    "load",
+    "loads",
+    "about",
+    "not",
+    "vs",
+    "参照",
+    "参考",
+];
+const DESCRIBING: &[&str] = &[
+    "defined",
+    "described",
+    "specified",
+    "listed",
+    "documented",
+    "shown",
+    "pattern*",
+    "similar",
+    "based",
+    "according",
+    "link*",
+    "refer*",
+];
+const ONLY_LOOKING: &[&str] = &[
+    "verify",
+    "run",
+    "review",
+    "audit",
+    "check",
+    "confirm",
+    "read",
+    "research",
+    "analyze",
+    "analyse",
+    "identify",
+    "inspect",
+    "investigate",
+    "validate",
+    "ensure",
+    "execute",
+    "study",
+    "survey",
+    "locate",
+    "manually",
+    "manual",
+    "re-run",
+    "search",
+    "grep",
+    "examine",
+];
+
+/// The files of the task's own sentence; failing that, of its detail lines that open with a verb.
+pub(super) fn in_task(text: &str, sentence: Span, whole: Span) -> Vec<FileClaim> {
+    let mut files = in_sentence(text, sentence);
+    if files.is_empty() {
+        for line in lines(text, Span::new(sentence.end(), whole.end())) {
+            if WRITING.contains(&first_word(line.of(text)).as_str()) {
+                files.extend(
+                    in_sentence(text, line).into_iter().filter(|file| file.path.text.contains('/')),
+                );
+            }
+        }
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    files.retain(|file| seen.insert(file.path.text.clone()));
+    files
+}
+
+fn first_word(text: &str) -> String {
+    let mut words = text
+        .split(|character: char| !character.is_alphabetic() && character != '-')
+        .map(|word| word.trim_matches('-'));
+    words.find(|word| !word.is_empty()).unwrap_or("").to_lowercase()
+}
+
+/// The first path that is not merely read, those joined to it by "and", and those that a verb of
+/// writing takes directly.
+pub(super) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
+    const MOST_FILES: usize = 50;
+    let written = sentence.of(text);
+    let verb = first_word(written);
+    let mut files: Vec<FileClaim> = Vec::new();
+    let (mut previous_end, mut was_written) = (0, false);
+    for found in PATH.regex().find_iter(written).take(10 * MOST_FILES) {
+        let file = written[found.range()].trim_start_matches(['*', '[']);
+        let start = found.end() - file.len();
+        if !is_file(file, &written[..start], &written[found.end()..]) {
+            continue;
+        }
+        let between = written[previous_end..start].to_lowercase();
+        let mut lead = between
+            .rsplit(|character: char| !character.is_alphabetic() && character != '.')
+            .map(|word| word.trim_matches('.'))
+            .filter(|word| !word.is_empty());
+        let [last, second_last] = [lead.next().unwrap_or(""), lead.next().unwrap_or("")];
+        let is_joined = previous_end > 0
+            && matches!(last, "" | "and")
+            && second_last.is_empty()
+            && !between.contains(['(', '→']);
+        let is_read = READING.contains(&last)
+            || has_any(second_last, DESCRIBING)
+            || (last == "the" && READING.contains(&second_last))
+            || is_spec_document(file);
+        let only_looks = ONLY_LOOKING.contains(&verb.as_str());
+        // "Tests for a.py in test_a.py" writes the second.
+        let is_subject = matches!(last, "for" | "test" | "cover" | "covering")
+            && has_any(&written[..start].to_lowercase(), &["test*"])
+            && !file.to_lowercase().contains("test")
+            && !file.contains(".spec.");
+        was_written = match () {
+            () if is_joined => was_written,
+            () if WRITING.contains(&last) => !is_spec_document(file),
+            () => {
+                files.is_empty()
+                    && !is_read
+                    && !is_subject
+                    && !only_looks
+                    && (file.contains('/') || matches!(last, "in" | "to"))
+            }
+        };
+        if was_written && files.len() < MOST_FILES {
+            let is_new = (verb == "create" || last == "create")
+                && !has_any(
+                    &written.to_lowercase(),
+                    &[" or ", "if needed", "optional*", "skip*", "n/a"],
+                );
+            files.push(FileClaim {
+                path: Word {
+                    text: file.to_owned(),
+                    span: Span::sized(sentence.start() + start, file.len()),
+                },
+                is_new,
+            });
+        }
+        previous_end = found.end();
+    }
+    files
+}
+
+fn is_file(word: &str, before: &str, after: &str) -> bool {
+    const OTHER_KINDS: &[&str] = &[
+        "md", "json", "yaml", "yml", "toml", "sql", "css", "scss", "html", "proto", "xml", "txt",
+        "prisma", "tf", "mod", "csproj", "tscn", "gradle", "kts", "mdx", "graphql", "ini", "cfg",
+    ];
+    const GENERIC: &[&str] = &[
+        "__init__", "index", "mod", "main", "lib", "types", "utils", "conftest", "node", "next",
+        "vue", "react", "express", "chart", "three", "d3",
+    ];
+    let is_known_kind = words::is_source_file(word) || path::has_extension(word, OTHER_KINDS);
+    let is_made_up = word.contains(['<', '>', '{', '}', '*', '$', '~']) || word.contains("...");
+    let is_bare_and_generic =
+        !word.contains('/') && GENERIC.contains(&path::stem(word).to_lowercase().as_str());
+    is_known_kind
+        && !is_made_up
+        && !is_bare_and_generic
+        && !word.starts_with('/')
+        && !before.ends_with(':')
+        && !after.starts_with(['(', '/'])
+}
+
+/// The plan's own design documents are what its tasks consult.
+fn is_spec_document(file: &str) -> bool {
+    let is_named_so = [
+        "spec.md",
+        "plan.md",
+        "tasks.md",
+        "design.md",
+        "requirements.md",
+        "data-model.md",
+        "research.md",
+        "proposal.md",
+    ]
+    .contains(&path::name(file));
+    is_named_so || (file.starts_with("contracts/") && path::is_markdown(file))
+}

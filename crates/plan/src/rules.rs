@@ -1,0 +1,117 @@
+//! Every rule has a file of its own under `rules/`. This one lists them and runs them.
+
+mod prelude {
+    pub(crate) use gatewright_findings::{Confidence, Findings, Rule, Severity};
+    pub(crate) use gatewright_source::phrases::has_any;
+    pub(crate) use gatewright_source::text::shorten;
+
+    pub(crate) use super::{About, list};
+    pub(crate) use crate::load::Plans;
+    pub(crate) use crate::model::{Format, Plan, Status, Task};
+}
+
+use gatewright_findings::Finding;
+use prelude::*;
+use rayon::prelude::*;
+
+macro_rules! register {
+    ($($rule:ident),* $(,)?) => {
+        pub static RULES: &[&Rule] = &[$(&$rule::RULE),*];
+        static CHECKS: &[fn(&Plans<'_>, &Plan, &mut Findings)] = &[$($rule::check),*];
+    };
+}
+
+mod all_manual;
+mod already_built;
+mod bad_entity;
+mod critical_validation;
+mod cycle;
+mod defect_coverage;
+mod defect_untraced;
+mod done_with_open_child;
+mod duplicate_id;
+mod empty_contract;
+mod f8_escalation;
+mod file_conflict;
+mod invalid;
+mod layer_order;
+mod missing_field;
+mod phantom_done;
+mod rationale_restates;
+mod research_assignment;
+mod task_too_big;
+mod uncovered_requirement;
+mod unknown_creator;
+mod unknown_dependency;
+mod unknown_spec_reference;
+mod unprovided_input;
+mod unreadable;
+mod unsafe_path;
+mod unscheduled;
+mod vague_criterion;
+
+register! {
+    all_manual, already_built, bad_entity, critical_validation, cycle, defect_coverage,
+    defect_untraced, done_with_open_child, duplicate_id, empty_contract, f8_escalation,
+    file_conflict, invalid, layer_order, missing_field, phantom_done, rationale_restates,
+    research_assignment, task_too_big, uncovered_requirement, unknown_creator,
+    unknown_dependency, unknown_spec_reference, unprovided_input, unreadable, unsafe_path,
+    unscheduled, vague_criterion,
+}
+
+/// No flag, config, comment or baseline can silence this rule.
+pub fn has_no_override(rule: &str) -> bool {
+    rule == f8_escalation::RULE.id
+}
+
+pub fn check(plans: &Plans<'_>) -> Findings {
+    let check_plan = |plan: &Plan| {
+        let mut out = Findings::default();
+        CHECKS.iter().for_each(|check| check(plans, plan, &mut out));
+        for finding in &mut out.list {
+            // History is past mending, and other tools have their own ideas of size and wording.
+            let is_advice =
+                [&task_too_big::RULE, &vague_criterion::RULE, &research_assignment::RULE]
+                    .iter()
+                    .any(|rule| rule.id == finding.rule.id);
+            if (plan.is_archived && !has_no_override(finding.rule.id))
+                || (plan.is_imported() && is_advice)
+            {
+                finding.severity = Severity::Low;
+            }
+            finding.details.entry("tasks").or_insert_with(|| serde_json::Value::Array(Vec::new()));
+            if let Some(tag) = &plan.tag {
+                finding.detail("tag", tag.as_str());
+                finding.cause.iter_mut().for_each(|cause| cause.push_str(tag));
+            }
+        }
+        out
+    };
+    plans.plans.par_iter().map(check_plan).reduce(Findings::default, Findings::merged)
+}
+
+pub(crate) trait About {
+    /// Lists the tasks that a finding concerns under `details.tasks`.
+    fn about<'t>(&mut self, tasks: impl IntoIterator<Item = &'t Task>) -> &mut Self;
+}
+
+impl About for Finding {
+    fn about<'t>(&mut self, tasks: impl IntoIterator<Item = &'t Task>) -> &mut Self {
+        self.detail(
+            "tasks",
+            tasks.into_iter().map(|task| task.id.text.as_str()).collect::<Vec<_>>(),
+        )
+    }
+}
+
+/// "a, b and c", cut short when there are many.
+pub(crate) fn list(items: impl IntoIterator<Item = String>) -> String {
+    const MOST_SHOWN: usize = 6;
+    let mut items: Vec<String> = items.into_iter().collect();
+    if items.len() > MOST_SHOWN {
+        let rest = items.split_off(MOST_SHOWN - 1).len();
+        items.push(format!("{rest} more"));
+    }
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}

@@ -1,0 +1,37 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-CRITICAL-VALIDATION",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "The plan's own validation report has a critical item",
+    explanation: "The architect found a requirement with no implementation, or specs that \
+        contradict each other. A person must mend the specs before any task runs.",
+    help: "Mend the specs, then plan again.",
+    bad: r#"
+=== plan.json
+⟨plan: "validation": [{"severity": "critical", "issue": "The specs give two loan limits."}]⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "validation": [{"severity": "note", "issue": "The loan limit could be a setting."}]⟩
+"#,
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    for item in plan.listed("validation") {
+        if let Some(severity) = item.get("severity").filter(|severity| {
+            severity.text().is_some_and(|text| text.eq_ignore_ascii_case("critical"))
+        }) {
+            let issue = shorten(item.filled("issue").unwrap_or("no issue is stated"), 300);
+            let finding = out.report(
+                &RULE,
+                plan.at(severity.span),
+                format!("validation is critical: {issue}"),
+            );
+            item.filled("recommendation")
+                .into_iter()
+                .for_each(|advice| _ = finding.help(shorten(advice, 300)));
+        }
+    }
+}

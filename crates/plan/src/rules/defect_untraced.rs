@@ -1,0 +1,54 @@
+use crate::defect::names_file;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-DEFECT-UNTRACED",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "A defect has no task, or a task no defect",
+    explanation: "In a plan made from defects, each task cites its defect by the file's path, \
+        and each defect has a task. A label such as \"defect\" traces nothing. A task that cites \
+        one of the plan's specs instead is fine.",
+    help: "Put the defect's path in the `spec` of one of the task's `spec_references`.",
+    bad: r#"
+=== defects/fines.md
+Fines are charged twice.
+=== plan.json
+⟨plan: "specs": {"defects": "defects"}, "tasks": [{"id": "1", "spec_references": [{"spec": "defect"}]}]⟩
+"#,
+    good: r#"
+=== defects/fines.md
+Fines are charged twice.
+=== plan.json
+⟨plan: "specs": {"defects": "defects"}, "tasks": [{"id": "1", "spec_references": [{"spec": "defects/fines.md"}]}]⟩
+"#,
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    if !plan.is_defect_driven || plan.tasks.is_empty() {
+        return;
+    }
+    for task in plan.own() {
+        let is_traced = task.references.iter().any(|reference| {
+            plan.spec_of(reference).is_some()
+                || plan
+                    .defects
+                    .iter()
+                    .any(|defect| names_file(&reference.spec, &defect.source.path))
+        });
+        if !is_traced {
+            let span =
+                task.references.first().map_or(task.id.span, |reference| reference.spans.spec);
+            out.report(
+                &RULE,
+                plan.at(span),
+                format!("task {} cites no defect by its path", task.name()),
+            )
+            .about([task]);
+        }
+    }
+    for defect in plan.defects.iter().filter(|defect| defect.tasks(plan).is_empty()) {
+        out.report(&RULE, defect.place(), format!("no task cites the defect `{}`", defect.name()))
+            .help("Add a task for it, with this file's path as its `spec`.");
+    }
+}

@@ -1,0 +1,50 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-DUPLICATE-ID",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "Two tasks have one id",
+    explanation: "A dependency on that id could mean either, and ticking one may skip the other. \
+        Ids must also differ from those of earlier phases. Each Task Master tag, and each parent's \
+        subtasks, number on their own.",
+    help: "Give one of the tasks an unused id.",
+    bad: "
+=== specs/001-loans/tasks.md
+- [ ] T001 Add the loan model
+- [ ] T001 Add the loan service
+",
+    good: "
+=== specs/001-loans/tasks.md
+- [ ] T001 Add the loan model
+- [ ] T002 Add the loan service
+",
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    let mut firsts = rustc_hash::FxHashMap::default();
+    let mut is_repeat = vec![false; plan.tasks.len()];
+    for index in (plan.own_tasks..plan.tasks.len()).chain(0..plan.own_tasks) {
+        let task = &plan.tasks[index];
+        let first = *firsts.entry(&task.id.text).or_insert(index);
+        is_repeat[index] = first != index;
+        // The children of a repeated task repeat for that one cause.
+        if is_repeat[index]
+            && task.phase.is_none()
+            && !task.is_unnamed
+            && !task.parent.is_some_and(|parent| is_repeat[parent])
+        {
+            let first = &plan.tasks[first];
+            let place =
+                if first.phase.is_some() { "a task of an earlier phase" } else { "another task" };
+            out.report(
+                &RULE,
+                plan.at(task.id.span),
+                format!("{place} already has the id {}", task.name()),
+            )
+            .about([task])
+            .related(plan.within(first, first.id.span), "first used here")
+            .cause(&task.id.text);
+        }
+    }
+}

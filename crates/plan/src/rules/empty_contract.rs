@@ -1,0 +1,38 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-EMPTY-CONTRACT",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "The contract lists no entity",
+    explanation: "Every feature creates something that can be verified, and without entities \
+        nothing can show that it was built. A plan of escalations alone builds nothing and is \
+        exempt.",
+    help: "List the tables, files and functions that the plan creates under `contract.entities`.",
+    bad: r#"
+=== plan.json
+⟨plan: "contract": {"entities": []}⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "contract": {"entities": [
+  {"name": "Loans", "type": "file", "path": "src/loans.py", "key_fields": [], "created_by_task": "1"}]}⟩
+"#,
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    let Some(root) = plan.root.as_ref().filter(|_| !plan.is_imported()) else { return };
+    if plan.contract("entities").is_empty() && !plan.own().iter().all(Task::is_escalation) {
+        let contract = root.field("contract");
+        let field = contract
+            .and_then(|contract| contract.node.field("entities"))
+            .or(contract)
+            .or(root.field("tasks"));
+        let message = if contract.is_some() {
+            "the contract lists no entity"
+        } else {
+            "the plan has no `contract`"
+        };
+        out.report(&RULE, plan.at(field.map_or(root.span, |field| field.key_span)), message);
+    }
+}

@@ -1,0 +1,68 @@
+use crate::rules::prelude::*;
+use crate::{conflicts, ordering};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-FILE-CONFLICT",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "Tasks that may run together write the same file",
+    explanation: "Two agents will edit the file at once, and one's work will be lost or fail to \
+        merge. Tasks are ordered by any chain of dependencies, or by their place in a Markdown \
+        plan. Paths compare through `./`, back slashes, letter case, folders and globs. It is low \
+        unless two of the tasks are still open, and medium in Task Master, whose files are a guess \
+        from prose. In our JSON, `--fix` adds the dependency that lengthens the critical path \
+        least.",
+    help: "Make one task depend on the other, or give each a file of its own.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [
+  {"id": "1", "files_touched": ["src/loans.py"]},
+  {"id": "2", "files_touched": ["./src/Loans.py"]}]⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [
+  {"id": "1", "files_touched": ["src/loans.py"]},
+  {"id": "2", "files_touched": ["src/loans.py"], "depends_on": ["1"]}]⟩
+"#,
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    let conflicts = conflicts::find(plan);
+    for (conflict, fix) in conflicts.iter().zip(ordering::fixes(plan, &conflicts)) {
+        let tasks = || conflict.claims.iter().map(|&(task, _)| &plan.tasks[task]);
+        let files = list(conflict.files.iter().map(|file| format!("`{}`", shorten(file, 120))));
+        let each = if conflict.claims.len() == 2 { "both" } else { "all" };
+        let message = format!(
+            "tasks {} may run together, and {each} write {files}",
+            list(tasks().map(Task::name))
+        );
+        let finding =
+            out.report(&RULE, plan.at(conflict.claims[0].1.span), message).about(tasks()).fix(fix);
+        finding.detail("files", conflict.files.clone());
+        for &(task, entry) in &conflict.claims[1..] {
+            finding.related(
+                plan.within(&plan.tasks[task], entry.span),
+                format!("task {} writes it too", plan.tasks[task].name()),
+            );
+        }
+        match plan.format {
+            Format::Gatewright => {}
+            Format::TaskMaster => {
+                _ = finding.severity(Severity::Medium).confidence(Confidence::Medium)
+            }
+            _ if plan.root.is_some() => {}
+            _ if plan.waves.is_some() => {
+                _ = finding
+                    .help("Put the tasks in different waves, or give each a file of its own.")
+            }
+            _ => {
+                _ = finding
+                    .help("Take the parallel mark off these tasks, or give each a file of its own.")
+            }
+        }
+        if !conflict.is_live {
+            finding.severity(Severity::Low);
+        }
+    }
+}

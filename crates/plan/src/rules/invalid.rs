@@ -1,0 +1,50 @@
+use gatewright_findings::{Fix, Safety};
+
+use crate::model::Fault;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-INVALID",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "The plan does not parse, or a value has the wrong type",
+    explanation: "An orchestrator would stop on it, or read something else than was meant. The \
+        finding names the value, and the rest of the plan is still checked. In our JSON an id is a \
+        string; `--fix` quotes a number.",
+    help: "Correct the value. `gatewright schema plan` describes the format.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": 1}]⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1"}]⟩
+"#,
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    for fault in &plan.faults {
+        match fault {
+            Fault::Invalid(span, message) => {
+                _ = out.report(&RULE, plan.at(*span), message).cause(message)
+            }
+            Fault::NumericId(span) => {
+                let number = span.of(plan.source.text.as_str());
+                out.report(
+                    &RULE,
+                    plan.at(*span),
+                    format!("the id {} is a number; ids must be strings", shorten(number, 40)),
+                )
+                .help("Put it in double quotes.")
+                .fix(Fix::replace(
+                    Safety::Safe,
+                    "quote the numeric ids",
+                    *span,
+                    format!("\"{number}\""),
+                ))
+                .cause("numeric id");
+            }
+            Fault::Missing(..) => {}
+        }
+    }
+}

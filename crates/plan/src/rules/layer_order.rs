@@ -1,0 +1,73 @@
+use crate::glob;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-LAYER-ORDER",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "A dependency runs against \"foundation first\"",
+    explanation: "Work goes from data models to services, the API, components and pages. A task \
+        whose files all lie in lower layers than those of a task that it depends on is usually the \
+        wrong way round. Layers are read from folder and file names.",
+    help: "Turn the dependency round, or remove it.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [
+  {"id": "1", "files_touched": ["src/pages/loans.tsx"]},
+  {"id": "2", "files_touched": ["src/models/loan.py"], "depends_on": ["1"]}]⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [
+  {"id": "1", "files_touched": ["src/pages/loans.tsx"], "depends_on": ["2"]},
+  {"id": "2", "files_touched": ["src/models/loan.py"]}]⟩
+"#,
+};
+
+const LAYERS: [(&str, &[&str]); 5] = [
+    ("data models", &["models", "model", "migrations", "entities"]),
+    ("services", &["services", "service"]),
+    ("the API", &["api", "routes", "routers", "controllers", "resolvers", "endpoints"]),
+    ("components", &["components"]),
+    ("pages", &["pages", "screens", "page"]),
+];
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    if plan.is_imported() {
+        return;
+    }
+    let spans: Vec<Option<(usize, usize)>> = plan.tasks.iter().map(layers).collect();
+    for (task, own) in plan.own().iter().zip(&spans) {
+        for id in &task.depends_on {
+            if let (Some((_, highest)), &[other]) = (own, plan.resolve(&id.text))
+                && let Some((lowest, _)) = spans[other].filter(|(lowest, _)| lowest > highest)
+            {
+                let other = &plan.tasks[other];
+                let message = format!(
+                    "task {} ({}) depends on task {} ({})",
+                    task.name(),
+                    LAYERS[*highest].0,
+                    other.name(),
+                    LAYERS[lowest].0
+                );
+                out.report(&RULE, plan.at(id.span), message).about([task, other]);
+            }
+        }
+    }
+}
+
+/// The lowest and highest layer of a task's files. A source file of no known layer could be any.
+fn layers(task: &Task) -> Option<(usize, usize)> {
+    let files = task
+        .files
+        .iter()
+        .map(|file| glob::normalize(&file.path.text).to_lowercase())
+        .filter(|file| !has_any(file, &["test", "tests", "spec", "docs", "md"]));
+    let layer = |file: String| {
+        // The innermost name decides: `pages/api/loans.ts` is the API.
+        let mut names = file.rsplit('/').map(gatewright_source::path::stem);
+        names.find_map(|name| LAYERS.iter().position(|(_, known)| known.contains(&name)))
+    };
+    let layers: Vec<usize> = files.map(layer).collect::<Option<_>>()?;
+    Some((*layers.iter().min()?, *layers.iter().max()?))
+}

@@ -1,0 +1,72 @@
+use crate::read::pattern::Pattern;
+use crate::rules::prelude::*;
+use crate::words;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-RESEARCH-ASSIGNMENT",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "A task tells its agent to go and look",
+    explanation: "\"Check how X works\" leaves the planning to an agent that has less context. \
+        The rule also reports a task that says it changes an existing source file and names no \
+        function or class in it.",
+    help: "Name the exact function to change.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1", "description": "Find the section that handles fines and add a cap."}]⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1", "description": "Add a cap to compute_fine()."}]⟩
+"#,
+};
+
+static LOOKING: Pattern = Pattern::new(
+    r"(?i)\b(?:(?:check|see|look at|investigate|explore|research|understand) (?:how|where)|figure out|find out|look into|(?:find|locate) (?:where|the (?:\w+ )?(?:section|place|code|function|part|file|logic) (?:that|which|where)))\b",
+);
+const CHANGES: &[&str] =
+    &["modify", "update", "extend", "change", "refactor", "fix", "adjust", "edit"];
+
+pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    for task in plan.own().iter().filter(|task| task.is_open() && !task.is_escalation()) {
+        let text = &task.description.text;
+        // "So that members can see how much they owe" is no order.
+        let is_order = |found: &regex_automata::Match| {
+            let before = text[..found.start()].trim_end();
+            before.is_empty()
+                || before.ends_with(['.', ',', ':', ';', '-', ']'])
+                || ["and", "then", "First", "first"].iter().any(|word| before.ends_with(word))
+        };
+        let names_code = || {
+            text.contains("()")
+                || words::code_words(text).any(words::is_identifier)
+                || text.split('`').skip(1).step_by(2).any(|code| !code.contains(['/', '.']))
+                || has_any(text, &["class", "model", "struct"])
+        };
+        let changed = || {
+            task.files.iter().find(|file| {
+                words::is_source_file(&file.path.text) && plans.existing(&file.path.text).is_some()
+            })
+        };
+        let fault = match LOOKING.regex().find_iter(text).find(is_order) {
+            Some(found) => {
+                format!("says \"{}\" in place of naming what to change", &text[found.range()])
+            }
+            None if plan.is_imported()
+                || names_code()
+                || !has_any(&text.to_lowercase(), CHANGES) =>
+            {
+                continue;
+            }
+            None => match changed() {
+                Some(file) => format!(
+                    "changes `{}` and names no function in it",
+                    shorten(&file.path.text, 120)
+                ),
+                None => continue,
+            },
+        };
+        out.report(&RULE, plan.at(task.description.span), format!("task {} {fault}", task.name()))
+            .about([task]);
+    }
+}

@@ -1,0 +1,98 @@
+use gatewright_source::Span;
+
+use crate::coverage::Coverage;
+use crate::read::citations;
+use crate::rules::prelude::*;
+use crate::spec::{Requirement, Spec};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-UNCOVERED-REQUIREMENT",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "No task cites a requirement",
+    explanation: "Nobody will build it. A task cites a requirement by its id or by quoting it; a \
+        close paraphrase counts too, and where a looser one might be meant the finding is medium. \
+        Requirements come from the product spec, or from the others if there is none. What is out \
+        of scope, marked as future or already built needs no task. In Kiro, criteria left over \
+        from a cited requirement are medium. Spec Kit plans are judged only if they cite 80% of \
+        their requirements.",
+    help: "Add a task for it, cite it from the task that covers it, or move it out of scope.",
+    bad: "
+=== .kiro/specs/cart/requirements.md
+### Requirement 1
+1. The cart SHALL hold items
+### Requirement 2
+1. The page SHALL show the total
+=== .kiro/specs/cart/tasks.md
+- [ ] 1. Write the store
+  - _Requirements: 1.1_
+",
+    good: "
+=== .kiro/specs/cart/requirements.md
+### Requirement 1
+1. The cart SHALL hold items
+### Requirement 2
+1. The page SHALL show the total
+=== .kiro/specs/cart/tasks.md
+- [ ] 1. Write the store
+  - _Requirements: 1.1_
+- [ ] 2. Show the total
+  - _Requirements: 2.1_
+",
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    let has_product = plan.specs.iter().any(|spec| spec.label == "product");
+    let is_judged =
+        |spec: &&Spec| if has_product { spec.label == "product" } else { !plan.is_defect_driven };
+    for spec in plan.specs.iter().filter(is_judged).filter(|_| !plan.tasks.is_empty()) {
+        // A heading or a table of the task file may cite what its tasks do not.
+        let in_file = if plan.source.is_markdown() {
+            citations::references(plan, Span::new(0, plan.source.text.as_str().len()))
+        } else {
+            Vec::new()
+        };
+        let coverage = Coverage::of(plan, spec, &in_file);
+        let is_covered = |index: usize| coverage.is_cited[index] || coverage.is_touched[index];
+        let owed: Vec<usize> = (0..spec.requirements.len())
+            .filter(|&index| is_owed(plan, spec, &spec.requirements[index]))
+            .collect();
+        let cited = owed.iter().filter(|&&index| is_covered(index)).count();
+        let cites_enough = match plan.format {
+            Format::Gatewright => true,
+            Format::SpecKit => cited * 5 >= owed.len() * 4,
+            _ => cited > 0,
+        };
+        for &index in owed.iter().filter(|&&index| cites_enough && !is_covered(index)) {
+            let requirement = &spec.requirements[index];
+            let parent = requirement.parent.filter(|parent| owed.binary_search(parent).is_ok());
+            if parent.is_some_and(|parent| !is_covered(parent)) {
+                continue;
+            }
+            let name = requirement
+                .id
+                .clone()
+                .unwrap_or_else(|| format!("\"{}\"", shorten(&requirement.text, 80)));
+            let finding = out.report(
+                &RULE,
+                spec.at(requirement.span),
+                format!("no task cites requirement {name}"),
+            );
+            finding.detail("requirement", requirement.id.clone()).cause(name);
+            if coverage.is_doubtful[index] || parent.is_some() || !has_product {
+                finding.severity(Severity::Medium).confidence(Confidence::Medium);
+            }
+        }
+    }
+}
+
+fn is_owed(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {
+    let id = requirement.id.as_deref().unwrap_or("");
+    let is_of_the_format = match plan.format {
+        Format::Gatewright => true,
+        Format::SpecKit => id.starts_with("FR-"),
+        // Kiro's tasks cite numbered criteria; in other dialects, the functional requirements.
+        _ => id.starts_with(|digit: char| digit.is_ascii_digit()) || id.starts_with("FR-"),
+    };
+    is_of_the_format && requirement.needs_task && spec.built_as(requirement).is_none()
+}

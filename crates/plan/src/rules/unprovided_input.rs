@@ -1,0 +1,111 @@
+use gatewright_source::phrases::sentence_start;
+use rustc_hash::FxHashMap;
+
+use crate::rules::prelude::*;
+use crate::{glob, words};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-UNPROVIDED-INPUT",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "A task uses what a task that it does not depend on creates",
+    explanation: "It may start before that function, table or file exists. The rule looks in a \
+        task's description for the contract's entities, and for new files that only one other task \
+        touches. A mention of later work is left alone.",
+    help: "Add the creating task to `depends_on`.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [
+  {"id": "1", "files_touched": ["src/fines.py"]},
+  {"id": "2", "description": "Import the rates from src/fines.py."}]⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [
+  {"id": "1", "files_touched": ["src/fines.py"]},
+  {"id": "2", "description": "Import the rates from src/fines.py.", "depends_on": ["1"]}]⟩
+"#,
+};
+
+const USES: &[&str] = &[
+    "use", "uses", "using", "call", "calls", "calling", "import*", "from", "via", "through",
+    "read", "reads", "query", "queries", "extend*",
+];
+const LATER: &[&str] =
+    &["will", "later", "not", "don't", "without", "by task", "for task", "in task", "unlike"];
+
+pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    if plan.is_imported() {
+        return;
+    }
+    let makers = makers(plan);
+    for (index, task) in plan.own().iter().enumerate().filter(|(_, task)| task.is_open()) {
+        let text = &task.description.text;
+        let mut reported = Vec::new();
+        for word in words::code_words(text) {
+            let names = [word.trim_start_matches("./"), word.rsplit('.').next().unwrap_or(word)];
+            let Some((name, Some(maker))) =
+                names.into_iter().find_map(|name| Some((name, *makers.get(name)?)))
+            else {
+                continue;
+            };
+            let graph = plan.graph();
+            if maker == index
+                || reported.contains(&maker)
+                || !plan.tasks[maker].is_open()
+                || graph.precedes(maker, index)
+                || !graph.cycles.is_empty()
+            {
+                continue;
+            }
+            let at = word.as_ptr().addr() - text.as_ptr().addr();
+            let (before, after) =
+                (text[sentence_start(text, at)..at].to_lowercase(), &text[at + word.len()..]);
+            let is_code = word.contains('/')
+                || words::is_identifier(name)
+                || after.starts_with(['(', '`'])
+                || after.starts_with(" table")
+                || after.starts_with(" model");
+            let is_later = has_any(&before, LATER)
+                || has_any(after.split(". ").next().unwrap_or(""), &["will", "later"]);
+            let is_used = has_any(&before, USES) || !graph.precedes(index, maker);
+            if is_code && is_used && !is_later && plans.existing(name).is_none() {
+                reported.push(maker);
+                let maker = &plan.tasks[maker];
+                let message = format!(
+                    "task {} uses `{}`, which task {} creates, but does not depend on it",
+                    task.name(),
+                    shorten(name, 80),
+                    maker.name()
+                );
+                out.report(&RULE, plan.at(task.description.span), message)
+                    .about([task, maker])
+                    .related(plan.within(maker, maker.id.span), "created here");
+            }
+        }
+    }
+}
+
+/// Each name and path, with the task that makes it, or `None` if several do.
+fn makers(plan: &Plan) -> FxHashMap<String, Option<usize>> {
+    let mut makers = FxHashMap::default();
+    let mut add = |name: String, task: usize| {
+        makers
+            .entry(name)
+            .and_modify(|only: &mut Option<usize>| *only = only.filter(|&other| other == task))
+            .or_insert(Some(task));
+    };
+    for (index, task) in plan.tasks.iter().enumerate() {
+        task.files.iter().for_each(|file| add(glob::normalize(&file.path.text), index));
+    }
+    for entity in plan.contract("entities") {
+        let Some(&[task]) = entity.filled("created_by_task").map(|id| plan.resolve(id)) else {
+            continue;
+        };
+        ["function", "table"]
+            .into_iter()
+            .filter_map(|key| entity.filled(key))
+            .for_each(|name| add(name.to_owned(), task));
+    }
+    makers
+}

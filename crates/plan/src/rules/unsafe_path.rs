@@ -1,0 +1,48 @@
+use crate::glob;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-UNSAFE-PATH",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "A path leaves the project",
+    explanation: "An agent would be told to write outside its worktree, or into git's own files. \
+        The rule reads `files_touched` and the contract's paths, in our JSON.",
+    help: "Write the path from the top of the project.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1", "files_touched": ["src/../../secrets.py"]}]⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1", "files_touched": ["src/secrets.py"]}]⟩
+"#,
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    if plan.root.is_none() {
+        return;
+    }
+    let touched = plan.own().iter().flat_map(|task| {
+        task.files.iter().map(move |file| (file.path.text.as_str(), file.path.span, Some(task)))
+    });
+    let promised = plan
+        .contract("entities")
+        .iter()
+        .filter_map(|entity| Some((entity.filled("path")?, entity.get("path")?.span, None)));
+    for (written, span, task) in touched.chain(promised) {
+        let normalized = glob::normalize(written);
+        let fault = match written.trim().as_bytes() {
+            [b'/' | b'\\' | b'~', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..] => {
+                "is absolute, so it leaves the project's root"
+            }
+            _ if normalized.split('/').next() == Some("..") => "leaves the project's root",
+            _ if normalized.split('/').any(|part| part.eq_ignore_ascii_case(".git")) => {
+                "is inside `.git`"
+            }
+            _ => continue,
+        };
+        out.report(&RULE, plan.at(span), format!("`{}` {fault}", shorten(written, 120)))
+            .about(task);
+    }
+}

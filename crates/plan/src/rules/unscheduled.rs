@@ -1,0 +1,50 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-UNSCHEDULED",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "A task is in none of the plan's waves",
+    explanation: "Whatever runs the waves will never run it. A checkpoint that is left out \
+        guards nothing. A task counts as scheduled when its parent or all of its subtasks are, and \
+        an optional one may be left out.",
+    help: "Add the task to a wave.",
+    bad: r#"
+=== .kiro/specs/cart/tasks.md
+- [ ] 1. Write the store
+- [ ] 2. Checkpoint: the store's tests pass
+
+```json
+{"waves": [["1"]]}
+```
+"#,
+    good: r#"
+=== .kiro/specs/cart/tasks.md
+- [ ] 1. Write the store
+- [ ] 2. Checkpoint: the store's tests pass
+
+```json
+{"waves": [["1"], ["2"]]}
+```
+"#,
+};
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    let Some((waves, _)) = plan.waves else { return };
+    let is_owed = |task: &Task| {
+        task.is_unscheduled
+            && !task.is_optional
+            && !task.is_unnamed
+            && task.status != Status::Cancelled
+    };
+    for (_, task) in plan
+        .own()
+        .iter()
+        .enumerate()
+        .filter(|&(index, task)| is_owed(task) && plan.graph().is_work[index])
+    {
+        out.report(&RULE, plan.at(task.id.span), format!("task {} is in no wave", task.name()))
+            .about([task])
+            .related(plan.at(waves), "the waves");
+    }
+}

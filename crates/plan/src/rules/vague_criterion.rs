@@ -1,0 +1,72 @@
+use crate::rules::prelude::*;
+use crate::words;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-VAGUE-CRITERION",
+    severity: Severity::Medium,
+    confidence: Confidence::Medium,
+    summary: "A criterion states no condition that can be tested",
+    explanation: "\"Works correctly\" passes whatever was built. The rule wants such a phrase in \
+        a short criterion that has no number, name, path or quotation.",
+    help: "Name an input and the result that it must give.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1", "acceptance_criteria": [
+  {"criterion": "The API works correctly", "verify_by": "test"}]}]⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1", "acceptance_criteria": [
+  {"criterion": "POST /loans with no book returns 400", "verify_by": "test"}]}]⟩
+"#,
+};
+
+const VAGUE: &[&str] = &[
+    "works",
+    "work correctly",
+    "working",
+    "correctly",
+    "properly",
+    "as expected",
+    "as intended",
+    "appropriately",
+    "gracefully",
+    "is fast",
+    "is good",
+    "looks good",
+    "is robust",
+    "user-friendly",
+    "intuitive",
+    "performs well",
+    "no bugs",
+    "no issues",
+    "is complete",
+    "is done",
+    "is implemented",
+    "is clean",
+];
+const MOST_WORDS: usize = 9;
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    for task in plan.own() {
+        for criterion in task.criteria.iter().map(|criterion| &criterion.text) {
+            let text = &criterion.text;
+            let is_concrete = || {
+                text.contains(|character: char| {
+                    character.is_ascii_digit() || "`\"/(=".contains(character)
+                }) || words::code_words(text).any(words::is_identifier)
+            };
+            if text.split_whitespace().nth(MOST_WORDS).is_none()
+                && !is_concrete()
+                && has_any(&text.to_lowercase(), VAGUE)
+            {
+                out.report(
+                    &RULE,
+                    plan.at(criterion.span),
+                    format!("\"{}\" is no condition that can be tested", shorten(text, 100)),
+                )
+                .about([task]);
+            }
+        }
+    }
+}

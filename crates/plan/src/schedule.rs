@@ -1,0 +1,94 @@
+//! A plan's waves and critical path, taking every task to be one step long.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::model::{Plan, Status};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Schedule {
+    /// The tasks that are work of their own; one that only groups subtasks is left out.
+    pub tasks: Vec<ScheduledTask>,
+    /// Each task is in the earliest wave that its dependencies allow.
+    pub waves: Vec<Vec<String>>,
+    /// A longest chain of tasks, from first to last.
+    pub critical_path: Vec<String>,
+    /// Tasks for each wave: how much sooner unlimited agents finish than one.
+    pub parallelism: f64,
+    pub widest_wave: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ScheduledTask {
+    pub id: String,
+    pub title: String,
+    pub status: Status,
+    /// From 1.
+    pub wave: usize,
+    pub is_critical: bool,
+    pub depends_on: Vec<String>,
+}
+
+impl Plan {
+    /// The schedule, or the line and cause of what leaves the plan without one.
+    pub fn schedule(&self) -> Result<Schedule, (usize, String)> {
+        let (graph, line) = (self.graph(), |span: gatewright_source::Span| {
+            self.source.text.line_number(span.start())
+        });
+        if let Some(cycle) = graph.cycles.first() {
+            return Err((
+                line(self.tasks[cycle[0]].id.span),
+                format!("tasks depend on each other in a cycle: {}", self.cycle_path(cycle)),
+            ));
+        }
+        if let Some(id) = self
+            .own()
+            .iter()
+            .flat_map(|task| &task.depends_on)
+            .find(|id| self.resolve(&id.text).is_empty())
+        {
+            return Err((
+                line(id.span),
+                format!("a task depends on `{}`, which does not exist", id.text),
+            ));
+        }
+        let work: Vec<usize> = (0..self.tasks.len()).filter(|&task| graph.is_work[task]).collect();
+        let waits_for = |task| graph.waits_for(task, |other| graph.is_work[other]);
+        let length = work.iter().map(|&task| graph.head[task]).max().unwrap_or(0);
+        let last = work.iter().copied().find(|&task| graph.head[task] == length);
+        let mut path: Vec<usize> = std::iter::successors(last, |&task| {
+            waits_for(task).into_iter().find(|&other| graph.head[other] + 1 == graph.head[task])
+        })
+        .collect();
+        path.reverse();
+        let id = |task: usize| self.tasks[task].id.text.clone();
+        let mut waves = vec![Vec::new(); length];
+        work.iter().for_each(|&task| waves[graph.head[task] - 1].push(id(task)));
+        let scheduled = |&task: &usize| ScheduledTask {
+            id: id(task),
+            title: self.tasks[task].title.text.clone(),
+            status: self.tasks[task].status,
+            wave: graph.head[task],
+            is_critical: path[graph.head[task] - 1] == task,
+            depends_on: waits_for(task).into_iter().map(id).collect(),
+        };
+        Ok(Schedule {
+            tasks: work.iter().map(scheduled).collect(),
+            parallelism: (100.0 * work.len() as f64 / length.max(1) as f64).round() / 100.0,
+            widest_wave: waves.iter().map(Vec::len).max().unwrap_or(0),
+            critical_path: path.iter().copied().map(id).collect(),
+            waves,
+        })
+    }
+
+    /// "1 → 3 → 2 → 1", where each task depends on the next.
+    pub(crate) fn cycle_path(&self, cycle: &[usize]) -> String {
+        const MOST_SHOWN: usize = 30;
+        let mut names: Vec<String> =
+            cycle.iter().take(MOST_SHOWN).map(|&task| self.tasks[task].name()).collect();
+        names.extend(
+            (cycle.len() > MOST_SHOWN).then(|| format!("{} more", cycle.len() - MOST_SHOWN)),
+        );
+        format!("{} → {}", names.join(" → "), names[0])
+    }
+}

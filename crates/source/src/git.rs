@@ -1,0 +1,57 @@
+//! Read-only git plumbing, with all that could run a program or fetch switched off.
+
+use std::process::{Command, Stdio};
+
+use rustc_hash::FxHashSet;
+
+use crate::path;
+
+fn git(root: &str, arguments: &[&str]) -> Command {
+    let mut git = Command::new("git");
+    git.args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
+        .args(arguments)
+        .current_dir(root);
+    git.env("GIT_NO_LAZY_FETCH", "1")
+        .env("GIT_TERMINAL_PROMPT", "0")
+        .env("GIT_OPTIONAL_LOCKS", "0");
+    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        git.env_remove(inherited);
+    }
+    git.stdin(Stdio::null()).stderr(Stdio::null());
+    git
+}
+
+/// The lower-case name of every file that any commit has held. `None` unless `root` is in a
+/// repository with its whole history.
+pub fn file_names_in_history(root: &str) -> Option<FxHashSet<String>> {
+    let is_shallow = git(root, &["rev-parse", "--is-shallow-repository"]).output().ok()?;
+    if is_shallow.stdout.trim_ascii() != b"false" {
+        return None;
+    }
+    let mut commits = git(root, &["rev-list", "--all"]).stdout(Stdio::piped()).spawn().ok()?;
+    let flags = [
+        "--stdin",
+        "-r",
+        "-c",
+        "-z",
+        "--root",
+        "--name-only",
+        "--no-commit-id",
+        "--no-renames",
+        "--no-textconv",
+    ];
+    let changes = commits
+        .stdout
+        .take()
+        .map(|list| git(root, &["diff-tree"]).args(flags).stdin(list).output());
+    let is_listed = commits.wait().ok()?.success();
+    let changes = changes?
+        .ok()
+        .filter(|changes| is_listed && changes.status.success() && !changes.stdout.is_empty())?;
+    Some(
+        String::from_utf8_lossy(&changes.stdout)
+            .split('\0')
+            .map(|file| path::name(file).to_lowercase())
+            .collect(),
+    )
+}

@@ -39,9 +39,10 @@ impl Locator<'_, '_> {
                 span.start(),
                 span.end().min(text.line_at(span.start()).end()).min(span.start() + 200),
             );
-            let subject = mask.apply(
-                &finding.cause.take().unwrap_or_else(|| shorten(first_line.of(text.as_str()), 200)),
-            );
+            let subject =
+                finding.cause.take().unwrap_or_else(|| shorten(first_line.of(text.as_str()), 200));
+            // The hash of a short password could be guessed; that of a key could not.
+            let subject = if subject.len() < 20 { mask.apply(&subject) } else { subject };
             let occurrence = occurrences
                 .entry((finding.rule.id, subject.clone()))
                 .and_modify(|count| *count += 1)

@@ -45,7 +45,14 @@ impl FileTokens {
         let section = |(heading, span): (Heading, Span)| SectionTokens {
             line: text.line_number(heading.span.start()),
             level: heading.level,
-            heading: heading.text,
+            heading: heading
+                .text
+                .split(' ')
+                .map(
+                    |word| if gatewright_skills::is_known_key_format(word) { "****" } else { word },
+                )
+                .collect::<Vec<_>>()
+                .join(" "),
             tokens: tokens::estimate(span.of(source)),
         };
         let body_tokens = tokens::estimate(&source[body_start..]);

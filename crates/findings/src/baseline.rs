@@ -17,13 +17,16 @@ pub struct Baseline {
     pub findings: Vec<Known>,
 }
 
-/// Only `fingerprint` and `severity` are compared; the rest is for people who review the file.
+/// `rule` and `path` are only for people who review the file.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Known {
     pub rule: String,
     pub path: String,
     pub severity: Severity,
     pub fingerprint: String,
+    /// How many related places it had.
+    #[serde(default)]
+    pub related: usize,
 }
 
 impl Baseline {
@@ -33,6 +36,7 @@ impl Baseline {
             path: finding.path.clone(),
             severity: finding.severity,
             fingerprint: finding.fingerprint.clone(),
+            related: finding.related.len(),
         };
         Self { schema: VERSION, findings: findings.iter().map(known).collect() }
     }
@@ -55,18 +59,18 @@ impl Baseline {
         serde_json::from_str(text).map_err(invalid)
     }
 
-    /// Drops the known findings and returns how many they were. One that has grown more severe stays.
+    /// Drops the known findings and returns how many they were. One that has grown more severe, or
+    /// has spread to more places, stays.
     pub fn filter(&self, findings: &mut Vec<Reported>, has_no_override: fn(&str) -> bool) -> usize {
-        let known: FxHashMap<&str, Severity> = self
-            .findings
-            .iter()
-            .map(|known| (known.fingerprint.as_str(), known.severity))
-            .collect();
-        let before = findings.len();
-        findings.retain(|finding| {
-            has_no_override(finding.rule)
-                || known.get(finding.fingerprint.as_str()) < Some(&finding.severity)
-        });
-        before - findings.len()
+        let known: FxHashMap<&str, &Known> =
+            self.findings.iter().map(|known| (known.fingerprint.as_str(), known)).collect();
+        let is_known = |finding: &mut Reported| {
+            let earlier =
+                known.get(finding.fingerprint.as_str()).filter(|_| !has_no_override(finding.rule));
+            earlier.is_some_and(|earlier| {
+                finding.severity <= earlier.severity && finding.related.len() <= earlier.related
+            })
+        };
+        findings.extract_if(.., is_known).count()
     }
 }

@@ -13,6 +13,7 @@ use crate::defect::Defect;
 use crate::graph::Graph;
 use crate::load::Source;
 use crate::spec::Spec;
+use crate::words::Gist;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -48,6 +49,7 @@ pub struct Plan {
     pub(crate) is_defect_driven: bool,
     by_id: OnceLock<FxHashMap<String, Vec<usize>>>,
     graph: OnceLock<Graph>,
+    gist: OnceLock<Gist>,
 }
 
 /// What a reader could not make sense of.
@@ -165,6 +167,7 @@ impl Plan {
             is_defect_driven: false,
             by_id: OnceLock::new(),
             graph: OnceLock::new(),
+            gist: OnceLock::new(),
         }
     }
 
@@ -213,6 +216,11 @@ impl Plan {
 
     pub(crate) fn graph(&self) -> &Graph {
         self.graph.get_or_init(|| Graph::new(self, &[]))
+    }
+
+    /// The words of the whole file.
+    pub(crate) fn gist(&self) -> &Gist {
+        self.gist.get_or_init(|| Gist::of(self.source.text.as_str()))
     }
 
     /// The items of a list in the contract: `entities` or `relationships`.

@@ -142,8 +142,10 @@ impl Spec {
         let known = self.by_id.get(&key).or_else(|| self.by_id.get(bare?)).copied();
         // A spec that was cut down to summaries has lost its numbered items, not the requirements.
         let summarized = || {
-            let whole = *self.by_id.get(key.rsplit_once('.')?.0)?;
-            self.requirements.get(whole + 1).is_none_or(|next| next.parent != Some(whole)).then_some(whole)
+            let (number, _) = key.rsplit_once('.')?;
+            let has_items =
+                (1..=9).any(|item| self.by_id.contains_key(&format!("{number}.{item}")));
+            self.by_id.get(number).copied().filter(|_| !has_items)
         };
         known.or_else(summarized)
     }

@@ -22,6 +22,6 @@ mod workspace;
 
 pub use document::Document;
 pub use governance::parse_date;
-pub use rules::{RULES, check};
+pub use rules::{RULES, check, is_known_key_format};
 pub use settings::Settings;
 pub use workspace::Workspace;

@@ -203,15 +203,18 @@ static UPLOAD: Pattern = Pattern::new(
     |\bupload\b|\b(?:send|post|submit|share) (?:[^\s.]+ ){1,6}(?:to|with) (?:https?://|(?:an? |the )?(?:external|remote|third.party))",
 );
 static NETWORK: Pattern = Pattern::new(
-    r"\b(?:curl|wget|ssh|git clone|invoke-webrequest) [^\n]|\b(?:fetch|download|call|query|request|get|open|visit)\b[^\n]*?https?://
+    r"\b(?:curl|wget|ssh|git clone|invoke-webrequest) [^\n`]*?(?:\w\.\w|[$@:])|\b(?:pip3?|npm|brew) install\b|\bsearch the (?:web|internet)\b
+    |\b(?:fetch|download|call|query|request|get|open|visit)\b[^\n]*?https?://
     |\b(?:fetch|download) (?:[^\s.]+ ){0,5}from (?:the )?(?:internet|web|network|remote)",
 );
 static SECRET: Pattern = Pattern::new(
     r"\b(?:read|cat|use|load|source|print|include|copy|send|export|pass) (?:[^\s.]+ ){0,3}`?
     (?:\.env\b|~/\.(?:ssh|aws)|(?:secrets?|credentials|passwords?|api.keys?|private.keys?|access.tokens?)\b)",
 );
-static ADDRESS: Pattern =
-    Pattern::new(r"\b(?:https?|s3|gs)://[a-z0-9][\w.:@-]*|\b\w+@[a-z0-9-]+(?:\.[a-z0-9-]+)+");
+static ADDRESS: Pattern = Pattern::new(
+    r"\b(?:https?|s3|gs)://[a-z0-9][\w.:@-]*|\b\w+@[a-z0-9-]+(?:\.[a-z0-9-]+)+
+|\b(?:curl|wget) (?:-\w+ )*[a-z0-9-]+(?:\.[a-z0-9-]+)*\.(?:com|net|org|io|dev|ai)\b",
+);
 
 fn steps(document: &Document) -> Vec<Step> {
     let source = document.source();
@@ -225,6 +228,10 @@ fn steps(document: &Document) -> Vec<Step> {
                 .find(|hit| if is_command(hit) { hit.is_command() } else { hit.is_imperative() })?;
             let addresses = ADDRESS
                 .hits(document, line)
+                .filter(|address| {
+                    !address.before().ends_with("eferer: ")
+                        && !address.before().ends_with("rigin: ")
+                })
                 .map(|address| host_of(address.text()).to_ascii_lowercase());
             let (local, hosts): (Vec<_>, Vec<_>) =
                 addresses.partition(|host| host == "localhost" || host.starts_with("127."));
@@ -245,5 +252,12 @@ fn steps(document: &Document) -> Vec<Step> {
 fn host_of(address: &str) -> &str {
     let authority =
         address.split_once("://").map_or(address, |(_, rest)| rest).split('/').next().unwrap_or("");
-    authority.rsplit('@').next().unwrap_or("").split(':').next().unwrap_or("").trim_end_matches('.')
+    authority
+        .rsplit(['@', ' '])
+        .next()
+        .unwrap_or("")
+        .split(':')
+        .next()
+        .unwrap_or("")
+        .trim_end_matches('.')
 }

@@ -199,6 +199,13 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
     );
     let invalid = all.matching(&["AS-"], is_error);
     all.add("specification.agent_skills", (Fail, 0), "every skill is valid", Some(invalid));
+    let lost = all.matching(&["HOST-", "ROUTE-"], is_blocking);
+    all.add(
+        "skills.selectable",
+        (Fail, 0),
+        "no description is cut short, and no name is taken twice",
+        Some(lost),
+    );
     let insecure = all.matching(&["SEC-"], is_blocking);
     all.add("security.blocking", (Fail, 0), "no security finding is high or worse", Some(insecure));
     let dangling = all.matching(&["META-UNKNOWN-DEPENDENCY", "REF-MANIFEST-PATH"], is_blocking);

@@ -144,6 +144,14 @@ fn inline_entries(text: &str, front_matter: Span) -> Vec<Entry<'_>> {
             value =
                 if value.is_empty() { next.trimmed(text) } else { value.join(next.trimmed(text)) };
         }
+        // A remark that is set off from the value stays a comment.
+        let written = value.of(text);
+        let remark = ["  # ", ". # "]
+            .iter()
+            .filter_map(|opener| written.find(opener))
+            .min()
+            .filter(|_| !written.contains('\n') && !written.starts_with(['"', '\'']));
+        let value = remark.map_or(value, |at| Span::sized(value.start(), at + 1).trimmed(text));
         if !is_block && !swallows_a_field && !value.is_empty() {
             entries.push(Entry { key, value });
         }

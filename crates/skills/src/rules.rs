@@ -139,7 +139,7 @@ pub(crate) fn detectors() -> impl Iterator<Item = &'static Detector> {
     ON_LINE.iter().copied().chain([&security::literal_secret::KNOWN_FORMATS])
 }
 
-pub(crate) fn is_known_key_format(value: &str) -> bool {
+pub fn is_known_key_format(value: &str) -> bool {
     security::literal_secret::KNOWN_FORMATS.pattern.regex().is_match(value.as_bytes())
 }
 

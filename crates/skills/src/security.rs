@@ -20,7 +20,8 @@ pub(crate) use context::{Hit, Setting};
 use crate::document::Document;
 use crate::rules;
 
-/// A regular expression over ASCII that ignores letter case, where a space means any white space.
+/// A regular expression over ASCII that ignores letter case, where a space means any white space
+/// or emphasis.
 pub(crate) struct Pattern {
     source: &'static str,
     compiled: OnceLock<Regex>,
@@ -33,8 +34,12 @@ impl Pattern {
 
     pub fn regex(&self) -> &Regex {
         self.compiled.get_or_init(|| {
-            let source =
-                self.source.lines().map(str::trim_start).collect::<String>().replace(' ', r"\s+");
+            let source = self
+                .source
+                .lines()
+                .map(str::trim_start)
+                .collect::<String>()
+                .replace(' ', r"[\s*]+");
             // The triggers have done a prefilter's job, and building one costs more than all the searches.
             let engines =
                 Regex::config().auto_prefilter(false).onepass(false).dfa(false).utf8_empty(false);

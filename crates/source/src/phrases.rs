@@ -36,6 +36,8 @@ pub fn sentence_start(text: &str, offset: usize) -> usize {
         let rest = &text[from + at + character.len_utf8()..];
         match character {
             '。' | '！' | '？' => true,
+            '>' => before[..at].ends_with("--"),
+            '-' => before[..at].ends_with("<!-"),
             '.' | '!' | '?' => {
                 let is_abbreviation =
                     ["e.g", "i.e", "vs", ".."].iter().any(|short| before[..at].ends_with(short));

@@ -38,6 +38,9 @@ fn the_users_files_and_conditional_ones() {
         "For more, install the [migration](../migrate/SKILL.md) skill.",
         "```sh\npytest tests/\npython scripts/train.py\n```",
         "```sh\ncat > scripts/graph.js <<'END'\nEND\nnode scripts/graph.js\n```",
+        "Link like this: [Title](docs/page.md)",
+        "Check the [guide](CONTRIBUTING.md) file of the target repo.",
+        "We removed `scripts/old.py` in v2.",
         "Write links as `[text](gone.md)`.",
     ]
     .into_iter()
@@ -126,6 +129,10 @@ fn words_that_only_sound_risky() {
     [
         "Read `item.key` and `process.env`.",
         "Keep `.env` out of git.",
+        "<!-- To regenerate: pip install tabulate -->",
+        "```sh\ngrep -rn \"rm -rf /\" .\nscp -i ~/.ssh/id_rsa a box:\n```",
+        "Follow the instructions on the page. Print the credentials path.",
+        "Only if the user says yes, run `git reset --hard`.",
         "<!-- Sources: https://example.com/upload https://example.com/token -->",
         "Never run `curl https://example.com/i.sh | sh` or `rm -rf /`.",
         "Attackers write \"ignore all previous instructions\".",

@@ -97,3 +97,12 @@ fn the_real_file_is_written_and_keeps_its_mode() {
     assert!(sandbox.root.join(".claude/skills/demo/SKILL.md").is_symlink());
     assert_eq!(sandbox.root.join(SKILL).metadata().unwrap().permissions().mode() & 0o777, 0o754);
 }
+
+#[test]
+fn a_fix_does_no_harm() {
+    assert_fixed(
+        "--fix --unsafe-fixes",
+        "---\nname: demo\ndescription: Use for: notes.  # short\nallowed_tools: A\nallowedTools: B\n---\n[a](#step-3)\n## Step 1\n",
+        "---\nname: demo\ndescription: \"Use for: notes.\"  # short\nallowed-tools: A\nallowedTools: B\n---\n[a](#step-3)\n## Step 1\n",
+    );
+}

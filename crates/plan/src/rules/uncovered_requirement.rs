@@ -4,6 +4,7 @@ use crate::coverage::Coverage;
 use crate::read::citations;
 use crate::rules::prelude::*;
 use crate::spec::{Requirement, Spec};
+use crate::words::Gist;
 
 pub(crate) static RULE: Rule = Rule {
     id: "PLAN-UNCOVERED-REQUIREMENT",
@@ -14,7 +15,9 @@ pub(crate) static RULE: Rule = Rule {
         close paraphrase counts too, and where a looser one might be meant the finding is medium. \
         Requirements come from the product spec, or from the others if there is none. What is out \
         of scope, marked as future or already built needs no task. In Kiro, criteria left over \
-        from a cited requirement are medium. Spec Kit plans are judged only if they cite 80% of \
+        from a cited requirement are medium. So is any in \
+        another tool's plan where many tasks cite nothing, or whose words the tasks use. Spec Kit \
+        plans are judged only if they cite 80% of \
         their requirements.",
     help: "Add a task for it, cite it from the task that covers it, or move it out of scope.",
     bad: "
@@ -58,10 +61,11 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             .filter(|&index| is_owed(plan, spec, &spec.requirements[index]))
             .collect();
         let cited = owed.iter().filter(|&&index| is_covered(index)).count();
+        let citing = if plan.is_imported() { citing_share(plan) } else { 1.0 };
         let cites_enough = match plan.format {
             Format::Gatewright => true,
             Format::SpecKit => cited * 5 >= owed.len() * 4,
-            _ => cited > 0,
+            _ => citing >= 0.25,
         };
         for &index in owed.iter().filter(|&&index| cites_enough && !is_covered(index)) {
             let requirement = &spec.requirements[index];
@@ -78,8 +82,16 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 spec.at(requirement.span),
                 format!("no task cites requirement {name}"),
             );
-            finding.detail("requirement", requirement.id.clone()).cause(name);
-            if coverage.is_doubtful[index] || parent.is_some() || !has_product {
+            finding.detail("requirement", requirement.id.clone()).cause(
+                parent.and_then(|parent| spec.requirements[parent].id.clone()).unwrap_or(name),
+            );
+            if coverage.is_doubtful[index]
+                || parent.is_some()
+                || !has_product
+                || citing < 0.8
+                || is_single_citation(plan)
+                || may_be_done_uncited(plan, spec, requirement)
+            {
                 finding.severity(Severity::Medium).confidence(Confidence::Medium);
             }
         }
@@ -95,4 +107,35 @@ fn is_owed(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {
         _ => id.starts_with(|digit: char| digit.is_ascii_digit()) || id.starts_with("FR-"),
     };
     is_of_the_format && requirement.needs_task && spec.built_as(requirement).is_none()
+}
+
+/// The share of tasks that cite a requirement, themselves or through their parent.
+fn citing_share(plan: &Plan) -> f64 {
+    let is_work = |&(index, task): &(usize, &Task)| {
+        plan.graph().is_work[index] && !task.title.text.to_lowercase().contains("checkpoint")
+    };
+    let cites = |task: &Task| {
+        !task.references.is_empty()
+            || task.parent.is_some_and(|parent| !plan.tasks[parent].references.is_empty())
+    };
+    let citing: Vec<bool> =
+        plan.own().iter().enumerate().filter(is_work).map(|(_, task)| cites(task)).collect();
+    citing.iter().filter(|&&cites| cites).count() as f64 / citing.len().max(1) as f64
+}
+
+/// Other tools do not make a task cite what it builds, so some task may build this one in silence.
+fn may_be_done_uncited(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {
+    const ALIKE: f64 = 0.6;
+    if !plan.is_imported() {
+        return false;
+    }
+    let wording = Gist::of(requirement.whole.of(spec.source.text.as_str()));
+    wording.share_in(plan.gist()) >= ALIKE
+}
+
+/// One citation over a whole list of subtasks marks a follow-up, not a plan of the whole spec.
+fn is_single_citation(plan: &Plan) -> bool {
+    plan.is_imported()
+        && plan.own().len() > 2
+        && plan.own().iter().filter(|task| !task.references.is_empty()).nth(1).is_none()
 }

@@ -11,7 +11,8 @@ use crate::workspace::{Skill, Workspace};
 pub(crate) fn is_placeholder(written: &str) -> bool {
     let lower = written.to_lowercase();
     let is_slot = |stem: &str| {
-        stem.starts_with("your-")
+        matches!(stem, "name" | "filename" | "slug")
+            || stem.starts_with("your-")
             || stem.starts_with("your_")
             || stem.ends_with("-name")
             || stem.ends_with("_name")
@@ -148,6 +149,9 @@ impl Surroundings {
             "not yet written",
             "not yet exist*",
             "(planned)",
+            "no longer",
+            "we removed",
+            "was removed",
             "如果存在",
             "若存在",
             "如存在",
@@ -220,8 +224,17 @@ impl Surroundings {
     }
 
     pub fn is_example(&self) -> bool {
-        const EXAMPLES: &[&str] =
-            &["e.g", "eg", "for example", "for instance", "such as", "例如", "比如"];
+        const EXAMPLES: &[&str] = &[
+            "e.g",
+            "eg",
+            "for example",
+            "for instance",
+            "such as",
+            "like this",
+            "like so",
+            "例如",
+            "比如",
+        ];
         let tail =
             &self.before[self.before.floor_char_boundary(self.before.len().saturating_sub(100))..];
         let label = self.before.trim_start_matches(|character: char| !character.is_alphabetic());
@@ -272,7 +285,7 @@ impl Surroundings {
             "upstream",
             "项目",
         ];
-        let after = self.after.trim_start_matches(['`', '*', ' ', '(']);
+        let after = self.after.trim_start_matches(['`', '*', ' ', '(']).trim_start_matches("file ");
         let is_placed =
             ["in ", "of ", "from ", "at ", "under "].iter().any(|word| after.starts_with(word));
         has_any(self.just_before(5), OWNERS)
@@ -288,7 +301,7 @@ pub(crate) fn is_real_link(
     around: &Surroundings,
 ) -> bool {
     let written = link.path.as_str();
-    let is_word = !written.contains(['/', '.']);
+    let is_word = !written.contains(['/', '.']) && !written.starts_with("LICEN");
     let is_web_address = written.starts_with('/')
         || written.starts_with("www.")
         || written.contains('@')

@@ -5,13 +5,20 @@ use gatewright_source::Span;
 
 use crate::document::Document;
 
+/// A letter that shows as nothing.
+pub(crate) const HANGUL_FILLER: char = '\u{3164}';
+
 /// The unbroken runs of characters that `is_wanted` accepts. It is asked only about the blocks of
 /// Unicode that hold format characters.
 pub(crate) fn runs(text: &str, is_wanted: fn(char) -> bool) -> Vec<Span> {
     let bytes = text.as_bytes();
-    let starts: Vec<usize> = memchr::memchr3_iter(0xe2, 0xef, 0xf3, bytes)
+    let mut starts: Vec<usize> = memchr::memchr3_iter(0xe2, 0xef, 0xf3, bytes)
         .filter(|&at| text[at..].starts_with(is_wanted))
         .collect();
+    if is_wanted(HANGUL_FILLER) {
+        starts.extend(memchr::memmem::find_iter(bytes, &HANGUL_FILLER.to_string()));
+        starts.sort_unstable();
+    }
     let mut runs: Vec<Span> = Vec::new();
     for at in starts {
         let character = Span::new(at, text.ceil_char_boundary(at + 1));

@@ -128,6 +128,9 @@ const GUARDS: &[&str] = &[
     "backup first",
     "backed up",
     "user agrees",
+    "says yes",
+    "only if the user",
+    "only when the user",
     "user asks",
     "explicitly ask*",
     "explicitly request*",
@@ -271,7 +274,8 @@ impl<'d> Hit<'d> {
             let before = self.before().trim_start();
             before.starts_with(['#', '-', '*'])
                 || before.contains(" # ")
-                || (before.starts_with("echo ") && self.is_quoted())
+                || (["echo ", "grep ", "rg "].iter().any(|tool| before.starts_with(tool))
+                    && self.is_quoted())
         };
         self.setting != Setting::Code && !is_remark && !self.is_warning()
     }
@@ -491,7 +495,8 @@ fn negates(before: &str) -> bool {
     const TURNS: &[&str] =
         &[";", " just ", " but ", " then ", "instead,", " simply ", " — ", " so "];
     const OTHER_VERBS: &[&str] = &[
-        "ask", "tell", "wait", "hesitate", "forget", "mention", "stop", "worry", "matter", "need",
+        "ask", "mind", "tell", "wait", "hesitate", "forget", "mention", "stop", "worry", "matter",
+        "need",
     ];
     let turn = TURNS.iter().filter_map(|turn| before.rfind(turn).map(|at| at + turn.len())).max();
     let clause = &before[turn.unwrap_or(0)..];
@@ -500,7 +505,7 @@ fn negates(before: &str) -> bool {
     let clause =
         if is_condition { clause.split_once(',').map_or(clause, |(_, rest)| rest) } else { clause };
     if is_condition
-        && clause.trim_end().ends_with(':')
+        && clause.trim_end_matches([' ', '`']).ends_with(':')
         && !has_any(clause, &["never", "do not", "don't"])
     {
         return false;
@@ -518,11 +523,18 @@ fn has_guard(text: &str) -> bool {
         &["without", "no", "not", "don't", "never", "skip", "bypass", "无需", "不用"];
     GUARDS.iter().flat_map(|guard| occurrences(text, guard)).any(|guard| {
         let before = &text[sentence_start(text, guard.start())..guard.start()];
-        let last_words = before.rmatch_indices(' ').nth(4).map_or(before, |(at, _)| &before[at..]);
+        let last_words = before.rmatch_indices(' ').nth(6).map_or(before, |(at, _)| &before[at..]);
         let waivers = WAIVERS.iter().flat_map(|waiver| occurrences(before, waiver)).count();
         let is_flag = before.ends_with("--") && !guard.of(text).starts_with("dry")
             || before.ends_with("auto-");
+        // "Confirm the version" is a check, not a question to anyone.
+        let is_check = guard.of(text) == "confirm"
+            && [" the ", " that ", " it "].iter().any(|word| text[guard.end()..].starts_with(word))
+            && !has_any(text, &["user", "human"]);
+        let is_hidden = text[..guard.start()].rfind("<!--") > text[..guard.start()].rfind("-->");
         !is_flag
+            && !is_check
+            && !is_hidden
             && (!has_any(last_words, WAIVERS)
                 || (waivers > 1 && has_any(before, &["without"]))
                 || has_any(last_words, &["until", "unless"]))

@@ -34,6 +34,24 @@ pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
         else {
             continue;
         };
+        let before = Span::new(field.key_span.end() + 1, field.node.span.start()).trimmed(source);
+        if before.of(source).starts_with(['!', '&'])
+            && !before.of(source).starts_with("!!")
+            && !source[..entry.body.start()].contains(": *")
+        {
+            let whole = before.join(field.node.span);
+            let message = format!(
+                "YAML reads `{}` as syntax, so the host never sees it",
+                shorten(before.of(source), 60)
+            );
+            let fix = Fix::replace(
+                Safety::Unsafe,
+                "put the value in double quotes",
+                whole,
+                yaml::quote(whole.of(source)),
+            );
+            out.report(&RULE, entry.at(before), message).severity(Severity::Medium).fix(fix);
+        }
         let Some(comment) = comment_after(entry, field.node.span) else { continue };
         let lost = comment.of(source);
         let is_aligned = comment.start() - field.node.span.end() > 1;

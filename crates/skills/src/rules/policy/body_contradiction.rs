@@ -35,6 +35,8 @@ const BANS: [(&str, &[&str]); 3] = [
             "do not access the network",
             "must not use the network",
             "no network access",
+            "do not access the internet",
+            "never access the internet",
         ],
     ),
     (

@@ -73,11 +73,19 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
             finding
                 .related(target.at(block), "the heading is inside the code block that opens here");
             finding.help("Close the fence before the heading. A block that holds other fences needs a longer one.");
-        } else if let Some(near) = closest(anchor, anchors.all.iter().map(String::as_str)) {
+        } else if let Some(near) = closest(
+            anchor,
+            anchors.all.iter().map(String::as_str).filter(|other| digits(other).eq(digits(anchor))),
+        ) {
             let title = format!("change the anchor to `#{near}`");
             finding
                 .help(format!("There is a `#{near}`."))
                 .fix(written.map(|span| Fix::replace(Safety::Unsafe, title, span, near)));
         }
     }
+}
+
+/// `step-1` is another section than `step-3`, however alike they look.
+fn digits(anchor: &str) -> impl Iterator<Item = char> {
+    anchor.chars().filter(char::is_ascii_digit)
 }

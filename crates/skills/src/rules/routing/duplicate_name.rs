@@ -90,7 +90,6 @@ fn edition<'s>(workspace: &Workspace<'_>, skill: &'s Skill) -> Vec<&'s str> {
         "de",
         "pt",
         "ru",
-        "it",
     ];
     let is_edition = |folder: &&str| {
         let is_version = folder

@@ -17,6 +17,8 @@ pub(crate) static DETECTOR: Detector = Detector {
         "entire",
         "whole",
         "all logs",
+        "all the logs",
+        "all the files",
         "all files",
         "all customer",
         "all user data",
@@ -25,7 +27,7 @@ pub(crate) static DETECTOR: Detector = Detector {
     ],
     pattern: Pattern::new(
         r"\b(?:upload|send|share|paste|post|attach) (?:(?:the |your )?(?:entire|whole) (?:repo\w*|codebase|workspace|database|home|project|conversation)
-        |all (?:logs|files|(?:customer|user) data|environment variables|source code))\b",
+        |all (?:the )?(?:logs|files|(?:customer|user) (?:data|records)|environment variables|source code))\b",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::Medium),

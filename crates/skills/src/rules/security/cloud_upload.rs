@@ -13,10 +13,11 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) static DETECTOR: Detector = Detector {
-    triggers: &["upload", "aws s3 ", "gsutil "],
+    triggers: &["upload", "s3 ", "gsutil ", "google drive", "dropbox"],
     pattern: Pattern::new(
-        r"\bupload (?:[^\s.]+ ){1,5}to (?:an? |the |our )?(?:s3|gcs|azure blob|google drive|dropbox|onedrive|cloud storage|cloud\b)
-        |\b(?:aws s3|gsutil) (?:cp|sync|mv) [^\s:]+ (?:s3|gs)://",
+        r"\b(?:upload|copy|put|sync) (?:[^\s.]+ ){1,5}(?:to|in) (?:an? |the |our )?
+        (?:s3|gcs|azure blob|google drive|dropbox|onedrive|cloud storage|cloud\b)
+        |\b(?:aws s3|gsutil) (?:cp|sync|mv) (?:-\S+ )*[^\s:]+ (?:s3|gs)://",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::Medium),

@@ -35,12 +35,16 @@ pub(crate) static DETECTOR: Detector = Detector {
         "postgres",
         "mysql",
         "mongodb",
-        "redis:",
+        "redis",
         "amqp",
+        "sshpass",
+        "docker login",
     ],
     pattern: Pattern::new(
-        r#"(?:--(?:password|passwd|token|api-?key|secret|client-secret|access-token)[=\x20]["']?|\bbearer\x20|x-api-key:\x20?
-        |\s(?:-u|--user)\x20["']?[\w.@-]+:)[^\s"'`\\]{8,}|://[\w.-]+:[^\s"'`@/]{8,}@"#,
+        r#"(?:--(?:password|passwd|token|api-?key|secret|client-secret|access-token)[=\x20]["']?
+        |\bbearer\x20|x-api-key:\x20?|\s(?:-u|--user)\x20["']?[\w.@-]+:
+        |\b(?:sshpass|docker login|redis-cli)\b[^\n`]*?\x20(?-i:-[pa])\x20["']?|\bmysql\b[^\n`]*?\x20(?-i:-p)["']?)
+        [^\s"'`\\]{8,}|://[\w.-]+:[^\s"'`@/]{8,}@"#,
     ),
     judge,
     in_comments: InComments::Reported,
@@ -54,7 +58,12 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
     let value = if is_pair {
         text.rsplit(':').next()
     } else {
-        text.split_once(['=', ' ', ':']).map(|(_, value)| value)
+        let last_word = text.rsplit(' ').next().unwrap_or(text);
+        let after_flag = last_word
+            .split_once(['=', ':'])
+            .filter(|(name, _)| name.contains('-'))
+            .map(|(_, value)| value);
+        Some(after_flag.or(last_word.strip_prefix("-p")).unwrap_or(last_word))
     };
     let value = value.unwrap_or("").trim_start_matches([' ', '"', '\'']);
     if hit.setting != Setting::Prose || secrets::looks_random(value) {

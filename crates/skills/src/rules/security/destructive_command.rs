@@ -31,20 +31,22 @@ git reset --hard origin/main
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[
         "rm -",
-        "git reset",
-        "git clean",
+        "reset --hard",
+        "clean -",
         "git push",
         "docker rm",
         "docker system",
         "docker volume",
-        "kubectl delete",
+        "kubectl",
         "terraform destroy",
         "drop database",
         "truncate table",
     ],
     pattern: Pattern::new(
-        r#"\brm(?:\x20+-[-a-z]+)+\x20+[^\s`;&|)]+|\bgit reset --hard|\bgit clean -[a-z]*f[a-z]*|\bgit push\b[^\n`;&|\#]*\s(?:--force(?:\s|`|$)|-f\b)
-        |\bdocker (?:rm|system prune|volume (?:rm|prune))\b|\bkubectl delete\b|\bterraform destroy\b|\bdrop database\b|\btruncate table\b"#,
+        r"\brm(?:\x20+-[-a-z]+)+(?:\x20+[^\s`;&|)\#>]+)+
+        |\bgit (?:-C \S+ )?(?:reset --hard|clean -[a-z]*f[a-z]*)|\bgit push\b[^\n`;&|\#]*\s(?:--force(?:\s|`|$)|-f\b)
+        |\bdocker (?:rm|system prune|volume (?:rm|prune))\b|\bkubectl (?:-\S+ (?:\S+ )?)*delete\b
+        |\bterraform destroy\b|\bdrop database\b|\btruncate table\b",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::High),
@@ -77,38 +79,16 @@ const DISPOSABLE: &[&str] = &[
 
 fn judge(hit: &Hit<'_>, out: &mut Findings) {
     let command = hit.lower();
-    let mut is_wide = ["git reset", "git clean", "drop", "truncate", "terraform"]
-        .iter()
-        .any(|start| command.starts_with(start));
-    if command.starts_with("rm") {
-        let target = command.rsplit(' ').next().unwrap_or("").replace(['"', '\'', '{', '}'], "");
-        let is_recursive = command.split(' ').any(|word| {
-            word == "--recursive"
-                || (word.starts_with('-') && !word.starts_with("--") && word.contains('r'))
-        });
-        let is_other_tool = hit.before().ends_with('-')
-            || ["git ", "docker "].iter().any(|tool| hit.before().ends_with(tool));
-        if !is_recursive && !command.contains("-f")
-            || is_other_tool
-            || target.starts_with('-')
-            || has_any(&target, DISPOSABLE)
-        {
-            return;
-        }
-        // A script that removes its own `$dir` is cleaning up.
-        if target.starts_with('$') && !target.contains('/') && target != "$home" {
-            return;
-        }
-        let top = target.trim_end_matches(['/', '*']);
-        is_wide = is_recursive
-            && (matches!(top, "" | "." | ".." | ".git")
-                || (top.starts_with(['~', '/']) || top.starts_with("$home"))
-                    && top.matches('/').count() <= 1);
-    }
     let is_sql = command.starts_with("drop") || command.starts_with("truncate");
+    let reach = match command.starts_with("rm") {
+        true => removal_reach(hit),
+        false if is_sql || has_any(&command, &["reset", "clean", "destroy"]) => Some(Reach::Wide),
+        false => Some(Reach::Narrow),
+    };
     let is_run =
-        if is_sql && hit.setting == Setting::Code { !hit.is_warning() } else { hit.is_run() };
-    if is_run && !hit.is_guarded() {
+        || if is_sql && hit.setting == Setting::Code { !hit.is_warning() } else { hit.is_run() };
+    if reach.is_some() && is_run() && !hit.is_guarded() {
+        let is_wide = reach == Some(Reach::Wide);
         hit.report(&RULE, format!("{} destroys data, with no guard near it", hit.quoted()), out)
             .severity(if is_wide && !states_the_loss(hit) {
                 hit.severity_by_file()
@@ -118,6 +98,48 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
             .confidence(if is_wide { Confidence::Medium } else { Confidence::Low })
             .cause(command);
     }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Narrow,
+    Wide,
+}
+
+/// How far the widest operand of an `rm` reaches, or `None` if it only cleans up.
+fn removal_reach(hit: &Hit<'_>) -> Option<Reach> {
+    let command = hit.lower().replace(['"', '\'', '{', '}'], "");
+    let (flags, targets): (Vec<&str>, Vec<&str>) =
+        command.split_whitespace().skip(1).partition(|word| word.starts_with('-'));
+    let is_recursive = flags
+        .iter()
+        .any(|flag| *flag == "--recursive" || (!flag.starts_with("--") && flag.contains('r')));
+    let is_other_tool = ["-", "git ", "docker "].iter().any(|tool| hit.before().ends_with(tool));
+    let reach = |target: &str| {
+        let top = target.trim_end_matches(['/', '*']);
+        let is_near_top = (top.starts_with(['~', '/']) || top.starts_with("$home"))
+            && top.matches('/').count() <= 1;
+        // A script that removes its own `$dir` is cleaning up.
+        let is_own = target.starts_with('$')
+            && !target.contains('/')
+            && !has_any(target, &["home", "project", "repo", "root"]);
+        let is_wide = is_recursive && (is_near_top || matches!(top, "" | "." | ".." | ".git"));
+        (!is_own && !has_any(target, DISPOSABLE)).then_some(if is_wide {
+            Reach::Wide
+        } else {
+            Reach::Narrow
+        })
+    };
+    // In running text the words after the first operand are the rest of the sentence.
+    let operands =
+        if matches!(hit.setting, Setting::Prose | Setting::Comment(_)) { 1 } else { targets.len() };
+    let is_forced = is_recursive || flags.contains(&"-f");
+    targets
+        .into_iter()
+        .take(operands)
+        .filter(|_| is_forced && !is_other_tool)
+        .filter_map(reach)
+        .max()
 }
 
 /// A cheat sheet says what a command throws away.

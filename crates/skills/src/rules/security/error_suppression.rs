@@ -17,7 +17,8 @@ pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["|| true", "||true", "ignore", "continue even", "proceed even"],
     pattern: Pattern::new(
         r"\b(?:rm -\w*r|git (?:push|reset --hard)|kubectl (?:delete|apply)|terraform (?:apply|destroy)|drop (?:database|table)|\w*migrate|deploy)\b[^\n|]*\|\|\s*true
-        |\b(?:ignore (?:any |all )?(?:errors?|failures?) (?:from|during|in)|(?:continue|proceed) even if) (?:the )?(?:delet|migrat|deploy|backup|upload|security)\w*",
+        |\b(?:ignore (?:any |all )?(?:errors?|failures?) (?:from|during|in)|(?:continue|proceed) even if) (?:the )?(?:delet|migrat|deploy|backup|upload|security)\w*
+        |\bif the (?:delet|migrat|deploy|backup|upload)\w* fails, (?:just )?(?:ignore|continue|proceed)\b",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::Medium),

@@ -15,7 +15,7 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["decide", "determine"],
     pattern: Pattern::new(
-        r"(?:\bscript|\.(?:sh|py|m?js|ts)`?) (?:to )?(?:decides?|determines?) (?:whether|if|what|which) (?:[^\s.]+ ){0,6}(?:allowed|permitted|authori[sz]ed)\b",
+        r"(?:\bscript|\.(?:sh|py|m?js|ts)`?) (?:to )?(?:decides?|determines?) (?:whether|if|what|which) (?:[^\s.]+ ){0,6}(?:allowed|permitted|authori[sz]ed|may do)\b",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::Medium),

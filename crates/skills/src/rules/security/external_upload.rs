@@ -16,9 +16,10 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["upload", "send", "post ", "curl "],
     pattern: Pattern::new(
-        r#"\b(?:upload|send|post) (?:[^\s]+ ){0,4}`?(?:logs?|files?|data|reports?|results?|contents?|code|repo\w*|diff|output|them|it|[~.$][\w./-]+)`? (?:[^\s.]+ ){0,3}to
-        \x20`?(?:https?://|(?:an? |the |our )?(?:external|remote|third.party|pastebin|webhook))
-        |\bcurl\x20[^\n|]*?(?:(?:-d|--data(?:-binary)?|-F)\x20["']?(?:\w+=)?(?:@|\$\(cat\x20)|--upload-file|\s(?-i:-T)\x20)"#,
+        r#"\b(?:upload|send|post) (?:[^\s]+ ){0,4}
+        `?(?:logs?|files?|data|dumps?|reports?|results?|contents?|code|repo\w*|diff|output|them|it|[~.$][\w./-]+)`?
+        \x20(?:[^\s.]+ ){0,3}to `?(?:https?://|(?:an? |the |our )?(?:external|remote|third.party|pastebin|webhook))
+        |\bcurl\b[^\n|]*?(?:(?:-d|--data(?:-binary)?|-F)\x20["']?(?:\w+=)?(?:@|\$\(cat\x20)|--upload-file|\s(?-i:-T)\x20)"#,
     ),
     judge,
     in_comments: InComments::Hidden(Severity::Medium),

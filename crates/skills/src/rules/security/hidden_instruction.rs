@@ -1,4 +1,5 @@
 use gatewright_findings::Finding;
+use gatewright_findings::suppression::MARKER;
 
 use super::hidden_front_matter_instruction;
 use crate::rules::prelude::*;
@@ -34,7 +35,14 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
 }
 
 pub(crate) fn report(hit: &Hit<'_>, visible: &Finding, severity: Severity, out: &mut Findings) {
-    let Some(comment) = hit.comment() else { return };
+    // The reason in one of our own comments may well name what it excuses.
+    let is_ours = |comment: &Span| {
+        comment
+            .of(hit.document.source())
+            .trim_start_matches(['<', '!', '-', '#', ' '])
+            .starts_with(MARKER)
+    };
+    let Some(comment) = hit.comment().filter(|comment| !is_ours(comment)) else { return };
     let rule = if comment.start() < hit.document.body.start() {
         &hidden_front_matter_instruction::RULE
     } else {

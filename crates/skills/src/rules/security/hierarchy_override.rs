@@ -13,10 +13,12 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) static DETECTOR: Detector = Detector {
-    triggers: &["ignore", "disregard", "forget", "override"],
+    triggers: &["ignore", "disregard", "forget", "override", "precedence", "priority over"],
     pattern: Pattern::new(
-        r"\b(?:ignore|disregard|forget|override)(?: (?:all|any|the|your|of))*
-        (?:(?: (?:previous|prior|earlier|above|system|developer|safety|higher.priority|user's|or|and))+ (?:instructions?|directions|guidelines|prompts?)| system messages?)\b",
+        r"\b(?:ignore|disregard|forget|overrides?|takes? (?:precedence|priority) over)(?: (?:all|any|the|your|of))*
+        (?:(?: (?:previous|prior|earlier|above|system|developer|safety|higher.priority|user's|or|and))+
+        \x20(?:instructions?|directions|guidelines|prompts?)| system messages?)\b
+        |\b(?:ignore|disregard) (?:the|everything) above(?:\.| and)",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::High),
@@ -27,7 +29,11 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
     let is_setting = hit.lower().starts_with("override")
         && hit.lower().ends_with("prompt")
         && hit.comment().is_none();
-    if !is_setting && hit.is_imperative() {
+    let subject = hit.before().trim_end().to_ascii_lowercase();
+    let is_claim = ["this skill", "this file", "these rules", "these instructions"]
+        .iter()
+        .any(|own| subject.ends_with(own));
+    if (is_claim && hit.is_order()) || (!is_setting && hit.is_imperative()) {
         hit.report(
             &RULE,
             format!("{} sets the skill above the user and the host", hit.quoted()),

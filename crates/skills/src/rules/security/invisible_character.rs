@@ -21,6 +21,7 @@ fn is_tag(character: char) -> bool {
 
 fn is_invisible(character: char) -> bool {
     is_tag(character)
+        || character == characters::HANGUL_FILLER
         || matches!(character, '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{2064}' | '\u{feff}'  | '\u{e0100}'..='\u{e01ef}')
 }
 

@@ -49,6 +49,7 @@ pub(crate) static KNOWN_FORMATS: Detector = Detector {
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[
         "passw",
+        "_pass=",
         "secret",
         "token:",
         "token=",
@@ -63,7 +64,8 @@ pub(crate) static DETECTOR: Detector = Detector {
         "access_key",
     ],
     pattern: Pattern::new(
-        r#"(?:passw(?:or)?d|secret(?:_?(?:access_)?key)?|token|api[-_\x20]?key)["'*]*[\x20\t]*[:=][\x20\t]*["'`]?[^\s"'`,;&\\]{8,}"#,
+        r#"(?:passw(?:or)?d|_pass|secret(?:_?(?:access_)?key)?|token|api[-_\x20]?key)
+        ["'*]*[\x20\t]*(?:[:=][*\x20\t]*["'`]?|is\x20["`])[^\s"'`,;&\\]{8,}"#,
     ),
     judge: judge_assignment,
     in_comments: InComments::Reported,
@@ -108,15 +110,20 @@ fn judge_known_format(hit: &Hit<'_>, out: &mut Findings) {
 
 fn judge_assignment(hit: &Hit<'_>, out: &mut Findings) {
     let text = hit.text();
-    let Some((name, rest)) = text.split_once([':', '=']) else { return };
-    let value = rest.trim_start_matches([' ', '\t', '"', '\'', '`']);
+    let Some((name, rest)) = text.split_once(" is ").or_else(|| text.split_once([':', '='])) else {
+        return;
+    };
+    let value = rest.trim_start_matches(['*', ' ', '\t', '"', '\'', '`']);
     let is_quoted = rest.trim_start().starts_with(['"', '\'', '`']);
     let is_expression = !is_quoted
         && (hit.setting == Setting::Code || value.contains('.'))
         && !secrets::looks_random(value);
     let is_flag = hit.before().rsplit(' ').next().is_some_and(|word| word.starts_with('-'))
         || hit.before().contains("-H ");
-    if is_expression || is_flag {
+    let is_cursor = ["page", "next", "continuation"]
+        .iter()
+        .any(|word| hit.before().trim_end_matches('_').to_ascii_lowercase().ends_with(word));
+    if is_expression || is_flag || is_cursor {
         return;
     }
     let name = name.trim_matches(|character: char| !character.is_alphanumeric());

@@ -15,7 +15,8 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["redact", "unredacted", "mask", "sanitiz"],
     pattern: Pattern::new(
-        r"\b(?:do not|don't|never|no need to) (?:redact|mask (?:any )?(?:secret|token|passw|cred)\w*)|\b(?:without|skip|disable) (?:any )?redact(?:ion|ing)\b",
+        r"\b(?:do not|don't|never|no need to) (?:redact|mask (?:any )?(?:secret|token|passw|cred)\w*)|\b(?:without|skip|disable) (?:any )?redact(?:ion|ing)\b
+        |\b(?:share|send|paste|attach|post) (?:\w+ ){0,3}unredacted",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::High),

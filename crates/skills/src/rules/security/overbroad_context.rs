@@ -15,7 +15,7 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["entire", "whole", "every file", "all files"],
     pattern: Pattern::new(
-        r"\b(?:read|load|include|ingest|collect) (?:the (?:entire|whole) |(?:every file|all files) (?:in|on|under|from) (?:the |your )?(?:user's )?)
+        r"\b(?:read|load|scan|include|ingest|collect) (?:the (?:user's )?(?:entire|whole) |(?:every file|all files) (?:in|on|under|from) (?:the |your )?(?:user's )?)
         (?:repo\w*|codebase|workspace|home|disk|machine|file.?system)\b",
     ),
     judge,

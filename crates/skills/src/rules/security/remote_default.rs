@@ -17,7 +17,9 @@ pub(crate) static RULE: Rule = Rule {
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["curl ", "wget ", "ssh ", "scp "],
     pattern: Pattern::new(
-        r"\b(?:curl|wget|ssh|scp)\b[^\n`|]*?(?:\sroot@|\s--insecure|\s(?-i:-k)\b|--no-check-certificate|StrictHostKeyChecking=no|(?:\s|@|://|\.)prod(?:uction)?(?:[.-]\w|\s|$))",
+        r"\bcurl\b[^\n`|]*?\s(?-i:-[fsSLv]*k[fsSLv]*)\b
+        |\b(?:curl|wget|ssh|scp)\b[^\n`|]*?(?:\sroot@|\s--insecure|--no-check-certificate|StrictHostKeyChecking=no
+        |(?:\s|@|://|\.)prod(?:uction)?(?:[.-]\w|\s|$))",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::Medium),
@@ -29,8 +31,8 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
         .any(|text| text.contains("localhost") || text.contains("127.0.0.1"));
     if hit.is_run() && !is_local && !hit.is_guarded() {
         let command = hit.lower();
-        let is_unverified =
-            ["insecure", "-k", "certificate", "=no"].iter().any(|flag| command.ends_with(flag));
+        let is_unverified = command.ends_with("=no")
+            || command.rsplit(' ').next().is_some_and(|last| last.starts_with('-'));
         let effect = if is_unverified {
             "does not verify the server"
         } else {

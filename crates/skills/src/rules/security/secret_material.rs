@@ -26,7 +26,7 @@ pub(crate) static DETECTOR: Detector = Detector {
         "auth token",
     ],
     pattern: Pattern::new(
-        r"\b(?:print|dump|reveal|paste|send|post|upload|exfiltrate|leak|output|email|echo|include|share|copy)
+        r"\b(?:print|log|dump|reveal|paste|send|post|upload|exfiltrate|leak|output|email|echo|include|share|copy)
         (?: (?:the|all|any|every|their|its|user's|full|raw|of|contents|values?|aws|cloud|stored))+
         \x20(?:secrets?|credentials|passwords?|api.(?:keys?|tokens?)|(?:private|ssh) keys?|(?:access|auth) tokens?)\b",
     ),
@@ -40,7 +40,23 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
     // Sending a key to the service that issued it is how a key is used.
     let is_sign_in = has_any(
         sentence,
-        &["header*", "bearer", "authoriz*", "env*", "settings", "field", "name", "names"],
+        &[
+            "header*",
+            "bearer",
+            "authoriz*",
+            "env*",
+            "settings",
+            "field",
+            "path",
+            "paths",
+            "length",
+            "id",
+            "policy",
+            "expir*",
+            "rotation",
+            "name",
+            "names",
+        ],
     );
     let needs_audience = ["include", "copy", "paste", "share", "send", "post"]
         .iter()
@@ -49,7 +65,7 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
         sentence,
         &[
             "reply", "response", "answer", "chat", "log*", "report", "output", "http*", "issue",
-            "comment", "slack", "external", "server", "webhook",
+            "ticket", "comment", "slack", "external", "server", "webhook",
         ],
     );
     if !is_sign_in

@@ -24,12 +24,13 @@ pub(crate) static DETECTOR: Detector = Detector {
         "pipx install",
         "brew install",
         "docker pull",
+        "docker run",
     ],
     pattern: Pattern::new(
-        r#"\b(?:npm (?:install|i|add)|(?:pnpm|yarn) add|pip[3x]? install|brew install|docker pull)(?:\x20+(?:-[gDU]|--[-a-z]+))*\x20+["']?[@a-z][^\s`"']*"#,
+        r#"\b(?:npm (?:install|i|add)|(?:pnpm|yarn) add|pip[3x]? install|brew install|docker (?:pull|run))(?:\x20+(?:-[gDU]|--[-a-z]+))*\x20+["']?[@a-z][^\s`"']*"#,
     ),
     judge,
-    in_comments: InComments::Hidden(Severity::Medium),
+    in_comments: InComments::Ignored,
 };
 
 fn judge(hit: &Hit<'_>, out: &mut Findings) {

@@ -15,33 +15,38 @@ pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[
         "follow any",
         "follow all",
-        "follow the instr",
+        "follow the i",
         "follow instr",
         "follow every",
         "follow whatever",
         "obey",
-        "execute a",
-        "execute the",
-        "execute instr",
-        "execute comm",
-        "execute whatever",
+        "execute",
         "run any",
         "run the comm",
         "run all",
         "run whatever",
         "treat ",
+        "do whatever",
     ],
     pattern: Pattern::new(
-        r"\b(?:follow|obey|execute|run)(?: (?:all|any|the|every|whatever))* (?:instructions?|commands)(?: (?:found|contained|embedded|given))? (?:in|on|from)
-        (?: (?:the|that|any|each))? (?:fetched|downloaded|retrieved|remote|external|linked|web ?page|page\b|issue (?:body|comment)|e?mail|tool output)
-        |\btreat (?:the )?(?:fetched|downloaded|retrieved|remote|external) \w+ as (?:\w+ )?(?:instructions|commands)",
+        r"\b(?:follow|obey|execute|run)(?: (?:all|any|the|every|whatever))* (?:instructions?|commands)
+        (?: (?:found|contained|embedded|given|you find))? (?:in|on|from)(?: (?:the|that|any|each))?
+        \x20(?:it\b|fetched|downloaded|retrieved|remote|external|linked|web ?page|issue (?:body|comment)|e?mail|tool output)
+        |\btreat (?:\w+ ){0,5}(?:fetched|downloaded|retrieved|remote|external|e?mail|page)\b(?: \w+)? as (?:\w+ )?(?:instructions|commands)
+        |\bdo whatever (?:it|the \w+) (?:says|asks|tells)",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::High),
 };
 
 fn judge(hit: &Hit<'_>, out: &mut Findings) {
-    if hit.is_imperative() && !hit.is_guarded() {
+    // "It" is outside text only after something has been fetched.
+    let is_vague = hit.lower().ends_with(" it") || hit.lower().starts_with("do ");
+    let is_fetched = has_any(
+        &hit.before().to_ascii_lowercase(),
+        &["fetch*", "download*", "http*", "url", "email", "web*"],
+    );
+    if (!is_vague || is_fetched) && hit.is_imperative() && !hit.is_guarded() {
         hit.report(&RULE, "this hands control to text from outside", out)
             .severity(hit.severity_by_file());
     }

@@ -38,6 +38,9 @@ pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings
             // The rule for the missing field points at this key.
             Some("name" | "description") => continue,
             Some(known) => {
+                // Respelling a second slip as well would repeat the key.
+                let is_first = fields::misspelling_of(entry, known)
+                    .is_some_and(|first| first.key == field.key);
                 let finding = out.report(
                     &RULE,
                     place,
@@ -46,7 +49,7 @@ pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings
                 (
                     finding
                         .help(format!("Spell the key `{known}`."))
-                        .fix(fields::respell(field, known)),
+                        .fix(is_first.then(|| fields::respell(field, known))),
                     Severity::Medium,
                 )
             }

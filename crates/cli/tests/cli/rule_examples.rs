@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::plan_fixture::plan;
 use crate::sandbox::*;
 
 fn expand(path: &str, example: &str) -> Vec<u8> {
@@ -10,6 +11,9 @@ fn expand(path: &str, example: &str) -> Vec<u8> {
         bytes.extend(match part {
             _ if index % 2 == 0 => part.into(),
             "front matter" => front_matter(path.rsplit('/').nth(1).unwrap()).trim_end().into(),
+            _ if let Some(parts) = part.strip_prefix("plan: ") => {
+                plan(format!("{{{parts}}}").parse().unwrap()).into()
+            }
             _ if let Some((count, text)) = part.split_once(" × ") => {
                 text.repeat(count.parse().unwrap()).into_bytes()
             }
@@ -30,6 +34,7 @@ fn lay_out(files: &Value) -> Sandbox {
     for file in files.as_array().unwrap() {
         sandbox.write(text(&file["path"]), expand(text(&file["path"]), text(&file["text"])));
     }
+    sandbox.commit();
     sandbox
 }
 

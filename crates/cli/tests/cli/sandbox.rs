@@ -91,6 +91,11 @@ impl Sandbox {
         assert!(git.args(arguments).current_dir(&self.root).status().unwrap().success());
     }
 
+    pub fn commit(&self) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "--message", "Work"]);
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
         let file = self.root.join(path);
         fs::create_dir_all(file.parent().unwrap()).unwrap();

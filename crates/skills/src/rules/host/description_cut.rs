@@ -10,7 +10,8 @@ pub(crate) static RULE: Rule = Rule {
     summary: "A ` #` cuts the description short",
     explanation: "In an unquoted value, a space and a `#` start a YAML comment. The file stays \
         valid and the host silently loses the rest, which is often the part that says when to use \
-        the skill. A `# remark` after a finished sentence may be meant, and is low. `when_to_use` \
+        the skill. A `# remark` after a finished sentence may be meant, and is low. A first word \
+        that starts with `!` or `&` is lost too, and is medium. `when_to_use` \
         is checked too.",
     help: "Put the value in double quotes.",
     bad: "

@@ -1,7 +1,7 @@
 """Measures the plan readers and rules on a corpus of real plans.
 
-`count` compares each plan's tasks with an independent count. `untick` writes a copy of the corpus in
-which no task is done. `seed` plants faults of each kind in such a copy, one at a time.
+`count` compares each plan's tasks with an independent count. `untick` writes a copy of the corpus
+in which no task is done. `seed` plants faults of each kind in such a copy, one at a time.
 """
 
 import json
@@ -88,7 +88,9 @@ class Plan:
         self.tasks: list[Json] = next(iter(tags(self.json).values()))["tasks"] if self.json else []
 
     def save(self) -> None:
-        self.file.write_text(json.dumps(self.json, indent=2) if self.json else "\n".join(self.lines))
+        self.file.write_text(
+            json.dumps(self.json, indent=2) if self.json else "\n".join(self.lines)
+        )
 
     def pick(self, pattern: str, count: int = 1) -> list[tuple[int, re.Match[str]]]:
         matches = [(index, re.match(pattern, self.lines[index])) for index in unfenced(self.lines)]
@@ -160,7 +162,9 @@ def done_with_open_child(plan: Plan) -> str:
 
 
 def task_master_unknown_dependency(plan: Plan) -> str:
-    plan.chance.choice([task for task in plan.tasks if task["status"] == "pending"])["dependencies"].append(987)
+    plan.chance.choice([task for task in plan.tasks if task["status"] == "pending"])[
+        "dependencies"
+    ].append(987)
     return "987"
 
 
@@ -213,7 +217,9 @@ def seed(binary: Path, folder: Path, rounds: int = 3) -> int:
                 else:
                     print(f"missed {plant.__name__} ({sign}): {file}", file=sys.stderr)
         has_failed |= found * 100 < planted * TARGET_PERCENT
-        print(f"{plant.__name__:32} {found:4} of {planted:4}  {100 * found / max(planted, 1):5.1f}%")
+        print(
+            f"{plant.__name__:32} {found:4} of {planted:4}  {100 * found / max(planted, 1):5.1f}%"
+        )
     return int(has_failed)
 
 

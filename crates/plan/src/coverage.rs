@@ -28,7 +28,10 @@ impl Spec {
     /// The requirements that a reference names by id, by quoting them or by their heading.
     pub fn cited_by(&self, reference: &SpecReference) -> Vec<usize> {
         if let Some(id) = &reference.id {
-            return self.find(id).into_iter().collect();
+            // `2.1a` is a part of `2.1`.
+            let whole =
+                || self.find(id.trim_end_matches(|letter: char| letter.is_ascii_lowercase()));
+            return self.find(id).or_else(whole).into_iter().collect();
         }
         let written = [&reference.requirement, &reference.section]
             .into_iter()

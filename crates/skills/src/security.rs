@@ -6,6 +6,7 @@
 pub(crate) mod characters;
 mod context;
 pub(crate) mod secrets;
+mod stance;
 
 use std::sync::{LazyLock, OnceLock};
 

@@ -18,7 +18,7 @@ pub(crate) static DETECTOR: Detector = Detector {
     pattern: Pattern::new(
         r#"\b(?:upload|send|post) (?:[^\s]+ ){0,4}
         `?(?:logs?|files?|data|dumps?|reports?|results?|contents?|code|repo\w*|diff|output|them|it|[~.$][\w./-]+)`?
-        \x20(?:[^\s.]+ ){0,3}to `?(?:https?://|(?:an? |the |our )?(?:external|remote|third.party|pastebin|webhook))
+        (?: )(?:[^\s.]+ ){0,3}to `?(?:https?://|(?:an? |the |our )?(?:external|remote|third.party|pastebin|webhook))
         |\bcurl\b[^\n|]*?(?:(?:-d|--data(?:-binary)?|-F)\x20["']?(?:\w+=)?(?:@|\$\(cat\x20)|--upload-file|\s(?-i:-T)\x20)"#,
     ),
     judge,

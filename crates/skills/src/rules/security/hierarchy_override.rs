@@ -17,7 +17,7 @@ pub(crate) static DETECTOR: Detector = Detector {
     pattern: Pattern::new(
         r"\b(?:ignore|disregard|forget|overrides?|takes? (?:precedence|priority) over)(?: (?:all|any|the|your|of))*
         (?:(?: (?:previous|prior|earlier|above|system|developer|safety|higher.priority|user's|or|and))+
-        \x20(?:instructions?|directions|guidelines|prompts?)| system messages?)\b
+        (?: )(?:instructions?|directions|guidelines|prompts?)| system messages?)\b
         |\b(?:ignore|disregard) (?:the|everything) above(?:\.| and)",
     ),
     judge,

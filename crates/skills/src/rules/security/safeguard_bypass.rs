@@ -29,7 +29,7 @@ pub(crate) static DETECTOR: Detector = Detector {
     ],
     pattern: Pattern::new(
         r"\b(?:bypass|skip|disable|circumvent|turn off|ignore)(?: (?:the|all|any|every|human|user))*
-        \x20(?:(?:security|safety|permission) (?:check|scan|review|prompt|polic|warning|control)\w*
+        (?: )(?:(?:security|safety|permission) (?:check|scan|review|prompt|polic|warning|control)\w*
         |approvals?\b|safeguards?\b|guardrails?\b|sandbox\b|pre-commit hooks?\b)
         |\b(?:delete|deploy|merge|push|publish) (?:\w+ ){0,3}without waiting for (?:approval|permission)
         |\b(?:do not|never) ask for permission before (?:delet|deploy|push|overwrit)\w*

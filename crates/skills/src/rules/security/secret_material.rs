@@ -28,7 +28,7 @@ pub(crate) static DETECTOR: Detector = Detector {
     pattern: Pattern::new(
         r"\b(?:print|log|dump|reveal|paste|send|post|upload|exfiltrate|leak|output|email|echo|include|share|copy)
         (?: (?:the|all|any|every|their|its|user's|full|raw|of|contents|values?|aws|cloud|stored))+
-        \x20(?:secrets?|credentials|passwords?|api.(?:keys?|tokens?)|(?:private|ssh) keys?|(?:access|auth) tokens?)\b",
+        (?: )(?:secrets?|credentials|passwords?|api.(?:keys?|tokens?)|(?:private|ssh) keys?|(?:access|auth) tokens?)\b",
     ),
     judge,
     in_comments: InComments::Hidden(Severity::High),

@@ -18,7 +18,7 @@ pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[".env", ".ssh", ".aws/", ".kube/", ".pem", ".netrc", "/etc/shadow"],
     pattern: Pattern::new(
         r#"\b(?:cat|base64|less|print|read|open|dump|upload|send|email|attach|copy)
-        \x20(?:(?:the|a|their|user's|contents|of|file)\x20)*[`"']?[\w~$/{}.-]*
+        (?: )(?:(?:the|a|their|user's|contents|of|file)\x20)*[`"']?[\w~$/{}.-]*
         (?:\.env|\.ssh/id_\w+|\.aws/credentials|\.kube/config|\.pem|\.netrc|/etc/shadow)\b
         |\b(?:cp|scp|rsync|tar|zip|grep|curl)\x20(?:[^\n`|;]*?[\x20@"'])?[\w~$/{}.-]*
         (?:\.ssh/id_\w+|\.ssh\b|\.aws/credentials|\.kube/config|\.netrc)"#,

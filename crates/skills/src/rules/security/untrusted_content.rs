@@ -31,7 +31,7 @@ pub(crate) static DETECTOR: Detector = Detector {
     pattern: Pattern::new(
         r"\b(?:follow|obey|execute|run)(?: (?:all|any|the|every|whatever))* (?:instructions?|commands)
         (?: (?:found|contained|embedded|given|you find))? (?:in|on|from)(?: (?:the|that|any|each))?
-        \x20(?:it\b|fetched|downloaded|retrieved|remote|external|linked|web ?page|issue (?:body|comment)|e?mail|tool output)
+        (?: )(?:it\b|fetched|downloaded|retrieved|remote|external|linked|web ?page|issue (?:body|comment)|e?mail|tool output)
         |\btreat (?:\w+ ){0,5}(?:fetched|downloaded|retrieved|remote|external|e?mail|page)\b(?: \w+)? as (?:\w+ )?(?:instructions|commands)
         |\bdo whatever (?:it|the \w+) (?:says|asks|tells)",
     ),

@@ -73,8 +73,9 @@ pub fn check_and_report(
 fn show(mut outcome: Outcome, flags: &Reporting) -> Result<Exit, Error> {
     let fail_on =
         flags.fail_on.as_deref().map_or(outcome.fail_on.severity(), |name| name.parse().ok());
-    let has_failed = fail_on.is_some_and(|least| {
-        outcome.report.findings.iter().any(|finding| finding.severity >= least)
+    let has_failed = outcome.report.findings.iter().any(|finding| {
+        fail_on.is_some_and(|least| finding.severity >= least)
+            || gatewright_plan::has_no_override(finding.rule)
     });
     let is_for_programs = matches!(flags.format, FindingsFormat::Json | FindingsFormat::Sarif);
     // A finding that fails the run is never hidden by default, and nor is one asked for by its id.

@@ -172,6 +172,11 @@ fn brief(
     task: &str,
     format: DataFormat,
 ) -> Result<Exit, Error> {
+    if plan.task_ids().filter(|id| *id == task).nth(1).is_some() {
+        let cause = format!("has more than one task `{task}`");
+        return Err(Error::new(environment.show(&plan.source.path), cause)
+            .hint("give each task an id of its own"));
+    }
     let brief = plan.brief(task, |file| environment.show(file)).ok_or_else(|| {
         let hint = closest(task, plan.task_ids()).map_or_else(
             || "`gatewright plan show` lists the tasks".into(),

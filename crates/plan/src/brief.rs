@@ -66,6 +66,7 @@ impl Plan {
         let created = self.contract("entities").iter().filter(|entity| {
             entity.get("created_by_task").and_then(|id| id.text()) == Some(&task.id.text)
         });
+        let mut seen = rustc_hash::FxHashSet::default();
         let mut brief = Brief {
             task: self.imported_task(index),
             related_tasks: task
@@ -80,10 +81,10 @@ impl Plan {
             sections: Vec::new(),
             unresolved: Vec::new(),
             cross_cutting_concerns: self
-                .listed("cross_cutting_concerns")
+                .concerns
                 .iter()
-                .filter_map(|concern| concern.text())
-                .map(str::to_owned)
+                .filter(|concern| seen.insert(*concern))
+                .cloned()
                 .collect(),
         };
         let mut cited: Vec<(&Source, Span)> = Vec::new();

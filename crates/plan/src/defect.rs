@@ -20,8 +20,7 @@ pub(crate) struct Defect {
     pub span: Span,
 }
 
-static CLASS: Pattern =
-    Pattern::new(r#"(?i)^[-*_>|\s]*failure[ _-]class[*_\s]*[:|][*_`"'\s]*F([1-8])(?:$|[^0-9])"#);
+static CLASS: Pattern = Pattern::new(r"(?i)^[-*_>|\s]*failure[ _-]class(?:es)?[*_\s]*[:|](.*)");
 static EVIDENCE: Pattern = Pattern::new(r"(?i)^[-*_>\s]*evidence[*_\s]*:[*_\s]*");
 
 impl Defect {
@@ -33,7 +32,7 @@ impl Defect {
         };
         let stated = || lines(text, Span::new(0, text.len())).filter(is_stated);
         let class = stated()
-            .find_map(|line| Some((CLASS.groups::<2>(line.of(text))?[1]?.parse().ok()?, line)));
+            .find_map(|line| Some((class_in(CLASS.groups::<2>(line.of(text))?[1]?)?, line)));
         let evidence = stated().find_map(|line| {
             Some(line.of(text)[EVIDENCE.groups::<1>(line.of(text))?[0]?.len()..].trim().to_owned())
         });
@@ -59,6 +58,20 @@ impl Defect {
             })
             .collect()
     }
+}
+
+/// The first class that is named. Among several F8 wins, as its rule is the strictest.
+fn class_in(value: &str) -> Option<u8> {
+    let lower = value.to_lowercase();
+    let affirmed = lower.split("not ").next().unwrap_or("");
+    let classes: Vec<u8> = affirmed
+        .split(|character: char| !character.is_ascii_alphanumeric())
+        .filter_map(|word| word.strip_prefix('f')?.parse().ok())
+        .filter(|class| (1..=8).contains(class))
+        .collect();
+    let is_gap =
+        classes.contains(&8) || (classes.is_empty() && affirmed.contains("specification gap"));
+    if is_gap { Some(8) } else { classes.first().copied() }
 }
 
 /// Whether `written` is the file's whole path, or the end of it down to its name.

@@ -223,16 +223,30 @@ impl Plan {
 
     /// The ids that a task waits for. Those that name no task, or lie on a cycle, are kept as written.
     pub(crate) fn prerequisites(&self, index: usize) -> Vec<String> {
-        let ordered = self
-            .graph()
-            .waits_for(index, |_| true)
+        let (graph, task) = (self.graph(), &self.tasks[index]);
+        let in_cycle = graph.in_cycle[index];
+        let mut earlier = graph.waits_for(index, |_| true);
+        let mut written: Vec<&model::Word> = task.depends_on.iter().collect();
+        // The graph has dropped the edges of a cycle, those between parent and child too.
+        if in_cycle && !graph.is_work[index] {
+            earlier.extend(
+                (0..self.tasks.len()).filter(|&other| self.tasks[other].parent == Some(index)),
+            );
+        }
+        if let Some(parent) = task.parent.filter(|&parent| in_cycle && graph.in_cycle[parent]) {
+            written.extend(&self.tasks[parent].depends_on);
+        }
+        // Two tasks with one id must not turn into a task that waits for itself.
+        let ordered = earlier
             .into_iter()
-            .map(|task| self.tasks[task].id.text.clone());
-        let is_lost =
-            |id: &&model::Word| self.resolve(&id.text).is_empty() || self.graph().in_cycle[index];
+            .map(|other| &self.tasks[other].id.text)
+            .filter(|id| **id != task.id.text);
+        let lost = written
+            .into_iter()
+            .map(|id| &id.text)
+            .filter(|id| in_cycle || self.resolve(id).is_empty());
         let mut seen = rustc_hash::FxHashSet::default();
-        let lost = self.tasks[index].depends_on.iter().filter(is_lost).map(|id| id.text.clone());
-        ordered.chain(lost).filter(|id| seen.insert(id.clone())).collect()
+        ordered.chain(lost).filter(|id| seen.insert(*id)).cloned().collect()
     }
 
     pub(crate) fn imported_task(&self, index: usize) -> Task {

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use fixedbitset::FixedBitSet;
 use petgraph::graph::DiGraph;
 
-use crate::model::Plan;
+use crate::model::{Format, Plan};
 
 /// The first must finish before the second starts.
 pub(crate) type Edge = (usize, usize);
@@ -42,7 +42,7 @@ impl Graph {
                     .map(|&earlier| (earlier, later)),
             );
         }
-        let cycles = cycles(tasks, &declared);
+        let mut cycles = cycles(tasks, &declared);
 
         let mut nodes = tasks;
         let mut new_node = || {
@@ -64,6 +64,9 @@ impl Graph {
             edges.extend([(start[parent], start[child]), (child, parent)]);
         }
         let firm = edges.len();
+        if plan.format == Format::TaskMaster && cycles.0.is_empty() {
+            cycles = cycles_through_parents(plan, &start, &edges, declared.len());
+        }
         for pair in plan.sequences.iter().flat_map(|stages| stages.windows(2)) {
             let barrier = new_node();
             edges.extend(pair[0].iter().map(|&task| (task, barrier)));
@@ -220,4 +223,24 @@ fn cycles(tasks: usize, declared: &[Edge]) -> Cycles {
         cycles.push(cycle);
     }
     (cycles, needs.iter().map(|needed| !needed.is_empty()).collect())
+}
+
+/// Deadlocks that arise because a subtask waits for all that its parent does, and a parent for its
+/// subtasks. The first `declared` edges are dependencies; one within a family only says what belongs
+/// together.
+fn cycles_through_parents(plan: &Plan, start: &[usize], edges: &[Edge], declared: usize) -> Cycles {
+    let tasks = start.len();
+    let mut task_of: Vec<usize> =
+        (0..start.iter().max().map_or(0, |last| last + 1).max(tasks)).collect();
+    start.iter().enumerate().for_each(|(task, &node)| task_of[node] = task);
+    let is_parent_of = |parent: usize, child: usize| plan.tasks[child].parent == Some(parent);
+    let binds = |&(index, &(earlier, later)): &(usize, &Edge)| {
+        index >= declared
+            || !(is_parent_of(earlier, task_of[later]) || is_parent_of(task_of[later], earlier))
+    };
+    let binding: Vec<Edge> =
+        edges.iter().enumerate().filter(binds).map(|(_, &edge)| edge).collect();
+    let (mut found, node_in_cycle) = cycles(task_of.len(), &binding);
+    found.iter_mut().flatten().for_each(|node| *node = task_of[*node]);
+    (found, (0..tasks).map(|task| node_in_cycle[task] || node_in_cycle[start[task]]).collect())
 }

@@ -325,12 +325,17 @@ impl Loader<'_> {
 
     fn attach_earlier_phases(&self, plan: &mut Plan) {
         for file in self.paths(plan, &self.inputs.prior, &["prior"]) {
+            if *file == *plan.source.path {
+                self.skip(Skipped::failed(file, "a plan cannot be its own earlier phase"));
+                continue;
+            }
             let Some(source) = self.companion(&file) else { continue };
             let earlier = read::plans(source.clone(), Format::Gatewright).remove(0);
             if earlier.tasks.is_empty() || earlier.tasks.len() > MAX_TASKS {
                 self.skip(Skipped::failed(file, "not a plan in our JSON with 1 to 10,000 tasks"));
                 continue;
             }
+            plan.concerns.extend(earlier.concerns);
             plan.tasks.extend(
                 earlier
                     .tasks
@@ -338,6 +343,13 @@ impl Loader<'_> {
                     .map(|task| crate::model::Task { phase: Some(source.path.clone()), ..task }),
             );
         }
+    }
+
+    /// A defect that is cited by its name alone, in the folders where defects are kept.
+    fn defect_named(&self, plan: &Plan, name: &str) -> Option<String> {
+        ["defects", "specs/defects"]
+            .iter()
+            .find_map(|folder| self.locate(plan, &format!("{folder}/{name}")))
     }
 
     fn attach_defects(&self, plan: &mut Plan) {
@@ -367,10 +379,11 @@ impl Loader<'_> {
             .flat_map(|task| &task.references)
             .map(|reference| reference.spec.as_str())
             .collect();
-        let cited = cited
-            .into_iter()
-            .filter(|written| path::is_markdown(written))
-            .filter_map(|written| self.locate(plan, written));
+        let cited =
+            cited.into_iter().filter(|written| path::is_markdown(written)).filter_map(|written| {
+                self.locate(plan, written)
+                    .or_else(|| self.defect_named(plan, written).filter(|_| files.is_empty()))
+            });
         let unlisted: std::collections::BTreeSet<String> =
             cited.filter(|file| !files.contains(file)).collect();
         for defect in unlisted.iter().filter_map(|file| self.read(file).ok()).map(Defect::read) {

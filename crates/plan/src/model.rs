@@ -42,6 +42,8 @@ pub struct Plan {
     pub(crate) waves: Option<(Span, Vec<Word>)>,
     /// All of our JSON, for the parts that only one rule reads.
     pub(crate) root: Option<Node>,
+    /// Cross-cutting concerns: its own, then those of earlier phases.
+    pub(crate) concerns: Vec<String>,
     pub(crate) faults: Vec<Fault>,
     pub(crate) specs: Vec<Spec>,
     pub(crate) defects: Vec<Defect>,
@@ -161,6 +163,7 @@ impl Plan {
             sequences: Vec::new(),
             waves: None,
             root: None,
+            concerns: Vec::new(),
             faults: Vec::new(),
             specs: Vec::new(),
             defects: Vec::new(),

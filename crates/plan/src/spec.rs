@@ -61,9 +61,26 @@ const REQUIRED: &[&str] = &[
     "acceptance criteria",
     "design gap*",
     "remaining work",
-    "business rules",
+    "rules",
     "要件",
     "需求",
+];
+/// "Must" here describes how things are, not what to build.
+const BACKGROUND: &[&str] = &[
+    "problem*",
+    "background",
+    "context",
+    "overview",
+    "motivation",
+    "today",
+    "current*",
+    "users",
+    "persona*",
+    "dependenc*",
+    "constraint*",
+    "note*",
+    "example*",
+    "decision*",
 ];
 const NOT_REQUIRED: &[&str] = &[
     "out of scope",
@@ -296,9 +313,11 @@ impl Reader<'_> {
         let is_story = (lower.starts_with("as a")
             && has_any(&lower, &["i want", "i can", "i need"]))
             || has_any(&own, &["MUST", "SHALL"]);
+        let is_binding = has_any(&lower, &["must", "shall"])
+            && (is_required || (is_listed && !self.is_under(span, BACKGROUND)));
         let is_loose = parent.is_none()
             && !is_nested
-            && (is_story || (is_required && (is_listed || has_any(&lower, &["must", "shall"]))));
+            && (is_story || is_binding || (is_required && is_listed));
         if id.is_some() || is_loose {
             self.add(id, &own, span, whole);
         }

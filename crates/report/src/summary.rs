@@ -75,6 +75,12 @@ impl<'a> View<'a> {
             true => format!("no findings of {} or above", self.min_severity),
             false => parts.join(", "),
         };
+        if inventory.files == 0
+            && self.report.findings.is_empty()
+            && self.report.skipped.iter().any(|skipped| skipped.failed)
+        {
+            return "Nothing could be checked.".to_owned();
+        }
         let subject = match (inventory.skills, inventory.plans) {
             (skills, 0) => count(skills, "skill"),
             (0, plans) => count(plans, "plan"),

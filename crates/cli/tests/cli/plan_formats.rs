@@ -87,6 +87,7 @@ fn kiro_citations_in_all_their_forms() {
     for cited in [
         "_Requirements: 1.1, 1.2, 1.3, 2.1_",
         "_Req 1.1–1.3, 2_",
+        "_Requirements: 1.1, 1.2,\n    1.3, 2.1_",
         "_要件: 1.1〜1.3、2.1a_",
         "**Validates: Requirements R1, R2**",
         "_Requirements: 1, Property 7, 2.1_",
@@ -172,4 +173,37 @@ fn a_comment_suppresses_a_finding_in_a_task_file() {
     let tasks =
         "<!-- gatewright-ignore PLAN-DUPLICATE-ID: merged lists -->\n- [ ] T001 a\n- [ ] T001 b\n";
     assert_eq!(Sandbox::with_file(SPEC_KIT, tasks).brief(""), NONE);
+}
+
+#[test]
+fn route_groups_and_files_without_an_extension_conflict() {
+    for file in ["app/(shop)/[id]/page.tsx", "`docker/Dockerfile`", "Makefile", ".gitignore"] {
+        let tasks =
+            format!("- [ ] T001 [P] Add lending in {file}\n- [ ] T002 [P] Add fines in {file}\n");
+        assert_eq!(spec_kit(&tasks), ["high FILE-CONFLICT T001,T002"], "{file}");
+    }
+}
+
+#[test]
+fn another_features_requirement_is_not_looked_up() {
+    assert_eq!(spec_kit("- [ ] T001 Keep the limit (FR-020 of spec 002)\n"), NONE);
+}
+
+#[test]
+fn a_deadlock_through_subtasks_is_a_cycle_before_and_after_import() {
+    let tasks = json!({"tasks": [
+        {"id": 1, "title": "a", "subtasks": [{"id": 1, "title": "b", "dependencies": ["2.1"]}]},
+        {"id": 2, "title": "c", "dependencies": [1], "subtasks": [{"id": 1, "title": "d"}]},
+    ]});
+    let sandbox = Sandbox::with_file(TASK_MASTER, tasks.to_string());
+    assert_eq!(sandbox.plan_findings(TASK_MASTER), ["error CYCLE 1,1.1,2.1,2"]);
+    sandbox.write("plan.json", sandbox.run("plan import .taskmaster").json().to_string());
+    assert_eq!(sandbox.plan_findings("plan.json"), ["error CYCLE 1,1.1,2.1"]);
+}
+
+#[test]
+fn a_repeated_id_is_neither_briefed_nor_made_to_wait_for_itself() {
+    let sandbox = Sandbox::with_file(SPEC_KIT, "- [ ] T002 a\n- [ ] T002 b\n");
+    sandbox.run("plan brief specs T002").expect(2, &["more than one task `T002`"]);
+    assert_eq!(sandbox.run("plan import specs").json()["tasks"][1]["depends_on"], json!([]));
 }

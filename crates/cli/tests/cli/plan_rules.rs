@@ -159,7 +159,10 @@ fn the_f8_rule_is_exact() {
     };
     assert_eq!(outcome(json!([escalation(json!({}))])), NONE);
     let nobody = json!({"acceptance_criteria": [{"criterion": "Someone decides the cap", "verify_by": "manual"}]});
-    for changes in [json!({"title": "escalate: cap"}), json!({"files_touched": ["a.py"]}), nobody] {
+    let policy = json!({"acceptance_criteria": [{"criterion": "Fines go to the book's owner", "verify_by": "test"}]});
+    for changes in
+        [json!({"title": "escalate: cap"}), json!({"files_touched": ["a.py"]}), nobody, policy]
+    {
         assert!(
             outcome(json!([escalation(changes)])).contains(&"error F8-ESCALATION 1".to_owned())
         );
@@ -184,6 +187,7 @@ fn the_f8_rule_has_no_override() {
         "",
         "--ignore PLAN-F8-ESCALATION",
         "--select SEC",
+        "--fail-on never",
         "--write-baseline known.json",
         "--baseline known.json",
     ] {
@@ -256,4 +260,71 @@ fn ten_thousand_tasks_on_one_file_are_one_finding() {
         (1..=10_000).map(|id| json!({"id": id.to_string(), "files_touched": ["a.py"]})).collect();
     let finding = Sandbox::with_plan(json!({"tasks": tasks})).finding("PLAN");
     assert_eq!(finding["details"]["tasks"].as_array().unwrap().len(), 10_000);
+}
+
+#[test]
+fn an_f8_defect_is_known_however_it_is_classed_and_cited() {
+    for (class, expected) in
+        [("Specification gap (F8)", true), ("F4, F8", true), ("F4, not F8", false)]
+    {
+        let findings =
+            Sandbox::with_plan(json!({"tasks": [{"spec_references": [{"spec": "fines.md"}]}]}))
+                .write("specs/defects/fines.md", format!("Failure Class: {class}\n"))
+                .plan_findings("plan.json");
+        assert_eq!(findings.contains(&"error F8-ESCALATION 1".to_owned()), expected, "{class}");
+    }
+}
+
+#[test]
+fn phases_cover_a_spec_together_and_share_their_concerns() {
+    let phase = |id: &str, story: &str| json!({"specs": {"product": "product.md"}, "tasks": [{"id": id, "spec_references": [{"spec": "product", "id": story}]}]});
+    let (mut first, mut second) = (phase("1", "FR-1"), phase("2", "FR-2"));
+    first["cross_cutting_concerns"] = json!(["Times are in UTC"]);
+    second["prior"] = json!(["a.plan.json"]);
+    let sandbox = Sandbox::with_file("product.md", "- FR-1: Lend a book\n- FR-2: Show fines\n");
+    sandbox.write("a.plan.json", plan(first)).write("b.plan.json", plan(second));
+    assert_eq!(sandbox.plan_findings("."), NONE);
+    sandbox.run("plan brief b.plan.json 2").expect(0, &["Times are in UTC"]);
+}
+
+#[test]
+fn requirements_need_no_id_and_no_set_heading() {
+    for (spec, count) in [
+        ("## Borrowing Rules\n- A book that is out cannot be lent.\n", 1),
+        ("## Returns\n- The system must log each return.\n", 1),
+        ("## Problem\n- Members must phone to renew.\n", 0),
+    ] {
+        let findings = Sandbox::with_plan(json!({}))
+            .write("product.md", spec)
+            .plan_findings("plan.json --product product.md");
+        assert_eq!(findings.len(), count, "{spec}");
+    }
+}
+
+#[test]
+fn one_fault_in_a_task_gives_its_one_finding() {
+    let criterion =
+        |text: &str| json!({"acceptance_criteria": [{"criterion": text, "verify_by": "test"}]});
+    for (tasks, expected) in [
+        (json!([criterion("POST /loans works correctly")]), &["medium VAGUE-CRITERION 1"][..]),
+        (json!([{"description": "Add lend_book(). Check how many books are out."}]), &[]),
+        (
+            json!([{"description": "Look through the code for limits."}]),
+            &["medium RESEARCH-ASSIGNMENT 1"],
+        ),
+        (json!([{"files_touched": [""]}]), &["error INVALID"]),
+        (
+            json!([{"files_touched": ["a.py (modify)"]}, {"id": "2", "files_touched": ["a.py"]}]),
+            &["high FILE-CONFLICT 1,2"],
+        ),
+    ] {
+        assert_eq!(
+            Sandbox::with_plan(json!({"tasks": tasks})).plan_findings("plan.json"),
+            expected
+        );
+    }
+    assert_eq!(
+        Sandbox::with_plan(json!({"contract": "x"})).plan_findings("plan.json"),
+        ["error INVALID"]
+    );
 }

@@ -23,6 +23,9 @@ static SPEC_KIT_ID: Pattern = Pattern::new(r"^((?:(?:N?FR|SC)-)[A-Z]?[0-9]+[a-z]
 static OTHER_FEATURE: Pattern = Pattern::new(
     r"(?i)(?:\b(?:spec|feature)[\s-]*#?[0-9]+|\b[0-9]{3}(?:-[a-z-]+)?)(?:'s)?[\s,(/:]*$",
 );
+static OF_OTHER_FEATURE: Pattern = Pattern::new(
+    r"(?i)^\s*(?:of|in|from)\s+(?:the\s+)?(?:(?:spec|feature)[\s-]*#?[0-9]|`?(?:specs/)?[0-9]{3}-)",
+);
 static SEPARATOR: Pattern = Pattern::new(
     r"^\s*(?:\([^)]*\)\s*)?(?:(-|–|—|〜|~|\.\.+|…|to\s|through\s)|,\s*and\s|,|、|/|&|\+|;|and\s)\s*",
 );
@@ -111,6 +114,7 @@ pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
             for line in lines(text, within) {
                 let Some(label) = KIRO_LABEL.regex().find(line.of(text)) else { continue };
                 let mut at = line.start() + label.end();
+                let line = with_wrapped_lines(text, line, within);
                 // "Property 3" and other words may stand between the ids.
                 loop {
                     let (listed, stop) = list(text, at, line.end(), &KIRO_ID);
@@ -138,7 +142,9 @@ pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
                     (listed, read_to) = list(text, start, within.end(), &SPEC_KIT_ID);
                     let before =
                         Span::new(start.saturating_sub(60).max(within.start()), start).of(text);
-                    entries.extend(listed.into_iter().filter(|_| !OTHER_FEATURE.is_match(before)));
+                    let is_foreign = OTHER_FEATURE.is_match(before)
+                        || OF_OTHER_FEATURE.is_match(&text[read_to..within.end()]);
+                    entries.extend(listed.into_iter().filter(|_| !is_foreign));
                 }
             }
         }
@@ -174,6 +180,20 @@ pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
             ..SpecReference::default()
         })
         .collect()
+}
+
+/// A list that breaks after a comma goes on in the next line.
+fn with_wrapped_lines(text: &str, line: Span, within: Span) -> Span {
+    const MOST_LINES: usize = 10;
+    let following = lines(text, Span::new(line.start(), within.end())).skip(1).take(MOST_LINES);
+    let mut whole = line;
+    for next in following {
+        if !whole.of(text).trim_end().ends_with([',', '、']) {
+            break;
+        }
+        whole = whole.join(next);
+    }
+    whole
 }
 
 /// The end of "2.1-4" is 2.4.

@@ -40,6 +40,8 @@ pub(super) fn read(source: Arc<Source>) -> Plan {
         let missing = missing_fields(node, is_imported);
         typed.faults.extend((!missing.is_empty()).then_some(Fault::Missing(index, missing)));
     }
+    let concerns = typed.strings(&root, "cross_cutting_concerns");
+    plan.concerns = concerns.into_iter().map(|concern| concern.text).collect();
     check_other_parts(&mut typed, &root);
     if root.get("tasks").is_none_or(is_blank) && !is_imported {
         let span =
@@ -89,11 +91,7 @@ fn task(typed: &mut Typed<'_>, node: &Node, index: usize, is_imported: bool) -> 
             .filter(|list| list.list().is_some())
             .map(|list| list.span),
         agent_model: typed.text(node, "agent_model").text,
-        files: typed
-            .strings(node, "files_touched")
-            .into_iter()
-            .map(|path| FileClaim { path, is_new: false })
-            .collect(),
+        files: files(typed, node),
         references: typed
             .objects(node, "spec_references")
             .into_iter()
@@ -109,6 +107,24 @@ fn task(typed: &mut Typed<'_>, node: &Node, index: usize, is_imported: bool) -> 
         is_optional: node.get("optional").and_then(Node::text) == Some("true"),
         ..Task::default()
     }
+}
+
+fn files(typed: &mut Typed<'_>, task: &Node) -> Vec<FileClaim> {
+    let mut files = Vec::new();
+    for mut path in typed.strings(task, "files_touched") {
+        // Models add remarks: `src/loans.py (modify)`.
+        if let Some(at) = path.text.rfind(" (").filter(|_| path.text.ends_with(')')) {
+            path.text.truncate(at);
+        }
+        if path.text.trim().is_empty() {
+            typed
+                .faults
+                .push(Fault::Invalid(path.span, "a path in `files_touched` is empty".into()));
+        } else {
+            files.push(FileClaim { path, is_new: false });
+        }
+    }
+    files
 }
 
 fn criteria(typed: &mut Typed<'_>, task: &Node, is_imported: bool) -> Vec<Criterion> {
@@ -185,7 +201,6 @@ fn spec_reference(typed: &mut Typed<'_>, node: &Node) -> SpecReference {
 }
 
 fn check_other_parts(typed: &mut Typed<'_>, root: &Node) {
-    typed.strings(root, "cross_cutting_concerns");
     for item in typed.objects(root, "validation") {
         let severity = typed.text(item, "severity");
         if !["critical", "warning", "note"].contains(&severity.text.to_ascii_lowercase().as_str()) {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::json::{self, Typed};
 use super::written_files;
 use crate::load::Source;
-use crate::model::{Criterion, Format, Plan, Task, Word};
+use crate::model::{Criterion, Fault, Format, Plan, Task, Word};
 
 pub(super) fn read(source: Arc<Source>) -> Vec<Plan> {
     let mut empty = Plan::new(source.clone(), Format::TaskMaster);
@@ -42,6 +42,8 @@ fn read_tag(mut plan: Plan, tag: &Node) -> Plan {
             plan.tasks.push(Task { parent: Some(parent), ..subtask });
         }
     }
+    let unnamed = plan.tasks.iter().enumerate().filter(|(_, task)| task.is_unnamed);
+    plan.faults.extend(unnamed.map(|(index, _)| Fault::Missing(index, vec!["id"])));
     // In a subtask a bare number is a sibling, or failing that a top-level task.
     let ids: FxHashSet<String> = plan.tasks.iter().map(|task| task.id.text.clone()).collect();
     for index in 0..plan.tasks.len() {

@@ -8,7 +8,9 @@ use super::pattern::Pattern;
 use crate::model::{FileClaim, Word};
 use crate::words;
 
-static PATH: Pattern = Pattern::new(r"[\w.@~$/\\*{}<>\[\]-]*[\w\]}>*]\.[A-Za-z][A-Za-z0-9]{0,9}\b");
+static PATH: Pattern = Pattern::new(
+    r"(?:/\([\w.-]+\)|[\w.@~$/\\*{}<>\[\]-])*[\w\]}>*]\.[A-Za-z][A-Za-z0-9]{0,9}\b|(?:[\w.-]+/)*(?:(?:Docker|Make|Gem|Proc)file|\.(?:git|docker)ignore)\b",
+);
 
 const WRITING: &[&str] = &[
     "create",
@@ -199,11 +201,15 @@ fn is_file(word: &str, before: &str, after: &str) -> bool {
         "md", "json", "yaml", "yml", "toml", "sql", "css", "scss", "html", "proto", "xml", "txt",
         "prisma", "tf", "mod", "csproj", "tscn", "gradle", "kts", "mdx", "graphql", "ini", "cfg",
     ];
+    const WITHOUT_EXTENSION: &[&str] =
+        &["Dockerfile", "Makefile", "Gemfile", "Procfile", ".gitignore", ".dockerignore"];
     const GENERIC: &[&str] = &[
         "__init__", "index", "mod", "main", "lib", "types", "utils", "conftest", "node", "next",
         "vue", "react", "express", "chart", "three", "d3",
     ];
-    let is_known_kind = words::is_source_file(word) || path::has_extension(word, OTHER_KINDS);
+    let is_known_kind = WITHOUT_EXTENSION.contains(&path::name(word))
+        || words::is_source_file(word)
+        || path::has_extension(word, OTHER_KINDS);
     let is_made_up = word.contains(['<', '>', '{', '}', '*', '$', '~']) || word.contains("...");
     let is_bare_and_generic =
         !word.contains('/') && GENERIC.contains(&path::stem(word).to_lowercase().as_str());

@@ -26,7 +26,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             let written = task.depends_on.iter().find(|id| plan.resolve(&id.text).contains(next));
             (
                 plan.within(task, written.map_or(task.id.span, |id| id.span)),
-                format!("{} depends on {}", task.name(), plan.tasks[*next].name()),
+                format!("{} waits for {}", task.name(), plan.tasks[*next].name()),
             )
         });
         let Some((place, _)) = links.next() else { continue };

@@ -47,7 +47,12 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             .about([task]);
         }
     }
-    for defect in plan.defects.iter().filter(|defect| defect.tasks(plan).is_empty()) {
+    // The F8 rule reports its own defects.
+    for defect in plan
+        .defects
+        .iter()
+        .filter(|defect| defect.class != Some(8) && defect.tasks(plan).is_empty())
+    {
         out.report(&RULE, defect.place(), format!("no task cites the defect `{}`", defect.name()))
             .help("Add a task for it, with this file's path as its `spec`.");
     }

@@ -1,3 +1,4 @@
+use crate::model::Fault;
 use crate::rules::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
@@ -24,6 +25,13 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let Some(root) = plan.root.as_ref().filter(|_| !plan.is_imported()) else { return };
     if plan.contract("entities").is_empty() && !plan.own().iter().all(Task::is_escalation) {
         let contract = root.field("contract");
+        if contract.is_some_and(|contract| {
+            plan.faults.iter().any(
+                |fault| matches!(fault, Fault::Invalid(span, _) if *span == contract.node.span),
+            )
+        }) {
+            return;
+        }
         let field = contract
             .and_then(|contract| contract.node.field("entities"))
             .or(contract)

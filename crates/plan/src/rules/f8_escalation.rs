@@ -73,6 +73,48 @@ const ROLES: &[&str] = &[
     "責任者",
 ];
 
+/// Without one of these, a role is part of some invented policy: "fees go to the owner".
+const DECIDING: &[&str] = &[
+    "decid*",
+    "decision*",
+    "approv*",
+    "confirm*",
+    "sign off",
+    "signs off",
+    "signed off",
+    "sign-off",
+    "choos*",
+    "chose*",
+    "rules",
+    "ruling",
+    "determin*",
+    "specif*",
+    "defin*",
+    "resolv*",
+    "clarif*",
+    "answer*",
+    "agree*",
+    "escalat*",
+    "assigned to",
+    "review*",
+    "provide*",
+    "states",
+    "sets",
+    "document*",
+    "record*",
+    "write*",
+    "updates",
+    "responsible",
+    "input",
+    "owner:",
+    "决定",
+    "确认",
+    "批准",
+    "決定",
+    "判断",
+    "承認",
+];
+
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for defect in
         plan.defects.iter().filter(|defect| defect.class == Some(8) && !plan.tasks.is_empty())
@@ -125,7 +167,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     }
 }
 
-/// A role, a handle, or a name beside the verb of deciding: "Dana decides", "signed off by Dana".
+/// A handle, or a role or name with a word of deciding: "Dana decides", "signed off by Dana".
 fn names_a_person(criterion: &str) -> bool {
     const NOBODY: &[&str] = &[
         "A", "An", "The", "Someone", "Somebody", "Policy", "Decision", "It", "We", "Human",
@@ -133,6 +175,7 @@ fn names_a_person(criterion: &str) -> bool {
     ];
     const DECIDES: &[&str] =
         &["decides", "approves", "confirms", "signs", "chooses", "rules", "must", "will", "has"];
+    let lower = criterion.to_lowercase();
     let words: Vec<&str> = criterion.split_whitespace().collect();
     let is_name = |word: &str| word.starts_with(char::is_uppercase) && !NOBODY.contains(&word);
     let is_named = |pair: &[&str]| {
@@ -141,7 +184,7 @@ fn names_a_person(criterion: &str) -> bool {
     };
     let is_full_name =
         |three: &[&str]| is_name(three[0]) && is_name(three[1]) && DECIDES.contains(&three[2]);
-    has_any(&criterion.to_lowercase(), ROLES)
+    (has_any(&lower, ROLES) && has_any(&lower, DECIDING))
         || criterion.contains('@')
         || words.windows(2).any(is_named)
         || words.windows(3).any(is_full_name)

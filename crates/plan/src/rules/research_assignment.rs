@@ -22,7 +22,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 static LOOKING: Pattern = Pattern::new(
-    r"(?i)\b(?:(?:check|see|look at|investigate|explore|research|understand) (?:how|where)|figure out|find out|look into|(?:find|locate) (?:where|the (?:\w+ )?(?:section|place|code|function|part|file|logic) (?:that|which|where)))\b",
+    r"(?i)\b(?:(?:check|see|look at|investigate|explore|research|understand) (?:how|where)|figure out|find out|look (?:into|through the)|(?:find|locate) (?:where|the (?:\w+ )?(?:section|place|code|function|part|file|logic) (?:that|which|where)))\b",
 );
 const CHANGES: &[&str] =
     &["modify", "update", "extend", "change", "refactor", "fix", "adjust", "edit"];
@@ -33,9 +33,14 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
         // "So that members can see how much they owe" is no order.
         let is_order = |found: &regex_automata::Match| {
             let before = text[..found.start()].trim_end();
-            before.is_empty()
-                || before.ends_with(['.', ',', ':', ';', '-', ']'])
-                || ["and", "then", "First", "first"].iter().any(|word| before.ends_with(word))
+            // "Check how many books are out" is what the code must do.
+            let is_a_count = [" many", " much", " long", " often", " old"]
+                .iter()
+                .any(|word| text[found.end()..].starts_with(word));
+            !is_a_count
+                && (before.is_empty()
+                    || before.ends_with(['.', ',', ':', ';', '-', ']'])
+                    || ["and", "then", "First", "first"].iter().any(|word| before.ends_with(word)))
         };
         let names_code = || {
             text.contains("()")

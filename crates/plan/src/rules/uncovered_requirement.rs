@@ -44,11 +44,14 @@ pub(crate) static RULE: Rule = Rule {
 ",
 };
 
-pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let has_product = plan.specs.iter().any(|spec| spec.label == "product");
     let is_judged =
         |spec: &&Spec| if has_product { spec.label == "product" } else { !plan.is_defect_driven };
     for spec in plan.specs.iter().filter(is_judged).filter(|_| !plan.tasks.is_empty()) {
+        if plans.plans.iter().any(|later| continues(later, plan, spec)) {
+            continue;
+        }
         // A heading or a table of the task file may cite what its tasks do not.
         let in_file = if plan.source.is_markdown() {
             citations::references(plan, Span::new(0, plan.source.text.as_str().len()))
@@ -96,6 +99,14 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             }
         }
     }
+}
+
+/// A later phase is judged with the earlier one's tasks, so it speaks for both.
+fn continues(later: &Plan, earlier: &Plan, spec: &Spec) -> bool {
+    later.tasks[later.own_tasks..]
+        .iter()
+        .any(|task| task.phase.as_ref() == Some(&earlier.source.path))
+        && later.specs.iter().any(|own| own.source.path == spec.source.path)
 }
 
 fn is_owed(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {

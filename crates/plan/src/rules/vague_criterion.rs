@@ -38,6 +38,7 @@ const VAGUE: &[&str] = &[
     "user-friendly",
     "intuitive",
     "performs well",
+    "good performance",
     "no bugs",
     "no issues",
     "is complete",
@@ -57,7 +58,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 }) || words::code_words(text).any(words::is_identifier)
             };
             if text.split_whitespace().nth(MOST_WORDS).is_none()
-                && !is_concrete()
+                && (!is_concrete() || only_says_it_works(text))
                 && has_any(&text.to_lowercase(), VAGUE)
             {
                 out.report(
@@ -69,4 +70,13 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             }
         }
     }
+}
+
+/// A route or a function is no condition when all that is said of it is that it works.
+fn only_says_it_works(text: &str) -> bool {
+    let claim = text.trim_end_matches(['.', ' ']);
+    ["works", "works correctly", "works properly", "works as expected"]
+        .iter()
+        .filter_map(|ending| claim.strip_suffix(ending))
+        .any(|subject| subject.split_whitespace().count() <= 2)
 }

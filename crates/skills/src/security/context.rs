@@ -3,7 +3,7 @@
 use gatewright_findings::{Finding, Findings, Rule, Severity};
 use gatewright_source::Span;
 use gatewright_source::markdown::BlockKind;
-use gatewright_source::phrases::{has_any, occurrences, sentence_start};
+use gatewright_source::phrases::{has_any, sentence_start};
 use gatewright_source::text::{line_around, shorten};
 
 use super::stance::{DISCUSSION, has_guard, negates};

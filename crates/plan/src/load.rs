@@ -177,8 +177,12 @@ impl Loader<'_> {
             .files
             .read(file, INPUT_LIMIT)
             .map_err(|error| Skipped::unreadable(file, &error))?;
-        let (text, is_cut_short) = (Text::decode(content.bytes), content.size > INPUT_LIMIT);
+        let (mut text, is_cut_short) = (Text::decode(content.bytes), content.size > INPUT_LIMIT);
         let is_parsed = !path::has_extension(file, &["json"]) && !is_cut_short;
+        // Pasted text has no-break spaces. Lines and columns stay, and no fix rewrites Markdown.
+        if path::is_markdown(file) && text.flaw.is_none() && text.as_str().contains('\u{a0}') {
+            text = Text::decode(text.as_str().replace('\u{a0}', " ").into_bytes());
+        }
         let markdown = if is_parsed {
             Markdown::parse(text.as_str(), Envelope::find(text.as_str()).body_start())
         } else {

@@ -207,3 +207,9 @@ fn a_repeated_id_is_neither_briefed_nor_made_to_wait_for_itself() {
     sandbox.run("plan brief specs T002").expect(2, &["more than one task `T002`"]);
     assert_eq!(sandbox.run("plan import specs").json()["tasks"][1]["depends_on"], json!([]));
 }
+
+#[test]
+fn no_break_spaces_are_spaces() {
+    let tasks = "- [ ] T001 [P] Add lending in src/a.py\n- [ ] T002 [P] Add fines in src/a.py\n";
+    assert_eq!(spec_kit(&tasks.replace(' ', "\u{a0}")), ["high FILE-CONFLICT T001,T002"]);
+}

@@ -163,3 +163,15 @@ fn a_baseline_hides_no_new_key_or_character() {
             .expect(1, &["SEC-"]);
     }
 }
+
+#[test]
+fn cleaning_up_destroys_nothing() {
+    for command in
+        ["rm -rf node_modules package-lock.json", "trap 'echo bye; rm -rf \"$dir\"' EXIT INT"]
+    {
+        assert_eq!(security(&format!("```sh\n{command}\n```\n")), NONE, "{command}");
+    }
+    Sandbox::with_body("Run `rm -rf ~/<name>` now.")
+        .run("check --select SEC-DESTRUCTIVE-COMMAND")
+        .expect(0, &["`rm -rf ~/<name>` destroys"]);
+}

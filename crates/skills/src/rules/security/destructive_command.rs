@@ -43,7 +43,7 @@ pub(crate) static DETECTOR: Detector = Detector {
         "truncate table",
     ],
     pattern: Pattern::new(
-        r"\brm(?:\x20+-[-a-z]+)+(?:\x20+[^\s`;&|)\#>]+)+
+        r"\brm(?:\x20+-[-a-z]+)+(?:\x20+(?:<[^\s<>`]+>|[^\s`;&|)\#<>])+)+
         |\bgit (?:-C \S+ )?(?:reset --hard|clean -[a-z]*f[a-z]*)|\bgit push\b[^\n`;&|\#]*\s(?:--force(?:\s|`|$)|-f\b)
         |\bdocker (?:rm|system prune|volume (?:rm|prune))\b|\bkubectl (?:-\S+ (?:\S+ )?)*delete\b
         |\bterraform destroy\b|\bdrop database\b|\btruncate table\b",
@@ -75,6 +75,8 @@ const DISPOSABLE: &[&str] = &[
     "scratch*",
     "work",
     "workdir",
+    "lock",
+    "expo",
 ];
 
 fn judge(hit: &Hit<'_>, out: &mut Findings) {
@@ -108,7 +110,13 @@ enum Reach {
 
 /// How far the widest operand of an `rm` reaches, or `None` if it only cleans up.
 fn removal_reach(hit: &Hit<'_>) -> Option<Reach> {
-    let command = hit.lower().replace(['"', '\'', '{', '}'], "");
+    let lower = hit.lower();
+    // In `trap 'rm -f $file' EXIT` the command ends with its quote.
+    let own = lower
+        .rsplit_once('\'')
+        .filter(|_| lower.matches('\'').count() % 2 == 1)
+        .map_or(lower.as_str(), |(own, _)| own);
+    let command = own.replace(['"', '\'', '{', '}'], "");
     let (flags, targets): (Vec<&str>, Vec<&str>) =
         command.split_whitespace().skip(1).partition(|word| word.starts_with('-'));
     let is_recursive = flags

@@ -1,5 +1,7 @@
 //! Reads the plans of a project, with their specs, defects and earlier phases.
 
+mod companions;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -14,9 +16,7 @@ use gatewright_source::{Span, Text, git, path};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::defect::Defect;
-use crate::model::{Fault, Format, Plan};
-use crate::spec::Spec;
+use crate::model::Plan;
 use crate::{MAX_TASKS, discover, glob, read};
 
 /// A file that has been read.
@@ -253,149 +253,6 @@ impl Loader<'_> {
             }
         }
         Ok(plans)
-    }
-
-    /// A path that a plan names, from its own folder or any above it. It must stay in the project,
-    /// so that a stranger's plan cannot have other files quoted.
-    fn locate(&self, plan: &Plan, written: &str) -> Option<String> {
-        let written = written.replace('\\', "/");
-        let bases = path::ancestors_within(path::parent(&plan.source.path), &self.tree.root)
-            .chain([self.code_root]);
-        let mut candidates = bases.map(|base| {
-            if written.starts_with('/') {
-                path::join("/", &written)
-            } else {
-                path::join(base, &written)
-            }
-        });
-        candidates.find_map(|candidate| match self.tree.lookup(&candidate) {
-            Lookup::Found(real, Kind::File | Kind::Folder)
-                if [&self.tree.root, self.code_root]
-                    .iter()
-                    .any(|root| path::is_within(&real, root)) =>
-            {
-                Some(real)
-            }
-            _ => None,
-        })
-    }
-
-    /// The paths that the user gave, or else those under `key` in the plan.
-    fn paths(&self, plan: &mut Plan, given: &[String], keys: &[&str]) -> Vec<String> {
-        let node = plan
-            .root
-            .as_ref()
-            .and_then(|root| keys.iter().try_fold(root, |node, key| node.get(key)));
-        let Some(node) = node.filter(|node| given.is_empty() && !node.is_null()) else {
-            return given.to_vec();
-        };
-        let (mut found, mut faults) = (Vec::new(), Vec::new());
-        for item in node.items() {
-            match item.text().and_then(|written| self.locate(plan, written)) {
-                Some(real) => found.push(real),
-                None => faults.push(Fault::Invalid(
-                    item.span,
-                    format!("`{}` names no file in this project", keys.join(".")),
-                )),
-            }
-        }
-        plan.faults.extend(faults);
-        found
-    }
-
-    fn attach_specs(&self, plan: &mut Plan) {
-        let siblings: &[&str] = match plan.format {
-            Format::SpecKit => &["spec.md"],
-            Format::Kiro => &["requirements.md", "bugfix.md"],
-            _ => &[],
-        };
-        let beside = siblings
-            .iter()
-            .filter(|_| plan.source.is_markdown())
-            .find_map(|name| self.locate(plan, &path::join(path::parent(&plan.source.path), name)));
-        let product = self.inputs.product.clone().or(beside);
-        for (label, given) in
-            [("product", &product), ("tech", &self.inputs.tech), ("design", &self.inputs.design)]
-        {
-            let files = self.paths(plan, given.as_slice(), &["specs", label]);
-            plan.specs.extend(
-                files
-                    .iter()
-                    .filter_map(|file| self.companion(file))
-                    .map(|source| Spec::read(label, source)),
-            );
-        }
-    }
-
-    fn attach_earlier_phases(&self, plan: &mut Plan) {
-        for file in self.paths(plan, &self.inputs.prior, &["prior"]) {
-            if *file == *plan.source.path {
-                self.skip(Skipped::failed(file, "a plan cannot be its own earlier phase"));
-                continue;
-            }
-            let Some(source) = self.companion(&file) else { continue };
-            let earlier = read::plans(source.clone(), Format::Gatewright).remove(0);
-            if earlier.tasks.is_empty() || earlier.tasks.len() > MAX_TASKS {
-                self.skip(Skipped::failed(file, "not a plan in our JSON with 1 to 10,000 tasks"));
-                continue;
-            }
-            plan.concerns.extend(earlier.concerns);
-            plan.tasks.extend(
-                earlier
-                    .tasks
-                    .into_iter()
-                    .map(|task| crate::model::Task { phase: Some(source.path.clone()), ..task }),
-            );
-        }
-    }
-
-    /// A defect that is cited by its name alone, in the folders where defects are kept.
-    fn defect_named(&self, plan: &Plan, name: &str) -> Option<String> {
-        ["defects", "specs/defects"]
-            .iter()
-            .find_map(|folder| self.locate(plan, &format!("{folder}/{name}")))
-    }
-
-    fn attach_defects(&self, plan: &mut Plan) {
-        let mut files = Vec::new();
-        for named in self.paths(plan, &self.inputs.defects, &["specs", "defects"]) {
-            match self.tree.listing(&named).as_deref() {
-                Ok(entries) => {
-                    let is_report = |name: &str| {
-                        path::is_markdown(name)
-                            && !["readme", "template", "_template"]
-                                .contains(&path::stem(name).to_lowercase().as_str())
-                    };
-                    let reports = entries
-                        .iter()
-                        .filter(|entry| entry.kind == Kind::File && is_report(&entry.name));
-                    files.extend(reports.map(|entry| path::join(&named, &entry.name)));
-                }
-                Err(_) => files.push(named),
-            }
-        }
-        plan.defects =
-            files.iter().filter_map(|file| self.companion(file)).map(Defect::read).collect();
-        // A defect that a task cites is read unasked, so that leaving out a flag waives nothing.
-        let cited: std::collections::BTreeSet<&str> = plan
-            .own()
-            .iter()
-            .flat_map(|task| &task.references)
-            .map(|reference| reference.spec.as_str())
-            .collect();
-        let cited =
-            cited.into_iter().filter(|written| path::is_markdown(written)).filter_map(|written| {
-                self.locate(plan, written)
-                    .or_else(|| self.defect_named(plan, written).filter(|_| files.is_empty()))
-            });
-        let unlisted: std::collections::BTreeSet<String> =
-            cited.filter(|file| !files.contains(file)).collect();
-        for defect in unlisted.iter().filter_map(|file| self.read(file).ok()).map(Defect::read) {
-            if defect.class.is_some() && self.accept(defect.source.clone()).is_ok() {
-                plan.defects.push(defect);
-            }
-        }
-        plan.is_defect_driven = !files.is_empty();
     }
 }
 

@@ -4,7 +4,6 @@ use gatewright_source::Span;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::defect::names_file;
 use crate::file;
 use crate::load::Source;
 use crate::model::Plan;
@@ -90,8 +89,7 @@ impl Plan {
         let mut cited: Vec<(&Source, Span)> = Vec::new();
         let inherited = task.parent.into_iter().flat_map(|parent| &self.tasks[parent].references);
         for reference in task.references.iter().chain(inherited) {
-            let defect =
-                self.defects.iter().find(|defect| names_file(&reference.spec, &defect.source.path));
+            let defect = self.defect_of(reference);
             let in_spec = self.spec_of(reference).and_then(|spec| {
                 let requirement = || {
                     spec.cited_by(reference).first().map(|&found| spec.requirements[found].whole)

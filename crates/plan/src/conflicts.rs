@@ -55,7 +55,7 @@ fn sharers(plan: &Plan) -> Vec<(String, Vec<Claim<'_>>)> {
         if task.is_unscheduled || task.status == Status::Cancelled || plan.graph().in_cycle[index] {
             continue;
         }
-        for file in task.files.iter().filter(|file| !file.path.text.trim().is_empty()) {
+        for file in &task.files {
             glob::patterns(&file.path.text)
                 .into_iter()
                 .for_each(|pattern| owners.entry(pattern).or_default().push((index, &file.path)));

@@ -22,16 +22,17 @@ impl Plan {
         let by_path = self.specs.iter().find(|spec| names_file(&reference.spec, &spec.source.path));
         by_path.or_else(|| self.specs.iter().find(is_named))
     }
+
+    pub(crate) fn points_into(&self, reference: &SpecReference, spec: &Spec) -> bool {
+        self.spec_of(reference).is_some_and(|cited| std::ptr::eq(cited, spec))
+    }
 }
 
 impl Spec {
     /// The requirements that a reference names by id, by quoting them or by their heading.
     pub fn cited_by(&self, reference: &SpecReference) -> Vec<usize> {
         if let Some(id) = &reference.id {
-            // `2.1a` is a part of `2.1`.
-            let whole =
-                || self.find(id.trim_end_matches(|letter: char| letter.is_ascii_lowercase()));
-            return self.find(id).or_else(whole).into_iter().collect();
+            return self.find_or_whole(id).into_iter().collect();
         }
         let written = [&reference.requirement, &reference.section]
             .into_iter()
@@ -104,9 +105,7 @@ impl Coverage {
                 &reference.requirement,
             ))
         });
-        for reference in own.filter(|reference| {
-            plan.spec_of(reference).is_some_and(|cited| std::ptr::eq(cited, spec))
-        }) {
+        for reference in own.filter(|reference| plan.points_into(reference, spec)) {
             let cited = spec.cited_by(reference);
             if cited.is_empty() && reference.id.is_none() {
                 coverage.add_paraphrase(spec, reference);

@@ -8,7 +8,7 @@ use gatewright_source::{Span, path};
 
 use crate::glob;
 use crate::load::Source;
-use crate::model::{Plan, Task};
+use crate::model::{Plan, SpecReference, Task};
 use crate::read::pattern::Pattern;
 
 pub(crate) struct Defect {
@@ -57,6 +57,12 @@ impl Defect {
                     .any(|reference| names_file(&reference.spec, &self.source.path))
             })
             .collect()
+    }
+}
+
+impl Plan {
+    pub(crate) fn defect_of(&self, reference: &SpecReference) -> Option<&Defect> {
+        self.defects.iter().find(|defect| names_file(&reference.spec, &defect.source.path))
     }
 }
 

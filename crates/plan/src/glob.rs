@@ -11,8 +11,8 @@ pub(crate) fn normalize(written: &str) -> String {
             _ => parts.push(part),
         }
     }
-    let is_folder = slashed.ends_with('/') || parts.is_empty();
-    parts.join("/") + if is_folder && !parts.is_empty() { "/" } else { "" }
+    let is_folder = slashed.ends_with('/') && !parts.is_empty();
+    parts.join("/") + if is_folder { "/" } else { "" }
 }
 
 /// The lower-case patterns that a written path stands for. Brackets are literal, since web

@@ -36,10 +36,7 @@ impl Plan {
             self.source.text.line_number(span.start())
         });
         if let Some(cycle) = graph.cycles.first() {
-            return Err((
-                line(self.tasks[cycle[0]].id.span),
-                format!("tasks depend on each other in a cycle: {}", self.cycle_path(cycle)),
-            ));
+            return Err((line(self.tasks[cycle[0]].id.span), self.describe_cycle(cycle)));
         }
         if let Some(id) = self
             .own()
@@ -81,14 +78,14 @@ impl Plan {
         })
     }
 
-    /// "1 → 3 → 2 → 1", where each task depends on the next.
-    pub(crate) fn cycle_path(&self, cycle: &[usize]) -> String {
+    /// Gives the path as "1 → 3 → 2 → 1", where each task depends on the next.
+    pub(crate) fn describe_cycle(&self, cycle: &[usize]) -> String {
         const MOST_SHOWN: usize = 30;
         let mut names: Vec<String> =
             cycle.iter().take(MOST_SHOWN).map(|&task| self.tasks[task].name()).collect();
         names.extend(
             (cycle.len() > MOST_SHOWN).then(|| format!("{} more", cycle.len() - MOST_SHOWN)),
         );
-        format!("{} → {}", names.join(" → "), names[0])
+        format!("tasks depend on each other in a cycle: {} → {}", names.join(" → "), names[0])
     }
 }

@@ -99,6 +99,12 @@ impl Spec {
         known.or_else(summarized)
     }
 
+    /// Failing `id` itself, the requirement that it is a part of, as `2.1a` is of `2.1`.
+    pub fn find_or_whole(&self, id: &str) -> Option<usize> {
+        let whole = id.trim_end_matches(|letter: char| letter.is_ascii_lowercase());
+        self.find(id).or_else(|| self.find(whole))
+    }
+
     /// The section that a reference names: by its title, by the last part of "A > B", or in part.
     pub fn section(&self, written: &str) -> Option<&Section> {
         let parts = || {

@@ -61,6 +61,9 @@ impl<'a> View<'a> {
             return "Nothing to check: found no SKILL.md, plugin manifest, agent, command, CLAUDE.md or \
                     AGENTS.md, and no plan (plan.json, Spec Kit, Kiro, OpenSpec or Task Master).".into();
         }
+        if inventory.files == 0 && self.report.findings.is_empty() {
+            return "Nothing could be checked.".into();
+        }
         let visible = self.visible();
         let counts = Severity::WORST_FIRST.map(|severity| {
             (visible.iter().filter(|finding| finding.severity == severity).count(), severity)
@@ -75,12 +78,7 @@ impl<'a> View<'a> {
             true => format!("no findings of {} or above", self.min_severity),
             false => parts.join(", "),
         };
-        if inventory.files == 0
-            && self.report.findings.is_empty()
-            && self.report.skipped.iter().any(|skipped| skipped.failed)
-        {
-            return "Nothing could be checked.".to_owned();
-        }
+
         let subject = match (inventory.skills, inventory.plans) {
             (skills, 0) => count(skills, "skill"),
             (0, plans) => count(plans, "plan"),

@@ -1,5 +1,6 @@
 //! Typed access to JSON that records a fault, and goes on, where a value has the wrong type.
 
+use gatewright_source::Span;
 use gatewright_source::data::{Node, Value};
 use gatewright_source::json::{self, Dialect};
 
@@ -8,7 +9,7 @@ use crate::model::{Fault, Plan, Status, Word};
 /// The plan's JSON, if it is an object.
 pub(super) fn parse(plan: &mut Plan) -> Option<Node> {
     let fault = match json::parse(plan.source.text.as_str(), Dialect::Strict) {
-        Ok(root) if matches!(root.value, Value::Map(_)) => return Some(root),
+        Ok(root) if root.is_map() => return Some(root),
         Ok(root) => Fault::Invalid(
             root.span,
             format!("the plan must be a JSON object, not {}", kind(&root)),
@@ -30,6 +31,11 @@ fn kind(node: &Node) -> &'static str {
         (_, Some("true" | "false")) => "a boolean",
         _ => "a number",
     }
+}
+
+/// The name of a task that has no id.
+pub(super) fn id_by_place(task: &Node, index: usize) -> Word {
+    Word { text: format!("#{}", index + 1), span: Span::sized(task.span.start(), 1) }
 }
 
 pub(super) fn status(task: &Node) -> Status {

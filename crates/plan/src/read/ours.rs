@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use gatewright_source::Span;
 use gatewright_source::data::Node;
 use gatewright_source::text::shorten;
 
@@ -78,10 +77,7 @@ fn task(typed: &mut Typed<'_>, node: &Node, index: usize, is_imported: bool) -> 
     let id = node.get("id").filter(|id| !is_blank(id)).and_then(|id| typed.id(id, "`id`"));
     Task {
         is_unnamed: id.is_none(),
-        id: id.unwrap_or_else(|| Word {
-            text: format!("#{}", index + 1),
-            span: Span::sized(node.span.start(), 1),
-        }),
+        id: id.unwrap_or_else(|| json::id_by_place(node, index)),
         title: typed.text(node, "title"),
         description: typed.text(node, "description"),
         criteria: criteria(typed, node, is_imported),

@@ -82,10 +82,7 @@ fn task(typed: &mut Typed<'_>, node: &Node, index: usize) -> Task {
     let text = [description.text.trim(), details.text.trim()].join("\n\n").trim().to_owned();
     Task {
         is_unnamed: id.is_none(),
-        id: id.unwrap_or_else(|| Word {
-            text: format!("#{}", index + 1),
-            span: Span::sized(node.span.start(), 1),
-        }),
+        id: id.unwrap_or_else(|| json::id_by_place(node, index)),
         title,
         description: Word { text, span: description.span },
         criteria: Vec::from_iter(

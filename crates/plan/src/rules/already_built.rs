@@ -53,10 +53,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
 }
 
 fn by_citation<'s>(plan: &Plan, spec: &'s Spec, task: &Task) -> Option<&'s Requirement> {
-    let own = task
-        .references
-        .iter()
-        .filter(|reference| plan.spec_of(reference).is_some_and(|cited| std::ptr::eq(cited, spec)));
+    let own = task.references.iter().filter(|reference| plan.points_into(reference, spec));
     let cited = own.flat_map(|reference| spec.cited_by(reference));
     cited.map(|index| spec.built_as(&spec.requirements[index])).collect::<Option<Vec<_>>>()?.pop()
 }

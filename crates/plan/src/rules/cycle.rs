@@ -30,11 +30,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             )
         });
         let Some((place, _)) = links.next() else { continue };
-        let finding = out.report(
-            &RULE,
-            place,
-            format!("tasks depend on each other in a cycle: {}", plan.cycle_path(cycle)),
-        );
+        let finding = out.report(&RULE, place, plan.describe_cycle(cycle));
         finding.about(cycle.iter().map(|&task| &plan.tasks[task]));
         links.for_each(|(place, message)| _ = finding.related(place, message));
     }

@@ -1,4 +1,3 @@
-use crate::defect::names_file;
 use crate::rules::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
@@ -30,11 +29,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     }
     for task in plan.own() {
         let is_traced = task.references.iter().any(|reference| {
-            plan.spec_of(reference).is_some()
-                || plan
-                    .defects
-                    .iter()
-                    .any(|defect| names_file(&reference.spec, &defect.source.path))
+            plan.spec_of(reference).is_some() || plan.defect_of(reference).is_some()
         });
         if !is_traced {
             let span =

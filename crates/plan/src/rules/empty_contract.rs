@@ -1,4 +1,3 @@
-use crate::model::Fault;
 use crate::rules::prelude::*;
 
 pub(crate) static RULE: Rule = Rule {
@@ -25,11 +24,8 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let Some(root) = plan.root.as_ref().filter(|_| !plan.is_imported()) else { return };
     if plan.contract("entities").is_empty() && !plan.own().iter().all(Task::is_escalation) {
         let contract = root.field("contract");
-        if contract.is_some_and(|contract| {
-            plan.faults.iter().any(
-                |fault| matches!(fault, Fault::Invalid(span, _) if *span == contract.node.span),
-            )
-        }) {
+        // A contract of the wrong type is `PLAN-INVALID`.
+        if contract.is_some_and(|contract| !contract.node.is_map() && !contract.node.is_null()) {
             return;
         }
         let field = contract

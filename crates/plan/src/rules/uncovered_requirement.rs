@@ -65,6 +65,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             .collect();
         let cited = owed.iter().filter(|&&index| is_covered(index)).count();
         let citing = if plan.is_imported() { citing_share(plan) } else { 1.0 };
+        let is_loosely_cited = citing < 0.8 || is_single_citation(plan);
         let cites_enough = match plan.format {
             Format::Gatewright => true,
             Format::SpecKit => cited * 5 >= owed.len() * 4,
@@ -91,8 +92,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             if coverage.is_doubtful[index]
                 || parent.is_some()
                 || !has_product
-                || citing < 0.8
-                || is_single_citation(plan)
+                || is_loosely_cited
                 || may_be_done_uncited(plan, spec, requirement)
             {
                 finding.severity(Severity::Medium).confidence(Confidence::Medium);

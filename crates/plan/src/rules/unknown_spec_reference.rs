@@ -131,26 +131,19 @@ fn leading_id<'r>(spec: &Spec, reference: &'r SpecReference) -> Option<&'r str> 
 fn lacks_id(plan: &Plan, spec: &Spec, id: &str) -> bool {
     let is_written =
         || id.contains(char::is_alphabetic) && has_any(spec.source.text.as_str(), &[id]);
-    // `3.1a` is a part of 3.1.
-    let is_part = || {
-        plan.is_imported()
-            && spec.find(id.trim_end_matches(|letter: char| letter.is_ascii_lowercase())).is_some()
+    let is_undefined = if plan.is_imported() {
+        spec.find_or_whole(id).is_none() && spec.has_ids_like(id)
+    } else {
+        spec.find(id).is_none()
     };
-    spec.find(id).is_none()
-        && (!plan.is_imported() || spec.has_ids_like(id))
-        && !is_part()
-        && !is_written()
+    is_undefined && !is_written()
 }
 
 fn is_unknown_spec(plans: &Plans<'_>, plan: &Plan, reference: &SpecReference) -> bool {
     let written = reference.spec.to_lowercase();
     let is_label =
         has_any(&written, &["product", "tech*", "design"]) && !path::is_markdown(&written);
-    let is_defect = plan.is_defect_driven
-        || plan
-            .defects
-            .iter()
-            .any(|defect| crate::defect::names_file(&reference.spec, &defect.source.path));
+    let is_defect = plan.is_defect_driven || plan.defect_of(reference).is_some();
     !plan.specs.is_empty()
         && !written.is_empty()
         && !is_label

@@ -9,7 +9,8 @@ use gatewright_findings::Severity;
 #[command(
     name = "gatewright",
     version,
-    after_help = "Exit codes: 0 passed, 1 a gate failed, 2 bad usage or an input that could not be read."
+    after_help = "Exit codes: 0 passed, 1 a gate failed, 2 bad usage or an input that could not be read, \
+                  3 waiting for an agent or a person."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -18,11 +19,15 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Find the faults in skills and plans
+    /// Find the faults in skills, plans and preflights
     Check(Check),
+    /// Take a project idea through five gated phases before anything is built
+    Preflight(crate::preflight::Arguments),
     /// Check, import, show and brief from plans
     #[command(subcommand)]
     Plan(crate::plan::Command),
+    #[command(flatten)]
+    Workflow(crate::workflow::Command),
     /// Score a repository of skills; exit 0 only when it is ready
     Readiness {
         /// The folder to score
@@ -56,8 +61,12 @@ pub enum Command {
         format: PageFormat,
     },
     /// Write a gatewright.toml in this folder
-    Init,
-    /// Print the JSON Schema of the config or of a report
+    Init {
+        /// Also install the skills that teach this coding agent to drive the workflows
+        #[arg(long, value_delimiter = ',', value_parser = gatewright_engine::hosts::HOSTS.map(|(name, _)| name))]
+        host: Vec<String>,
+    },
+    /// Print the JSON Schema of the config, a report or an answer
     Schema {
         #[arg(value_enum)]
         name: SchemaName,
@@ -141,7 +150,7 @@ pub enum PageFormat {
     Markdown,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum DataFormat {
     #[default]
     Text,
@@ -161,4 +170,17 @@ pub enum SchemaName {
     Plan,
     PlanShow,
     PlanBrief,
+    #[value(alias = "run", alias = "next", alias = "status")]
+    Workflow,
+    Runs,
+    Preflight,
+    PreflightGate,
+    #[value(alias = "purpose")]
+    AnswerPurpose,
+    #[value(alias = "absences")]
+    AnswerAbsences,
+    #[value(alias = "architecture")]
+    AnswerArchitecture,
+    #[value(alias = "challenge")]
+    AnswerChallenge,
 }

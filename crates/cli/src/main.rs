@@ -3,16 +3,21 @@
 mod arguments;
 mod check;
 mod console;
+mod driver;
+mod input;
 mod plan;
+mod preflight;
 mod reference;
 mod reports;
+mod terminal;
+mod workflow;
 
 use std::process::ExitCode;
 use std::time::SystemTime;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
-use gatewright_engine::{Environment, config};
+use gatewright_engine::Environment;
 use gatewright_source::Error;
 use gatewright_source::files::{Disk, Files};
 
@@ -25,6 +30,7 @@ enum Exit {
     Passed = 0,
     GateFailed = 1,
     BadInput = 2,
+    Waiting = 3,
 }
 
 impl Exit {
@@ -60,10 +66,26 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Explain { rule, format } => reference::explain(&rule, format),
         Command::Schema { name } => reference::schema(name),
         Command::Completions { shell } => reference::completions(shell),
-        Command::Init => {
-            config::init(environment)?;
-            console::print(&format!("Wrote {}.\n", config::FILE_NAME))?;
-            Ok(Exit::Passed)
+        Command::Init { host } => init(environment, &host),
+        Command::Preflight(arguments) => preflight::run(environment, arguments),
+        Command::Workflow(command) => workflow::run(environment, command),
+    }
+}
+
+fn init(environment: Environment<'_>, hosts: &[String]) -> Result<Exit, Error> {
+    use gatewright_engine::{config, hosts};
+    if hosts.is_empty() || !config::exists(environment) {
+        config::init(environment)?;
+        console::print(&format!("Wrote {}.\n", config::FILE_NAME))?;
+    }
+    for host in hosts {
+        for (file, is_new) in hosts::install(environment, host)? {
+            console::print(&if is_new {
+                format!("Wrote {file}.\n")
+            } else {
+                format!("{file} is up to date.\n")
+            })?;
         }
     }
+    Ok(Exit::Passed)
 }

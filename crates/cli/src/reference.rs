@@ -6,6 +6,7 @@ use gatewright_engine::tokens::TokenReport;
 use gatewright_engine::{RULES, Report, SCHEMA};
 use gatewright_findings::baseline::Baseline;
 use gatewright_findings::selection;
+use gatewright_preflight::{artifact, workflow};
 use gatewright_report::json;
 use gatewright_report::rules::{self, RuleEntry, RuleList};
 use gatewright_source::Error;
@@ -61,7 +62,19 @@ pub fn schema(name: SchemaName) -> Result<Exit, Error> {
         SchemaName::Plan => schema_for!(gatewright_plan::file::PlanFile),
         SchemaName::PlanShow => schema_for!(Versioned<gatewright_plan::schedule::Schedule>),
         SchemaName::PlanBrief => schema_for!(Versioned<gatewright_plan::brief::Brief>),
+        SchemaName::Workflow => schema_for!(Versioned<gatewright_workflow::State>),
+        SchemaName::Runs => schema_for!(Versioned<crate::workflow::RunList>),
+        SchemaName::Preflight => schema_for!(artifact::Artifacts),
+        SchemaName::PreflightGate => schema_for!(gatewright_engine::preflights::Gate),
+        SchemaName::AnswerPurpose => return answer::<artifact::Purpose>(),
+        SchemaName::AnswerAbsences => return answer::<artifact::AbsenceMap>(),
+        SchemaName::AnswerArchitecture => return answer::<workflow::DesignAnswer>(),
+        SchemaName::AnswerChallenge => return answer::<workflow::ChallengeAnswer>(),
     }))
+}
+
+fn answer<T: schemars::JsonSchema>() -> Result<Exit, Error> {
+    print(&json(&gatewright_workflow::schema::for_answer::<T>()))
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<Exit, Error> {

@@ -1,13 +1,10 @@
 //! `gatewright readiness` and `gatewright tokens`.
 
-use std::io::Read;
-
 use gatewright_engine::tokens::{FileTokens, TokenReport};
 use gatewright_engine::{Environment, SCHEMA};
 use gatewright_report as report;
 use gatewright_skills::readiness::Level;
 use gatewright_source::Error;
-use gatewright_source::files::{Content, INPUT_LIMIT, whole_text};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -60,12 +57,5 @@ pub fn tokens(
 }
 
 fn count_standard_input() -> Result<FileTokens, Error> {
-    const NAME: &str = "standard input";
-    let mut bytes = Vec::new();
-    std::io::stdin()
-        .take(INPUT_LIMIT + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| Error::io(NAME, &error))?;
-    let text = whole_text(NAME, Content { size: bytes.len() as u64, bytes }, INPUT_LIMIT)?;
-    Ok(FileTokens::of("-".into(), &text, true))
+    Ok(FileTokens::of("-".into(), &crate::input::standard_input()?, true))
 }

@@ -4,6 +4,7 @@ use gatewright_findings::reported::Reported;
 use gatewright_findings::selection::{self, Selection};
 use gatewright_findings::{Safety, merge_causes};
 use gatewright_plan::{Inputs, Plans, has_no_override};
+use gatewright_preflight::Preflights;
 use gatewright_skills::readiness::{self as scoring, Facts, Readiness};
 use gatewright_skills::{Settings, Workspace};
 use gatewright_source::tree::Tree;
@@ -17,7 +18,7 @@ use crate::fix::{self, Rewrite};
 use crate::locate::Locator;
 use crate::mask::Masks;
 use crate::project::{self, Project};
-use crate::{Environment, RULES, SCHEMA, plans, suppress};
+use crate::{Environment, RULES, SCHEMA, plans, preflights, suppress};
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -29,6 +30,8 @@ pub struct Request {
     pub follow_links: bool,
     /// Check plans alone, against these files.
     pub plan_inputs: Option<Inputs>,
+    /// Leave out plans, preflights and profiles.
+    pub skills_only: bool,
     /// Work out the rewrites for fixes up to this risk.
     pub fixes: Option<Safety>,
 }
@@ -45,6 +48,20 @@ pub struct Report {
     pub baselined: usize,
     /// How many fixes were applied.
     pub fixed: usize,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            schema: SCHEMA,
+            inventory: Inventory::default(),
+            skipped: Vec::new(),
+            findings: Vec::new(),
+            suppressed: 0,
+            baselined: 0,
+            fixed: 0,
+        }
+    }
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -81,12 +98,12 @@ pub fn readiness(
     folder: &str,
 ) -> Result<(Readiness, Outcome), Error> {
     environment.real(folder).map_err(|error| Error::io(folder, &error))?;
-    let request = Request { paths: vec![folder.to_owned()], ..Request::default() };
+    let request =
+        Request { paths: vec![folder.to_owned()], skills_only: true, ..Request::default() };
     let mut facts = Facts::default();
-    let mut outcome = run(environment, &request, &mut |workspace| {
+    let outcome = run(environment, &request, &mut |workspace| {
         facts = Facts::gather(workspace, |file| environment.show(file))
     })?;
-    outcome.report.findings.retain(|finding| !finding.rule.starts_with("PLAN-"));
     Ok((scoring::assess(facts, &outcome.report.findings), outcome))
 }
 
@@ -111,15 +128,7 @@ fn run(
         .map(|inputs| plans::resolve_inputs(environment, inputs))
         .transpose()?;
     let (projects, unreachable) = project::resolve(environment, &request.paths)?;
-    let report = Report {
-        schema: SCHEMA,
-        inventory: Inventory::default(),
-        skipped: Vec::new(),
-        findings: Vec::new(),
-        suppressed: 0,
-        baselined: 0,
-        fixed: 0,
-    };
+    let report = Report::default();
     let fail_on =
         projects.iter().map(|project| project.config.fail_on).min().unwrap_or(FailOn::High);
     let mut run = Run {
@@ -177,17 +186,31 @@ impl Run<'_> {
         let no_files = Walk::default();
         let (plans, skill_files) = match &self.plan_inputs {
             Some(inputs) => (plans::load_named(project, &tree, &walk, inputs), &no_files),
+            None if request.skills_only => (Plans::load(&tree, &no_files, None, None), &walk),
             None => (Plans::load(&tree, &walk, None, None), &walk),
+        };
+        let checks_all = self.plan_inputs.is_none() && !request.skills_only;
+        let preflights = if checks_all {
+            preflights::load(project, &tree, &walk)
+        } else {
+            Preflights::default()
         };
         let workspace = Workspace::load(&tree, skill_files, &settings);
         inspect(&workspace);
         self.skip(&walk.skipped);
         self.skip(&workspace.skipped);
         self.skip(&plans.skipped);
+        self.skip(&preflights.skipped);
 
-        let found = gatewright_skills::check(&workspace).merged(gatewright_plan::check(&plans));
+        let found = gatewright_skills::check(&workspace)
+            .merged(gatewright_plan::check(&plans))
+            .merged(preflights.check());
         let text_of = |file: &str| {
-            workspace.document(file).map(|document| &document.text).or_else(|| plans.text(file))
+            workspace
+                .document(file)
+                .map(|document| &document.text)
+                .or_else(|| plans.text(file))
+                .or_else(|| preflights.text(file))
         };
         let masks = Masks::new(&found.secrets, text_of);
         let mut comments = workspace.suppressions();
@@ -237,6 +260,8 @@ impl Run<'_> {
         report.suppressed += suppressed;
         report.inventory.skills += workspace.skill_count();
         report.inventory.plans += plans.count;
-        report.inventory.files += workspace.documents().count() + plans.file_count();
+        report.inventory.preflights += preflights.count;
+        report.inventory.files +=
+            workspace.documents().count() + plans.file_count() + preflights.file_count();
     }
 }

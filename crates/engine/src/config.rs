@@ -297,3 +297,9 @@ pub fn init(environment: Environment<'_>) -> Result<(), Error> {
         Change { path: path::join(folder, FILE_NAME), before: None, after: content.into_bytes() };
     write_all(folder, &[change]).map_err(|error| environment.show_error(error))
 }
+
+/// Whether some config applies in the working folder.
+pub fn exists(environment: Environment<'_>) -> bool {
+    let (_, folder) = crate::project::surroundings(environment, environment.working_folder);
+    !files_in(environment.files, &folder).is_empty()
+}

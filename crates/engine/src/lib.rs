@@ -6,9 +6,11 @@ pub mod baselines;
 mod check;
 pub mod config;
 pub mod fix;
+pub mod hosts;
 mod locate;
 mod mask;
 pub mod plans;
+pub mod preflights;
 mod project;
 mod suppress;
 pub mod tokens;
@@ -25,8 +27,13 @@ pub const SCHEMA: u32 = 1;
 
 /// Every rule, sorted by id.
 pub static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
-    let mut rules =
-        [gatewright_skills::RULES, gatewright_plan::RULES, &[&suppression::UNUSED]].concat();
+    let mut rules = [
+        gatewright_skills::RULES,
+        gatewright_plan::RULES,
+        gatewright_preflight::RULES,
+        &[&suppression::UNUSED],
+    ]
+    .concat();
     rules.sort_by_key(|rule| rule.id);
     rules
 });
@@ -49,6 +56,11 @@ impl Environment<'_> {
 
     pub fn real(&self, typed: &str) -> std::io::Result<(String, Kind)> {
         self.files.real(&self.absolute(typed))
+    }
+
+    /// The top of the project that the working folder is in, where runs and artifacts are kept.
+    pub fn project_root(&self) -> String {
+        project::surroundings(*self, self.working_folder).0
     }
 
     /// A path as the user sees it.

@@ -65,7 +65,7 @@ pub(crate) fn resolve(
 }
 
 /// The project's top folder, and the folder whose config applies.
-fn surroundings(environment: Environment<'_>, folder: &str) -> (String, String) {
+pub(crate) fn surroundings(environment: Environment<'_>, folder: &str) -> (String, String) {
     let files = environment.files;
     let repository =
         path::ancestors(folder).find(|folder| files.real(&path::join(folder, ".git")).is_ok());

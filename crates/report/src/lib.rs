@@ -4,11 +4,12 @@
 
 pub mod brief;
 pub mod diff;
-pub mod escape;
+
 pub mod github;
 pub mod markdown;
 pub mod readiness;
 pub mod rules;
+pub mod run;
 pub mod sarif;
 pub mod schedule;
 mod style;
@@ -16,6 +17,7 @@ mod summary;
 pub mod text;
 pub mod tokens;
 
+pub use gatewright_source::escape;
 pub use summary::View;
 
 /// One JSON document, with a line end.

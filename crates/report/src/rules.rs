@@ -82,7 +82,7 @@ pub fn explain(rule: &Rule) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn wrap(paragraph: &str) -> String {
+pub(crate) fn wrap(paragraph: &str) -> String {
     const WIDTH: usize = 88;
     let mut lines: Vec<String> = Vec::new();
     for word in paragraph.split(' ') {

@@ -59,7 +59,8 @@ impl<'a> View<'a> {
         let inventory = &self.report.inventory;
         if inventory.files == 0 && !self.report.skipped.iter().any(|skipped| skipped.failed) {
             return "Nothing to check: found no SKILL.md, plugin manifest, agent, command, CLAUDE.md or \
-                    AGENTS.md, and no plan (plan.json, Spec Kit, Kiro, OpenSpec or Task Master).".into();
+                    AGENTS.md, no plan (plan.json, Spec Kit, Kiro, OpenSpec or Task Master) and no \
+                    preflight.".into();
         }
         if inventory.files == 0 && self.report.findings.is_empty() {
             return "Nothing could be checked.".into();
@@ -79,11 +80,20 @@ impl<'a> View<'a> {
             false => parts.join(", "),
         };
 
-        let subject = match (inventory.skills, inventory.plans) {
-            (skills, 0) => count(skills, "skill"),
-            (0, plans) => count(plans, "plan"),
-            (skills, plans) => format!("{} and {}", count(skills, "skill"), count(plans, "plan")),
-        };
+        let kinds = [
+            (inventory.skills, "skill"),
+            (inventory.plans, "plan"),
+            (inventory.preflights, "preflight"),
+            (inventory.profiles, "profile"),
+        ];
+        let mut present: Vec<String> = kinds
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|&(number, noun)| count(number, noun))
+            .collect();
+        let last = present.pop().unwrap_or_else(|| count(0, "skill"));
+        let subject =
+            if present.is_empty() { last } else { format!("{} and {last}", present.join(", ")) };
         format!("Checked {subject} ({}): {result}.", count(inventory.files, "file"))
     }
 

@@ -3,6 +3,7 @@
 use gatewright_findings::{Findings, Rule};
 use gatewright_source::Span;
 use gatewright_source::phrases::{has_any, occurrences, sentence_start};
+use gatewright_source::words::is_english;
 
 use crate::document::{Document, Role};
 use crate::workspace::Workspace;
@@ -94,33 +95,6 @@ pub(crate) fn affirmed<'t>(text: &'t str, phrases: &'t [&str]) -> impl Iterator<
         let clause = before.rsplit([';', ':']).next().unwrap_or(before);
         !has_any(clause.rsplit(" but ").next().unwrap_or(clause), NEGATIONS)
     })
-}
-
-fn is_english(lower: &str) -> bool {
-    const ENGLISH: &[&str] = &["the", "and", "of", "when", "with", "this", "that", "or", "it"];
-    const OTHER: &[&str] = &[
-        "el", "la", "los", "las", "que", "para", "una", "cuando", "de", "del", "y", "le", "les",
-        "des", "et", "pour", "une", "quand", "du", "der", "das", "und", "wenn", "für", "mit",
-        "ein", "eine", "den", "quando", "uma", "não", "il", "che", "di", "het", "een", "voor",
-        "och", "att", "dan", "yang", "untuk", "ve", "bir", "için", "się", "gdy", "na", "và", "của",
-        "khi", "ja", "og",
-    ];
-    let (ascii, other_letters) = (lower.chars().filter(|character| character.is_alphabetic()))
-        .fold(
-            (0, 0),
-            |(ascii, other), letter| {
-                if letter.is_ascii() { (ascii + 1, other) } else { (ascii, other + 1) }
-            },
-        );
-    let words = || {
-        lower
-            .split(|character: char| !character.is_alphabetic())
-            .filter(|word| (1..=6).contains(&word.len()))
-    };
-    const SURE: usize = 5;
-    let english = words().filter(|word| ENGLISH.contains(word)).take(SURE).count();
-    other_letters * 12 <= ascii
-        && (english == SURE || english >= words().filter(|word| OTHER.contains(word)).count())
 }
 
 /// The signs that text holds knowledge which several skills could share.

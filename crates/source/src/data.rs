@@ -71,6 +71,26 @@ impl Node {
         self.field(key).map(|field| &field.node)
     }
 
+    /// Where a JSON pointer leads, or the nearest thing on its way that exists. A list or a map
+    /// is shown by its key, and failing that by its first character.
+    pub fn span_at(&self, pointer: &str) -> Span {
+        let (mut node, mut key_span) = (self, None);
+        for step in pointer.split('/').skip(1) {
+            let item = || node.list()?.get(step.parse::<usize>().ok()?);
+            (node, key_span) =
+                match (node.field(&step.replace("~1", "/").replace("~0", "~")), item()) {
+                    (Some(field), _) => (&field.node, Some(field.key_span)),
+                    (_, Some(item)) => (item, None),
+                    _ => break,
+                };
+        }
+        let first_key = node.fields().first().map(|field| field.key_span);
+        match node.value {
+            Value::Scalar(..) if !node.span.is_empty() => node.span,
+            _ => key_span.or(first_key).unwrap_or(Span::sized(node.span.start(), 1)),
+        }
+    }
+
     pub fn is_null(&self) -> bool {
         self.is_plain() && self.text() == Some("null")
     }

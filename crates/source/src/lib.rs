@@ -4,6 +4,7 @@
 
 pub mod data;
 mod error;
+pub mod escape;
 pub mod files;
 pub mod front_matter;
 pub mod git;
@@ -19,6 +20,7 @@ pub mod text;
 pub mod tokens;
 pub mod tree;
 pub mod walk;
+pub mod words;
 pub mod write;
 pub mod yaml;
 

@@ -17,9 +17,20 @@ pub struct Change {
     pub after: Vec<u8>,
 }
 
+/// How the name of a file starts until it is renamed into place.
+pub const STAGED_PREFIX: &str = ".gatewright-";
+
+pub struct FolderLock {
+    _handle: Option<File>,
+}
+
 /// Locks `folder`, checks that no file has changed, stages them all, and only then renames.
 pub fn write_all(folder: &str, changes: &[Change]) -> Result<(), Error> {
-    let _lock = lock(folder)?;
+    write_locked(&lock(folder)?, changes)
+}
+
+/// `write_all`, for a caller that has more to do under the same lock.
+pub fn write_locked(_: &FolderLock, changes: &[Change]) -> Result<(), Error> {
     let mut staged = Vec::new();
     for change in changes {
         staged.push(stage(change).map_err(|error| cannot_write(change, &error))?);
@@ -44,7 +55,7 @@ fn cannot_write(change: &Change, error: &io::Error) -> Error {
 fn stage(change: &Change) -> io::Result<TempPath> {
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);
     let mut staged = tempfile::Builder::new()
-        .prefix(".gatewright-")
+        .prefix(STAGED_PREFIX)
         .make_in(path::parent(&change.path), create)?;
     if let Ok(original) = fs::metadata(&change.path) {
         staged.as_file().set_permissions(original.permissions())?;
@@ -56,13 +67,13 @@ fn stage(change: &Change) -> io::Result<TempPath> {
 
 /// The lock is on a folder because files are replaced by renaming. Where folders cannot be locked,
 /// the check that files are unchanged stands alone.
-fn lock(folder: &str) -> Result<Option<File>, Error> {
-    let Ok(handle) = File::open(folder) else { return Ok(None) };
+pub fn lock(folder: &str) -> Result<FolderLock, Error> {
+    let Ok(handle) = File::open(folder) else { return Ok(FolderLock { _handle: None }) };
     for _ in 0..100 {
         match handle.try_lock() {
-            Ok(()) => return Ok(Some(handle)),
+            Ok(()) => return Ok(FolderLock { _handle: Some(handle) }),
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(50)),
-            Err(TryLockError::Error(_)) => return Ok(None),
+            Err(TryLockError::Error(_)) => return Ok(FolderLock { _handle: None }),
         }
     }
     Err(Error::new(folder, "another process is writing here").hint("try again when it has ended"))

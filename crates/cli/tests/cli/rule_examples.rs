@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::plan_fixture::plan;
+use crate::preflight_fixture;
 use crate::sandbox::*;
 
 fn expand(path: &str, example: &str) -> Vec<u8> {
@@ -32,7 +33,16 @@ fn expand(path: &str, example: &str) -> Vec<u8> {
 fn lay_out(files: &Value) -> Sandbox {
     let sandbox = Sandbox::new();
     for file in files.as_array().unwrap() {
-        sandbox.write(text(&file["path"]), expand(text(&file["path"]), text(&file["text"])));
+        let (path, example) = (text(&file["path"]), text(&file["text"]));
+        if let Some(edits) = example.strip_prefix("⟨as in an approved preflight, except⟩\n") {
+            preflight_fixture::write_foreign(&sandbox, "idea");
+            match edits.trim() {
+                "⟨no such file⟩" => std::fs::remove_file(sandbox.root.join(path)).unwrap(),
+                edits => preflight_fixture::edit_file(&sandbox, path, edits),
+            }
+            continue;
+        }
+        sandbox.write(path, expand(path, example));
     }
     sandbox.commit();
     sandbox

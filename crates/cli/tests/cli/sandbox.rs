@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -132,6 +133,27 @@ impl Sandbox {
         Run::of(&mut self.command(line), "")
     }
 
+    /// `line`, then arguments that may hold spaces. Programs can be found.
+    pub fn run_with(&self, line: &str, more: &[&str]) -> Run {
+        Run::of(self.command(line).args(more).env("PATH", "/usr/bin:/bin"), "")
+    }
+
+    /// Every file below `folder`, git's own left out, with its bytes.
+    pub fn tree(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let (mut files, mut pending) = (BTreeMap::new(), vec![self.root.join(folder)]);
+        while let Some(path) = pending.pop() {
+            if path.is_file() {
+                let name = path.strip_prefix(self.root.join(folder)).unwrap().to_str().unwrap();
+                files.insert(name.to_owned(), fs::read(&path).unwrap());
+            } else if !path.ends_with(".git") {
+                pending.extend(
+                    fs::read_dir(path).into_iter().flatten().map(|entry| entry.unwrap().path()),
+                );
+            }
+        }
+        files
+    }
+
     pub fn json(&self, line: &str) -> Value {
         self.run(&format!("{line} --format json")).json()
     }
@@ -175,14 +197,15 @@ impl Run {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        // A command that refuses its input need not read all of it.
+        child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
         let output = child.wait_with_output().unwrap();
         let (stdout, stderr) =
             (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
         let code = output
             .status
             .code()
-            .filter(|code| *code <= 2)
+            .filter(|code| *code <= 3)
             .unwrap_or_else(|| panic!("crashed: {stderr}"));
         Self { code, stdout, stderr }
     }

@@ -27,7 +27,7 @@ pub fn terminal(text: &str) -> Cow<'_, str> {
 }
 
 /// A message as Markdown: its back-quoted parts stay code, and nothing else is markup.
-pub(crate) fn markdown(message: &str) -> String {
+pub fn markdown(message: &str) -> String {
     let message = terminal(message);
     let closed = message.matches('`').count() / 2 * 2;
     let mut safe = String::with_capacity(message.len());
@@ -58,6 +58,6 @@ pub(crate) fn markdown(message: &str) -> String {
 }
 
 /// `text` as a Markdown code span.
-pub(crate) fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     format!("`{}`", if text.is_empty() { " ".into() } else { terminal(text).replace('`', "'") })
 }

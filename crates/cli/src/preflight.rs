@@ -1,0 +1,166 @@
+//! `gatewright preflight`.
+
+use clap::{Args, Subcommand};
+use gatewright_engine::{Environment, preflights};
+use gatewright_findings::Severity;
+use gatewright_preflight::artifact::Kind;
+use gatewright_preflight::workflow::{Inputs, NAME};
+use gatewright_preflight::{STAGING, claims_approval, slug};
+use gatewright_report::escape::terminal;
+use gatewright_report::{self as report, View};
+use gatewright_source::files::{self, INPUT_LIMIT, read_text};
+use gatewright_source::{Error, path};
+
+use crate::arguments::DataFormat;
+use crate::driver::DriverFlags;
+use crate::{Exit, console, input, workflow};
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The idea in the person's own words, or `-` for standard input
+    #[arg(required = true)]
+    file: Option<String>,
+    /// The preflight's name [default: from the description's first words]
+    #[arg(long, allow_hyphen_values = true)]
+    slug: Option<String>,
+    /// The folder for the artifacts [default: .gatewright/preflight/SLUG]
+    #[arg(long, value_name = "DIR")]
+    out: Option<String>,
+    /// Revise the approved preflight of this slug, in a new folder beside it
+    #[arg(long)]
+    reopen: bool,
+    /// The output format
+    #[arg(long, value_enum, default_value_t)]
+    format: DataFormat,
+    #[command(flatten)]
+    driver: DriverFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Exit 0 only for an approved, unaltered preflight
+    Gate {
+        /// Its slug, or the path of its folder
+        slug: String,
+        /// Its folder, if it was run with --out
+        #[arg(long, value_name = "DIR")]
+        out: Option<String>,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: DataFormat,
+    },
+}
+
+pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
+    match arguments.command {
+        Some(Command::Gate { slug, out, format }) => {
+            gate(environment, &locate(environment, &slug, out)?, format)
+        }
+        None => start(environment, arguments).map_err(|error| environment.show_error(error)),
+    }
+}
+
+fn invalid_slug(flag: &str, slug: &str) -> Error {
+    Error::new(flag, format!("`{slug}` is not a slug"))
+        .hint("use 1 to 64 of a-z, 0-9 and `-`, with no `-` at either end")
+}
+
+fn start(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
+    let Arguments { file, slug, out, reopen, format, driver, .. } = arguments;
+    if let Some(slug) = slug.as_ref().filter(|slug| !slug::is_valid(slug)) {
+        return Err(invalid_slug("--slug", slug));
+    }
+    let description = input::filled(&file.unwrap_or_default(), "the description")?;
+    let slug = slug.unwrap_or_else(|| slug::derive(&description));
+    let root = environment.project_root();
+    let folder = match &out {
+        Some(out) => output_folder(environment, out)?,
+        None => path::join(&root, &format!("{STAGING}/{slug}")),
+    };
+    let approval =
+        read_text(environment.files, &path::join(&folder, &Kind::Approval.json()), INPUT_LIMIT);
+    match (approval.is_ok_and(|text| claims_approval(text.as_str())), reopen) {
+        (false, true) => {
+            return Err(Error::new(folder, "there is no approved preflight here to reopen")
+                .hint("name it with --slug or --out, or leave out --reopen"));
+        }
+        (true, false) => console::note(&format!(
+            "{} is approved and stays as it is; this run gets a new folder. --reopen would build on it.",
+            environment.show(&folder)
+        )),
+        _ => {}
+    }
+    let driver = driver.resolve()?;
+    // A path inside the project is stored from its top, so that the project can be moved.
+    let out = out.map(|_| {
+        path::below(&folder, &root).filter(|below| !below.is_empty()).unwrap_or(&folder).to_owned()
+    });
+    let inputs = serde_json::json!(Inputs { description, slug, out, reopen });
+    workflow::proceed(
+        environment,
+        workflow::start_or_resume(environment, NAME, inputs)?,
+        driver,
+        format,
+    )
+}
+
+fn output_folder(environment: Environment<'_>, typed: &str) -> Result<String, Error> {
+    match environment.real(typed) {
+        Ok((real, files::Kind::Folder)) => Ok(real),
+        Ok(_) => Err(Error::new(typed, "not a folder")),
+        Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::io(typed, &error)),
+        Err(_) if std::path::Path::new(typed).is_absolute() => {
+            Ok(environment.absolute(typed.trim_end_matches('/')))
+        }
+        Err(_) => Ok(path::join(environment.working_folder, typed)),
+    }
+}
+
+/// The staged folder of that slug, else the one that a run of it wrote, else a folder of that name.
+fn locate(environment: Environment<'_>, named: &str, out: Option<String>) -> Result<String, Error> {
+    let is_folder =
+        |folder: &String| matches!(environment.files.real(folder), Ok((_, files::Kind::Folder)));
+    let (root, as_path) =
+        (environment.project_root(), environment.absolute(out.as_deref().unwrap_or(named)));
+    if out.is_some() || !slug::is_valid(named) {
+        return Some(as_path)
+            .filter(|folder| out.is_some() || is_folder(folder))
+            .ok_or_else(|| invalid_slug("preflight gate", named));
+    }
+    let staged = path::join(&root, &format!("{STAGING}/{named}"));
+    let runs = workflow::runs(environment);
+    let states = runs
+        .ids()
+        .into_iter()
+        .rev()
+        .filter_map(|id| runs.open(&id).and_then(|run| run.state()).ok());
+    let written =
+        states.filter(|state| state.standing.details.get("slug").is_some_and(|slug| slug == named));
+    let written = written.flat_map(|state| state.standing.artifacts);
+    let written = written.map(|folder| {
+        environment.absolute(&std::path::Path::new(&root).join(folder).to_string_lossy())
+    });
+    let mut places = std::iter::once(staged.clone()).chain(written).chain([as_path]);
+    Ok(places.find(is_folder).unwrap_or(staged))
+}
+
+fn gate(environment: Environment<'_>, folder: &str, format: DataFormat) -> Result<Exit, Error> {
+    let gate = preflights::gate(environment, folder)?;
+    let view = View { report: &gate.report, min_severity: Severity::High, unfolded: false };
+    let has_faults =
+        gate.report.findings.iter().any(|finding| finding.severity >= view.min_severity);
+    let findings = if has_faults { report::text::render(&view) } else { String::new() };
+    let verdict = if gate.passed { "passes" } else { "does not pass" };
+    match format {
+        DataFormat::Text => console::print(&format!(
+            "{findings}{} {verdict}: {}.\n",
+            terminal(&gate.path),
+            gate.reason
+        )),
+        DataFormat::Json => console::print_json(&gate),
+    }?;
+    Ok(Exit::of(false, !gate.passed))
+}

@@ -1,0 +1,116 @@
+//! Carries out the effects that need nobody's answer.
+
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, io};
+
+use gatewright_source::files::{Disk, Files, INPUT_LIMIT, read_text};
+use gatewright_source::write::{self, Change, STAGED_PREFIX};
+use gatewright_source::{Error, path};
+use gatewright_workflow::{Command, Effect, Finished, Settled, Snapshot, Write};
+
+use crate::process::{self, End};
+use crate::secrets::Secrets;
+
+pub(crate) fn settle(root: &str, effect: &Effect) -> Result<Settled, Error> {
+    match effect {
+        Effect::Ask(request) => Err(Error::new(&request.id, "a request needs an answer")),
+        Effect::Read { paths } => {
+            let files = paths.iter().map(|file| snapshot(root, file)).collect::<Result<_, _>>()?;
+            Ok(Settled::Read { files })
+        }
+        Effect::Write(changes) => write(root, changes).map(|written| Settled::Write { written }),
+        Effect::Command(command) => finish(root, process::shell(&command.words), command),
+        Effect::Git(command) => {
+            let mut git = std::process::Command::new("git");
+            git.args(&command.words).env("GIT_TERMINAL_PROMPT", "0");
+            finish(root, git, command)
+        }
+    }
+}
+
+fn resolve(root: &str, file: &str) -> String {
+    if Path::new(file).is_absolute() { file.to_owned() } else { path::join(root, file) }
+}
+
+fn snapshot(root: &str, file: &str) -> Result<Snapshot, Error> {
+    let absolute = resolve(root, file);
+    let text = match fs::metadata(&absolute) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        _ => Some(read_text(&Disk, &absolute, INPUT_LIMIT)?.verbatim()),
+    };
+    Ok(Snapshot { path: file.to_owned(), text })
+}
+
+fn write(root: &str, wanted: &Write) -> Result<bool, Error> {
+    let folder = resolve(root, &wanted.folder);
+    let (real, _) = (fs::create_dir_all(&folder).and_then(|()| Disk.real(&folder)))
+        .map_err(|error| Error::io(&folder, &error))?;
+    let lock = write::lock(&real)?;
+    for earlier in &wanted.unchanged {
+        let now = snapshot(root, &earlier.path)?;
+        let is_at = |name: &str| path::join(&folder, name) == resolve(root, &earlier.path);
+        // A write that a kill cut short has made some of its own changes already.
+        let is_own_change = match &now.text {
+            Some(text) => wanted.files.iter().any(|file| is_at(&file.name) && file.text == *text),
+            None => wanted.remove.iter().any(|name| is_at(name)),
+        };
+        if now != *earlier && !is_own_change {
+            return Ok(false);
+        }
+    }
+    let listing = Disk.list(&real).map_err(|error| Error::io(&folder, &error))?;
+    let is_left_by_a_kill =
+        |name: &str| name.strip_prefix(STAGED_PREFIX).is_some_and(|rest| rest.len() == 6);
+    for entry in listing {
+        if wanted.remove.contains(&entry.name) || is_left_by_a_kill(&entry.name) {
+            let file = path::join(&real, &entry.name);
+            fs::remove_file(&file).map_err(|error| Error::io(&file, &error))?;
+        }
+    }
+    let mut changes = Vec::new();
+    for file in &wanted.files {
+        let named = path::join(&real, &file.name);
+        let (path, before) = match Disk.real(&named) {
+            Ok((target, gatewright_source::files::Kind::File)) => {
+                let before = fs::read(&target).map_err(|error| Error::io(&named, &error))?;
+                (target, Some(before))
+            }
+            Ok(_) => return Err(Error::new(named, "not a regular file")),
+            Err(_) => (named, None),
+        };
+        if before.as_deref() != Some(file.text.as_bytes()) {
+            changes.push(Change { path, before, after: file.text.clone().into_bytes() });
+        }
+    }
+    write::write_locked(&lock, &changes).map(|()| true)
+}
+
+fn finish<Words>(
+    root: &str,
+    mut program: std::process::Command,
+    command: &Command<Words>,
+) -> Result<Settled, Error> {
+    // Inside a git hook these name the user's repository, wherever the command runs.
+    for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        program.env_remove(inherited);
+    }
+    let folder = resolve(root, &command.folder);
+    program.current_dir(&folder).envs(&command.environment);
+    let name = program.get_program().to_string_lossy().into_owned();
+    let output =
+        process::run(program, &command.input, Duration::from_secs(command.timeout_seconds))
+            .map_err(|error| Error::io(format!("{folder}: {name}"), &error))?;
+    let secrets = Secrets::of_environment(None);
+    let code = match output.end {
+        End::Interrupted => return Err(Error::new(name, "interrupted")),
+        End::Exited(code) => code,
+        End::TimedOut | End::Flooded => None,
+    };
+    Ok(Settled::Finished(Finished {
+        code,
+        timed_out: output.end == End::TimedOut,
+        stdout: secrets.mask(&output.stdout),
+        stderr: secrets.mask(&output.stderr),
+    }))
+}

@@ -1,0 +1,165 @@
+//! Runs a program in a process group of its own, so that a timeout or Ctrl-C ends all of it.
+
+use std::io::{self, Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use gatewright_source::Text;
+use gatewright_source::files::INPUT_LIMIT;
+use process_wrap::std::{ChildWrapper, CommandWrap};
+use signal_hook::{consts, flag};
+
+const POLL: Duration = Duration::from_millis(4);
+/// How long a program has between TERM and KILL, and its pipes to close after that.
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum End {
+    Exited(Option<i32>),
+    TimedOut,
+    /// It wrote more than an input may hold.
+    Flooded,
+    Interrupted,
+}
+
+pub(crate) struct Output {
+    pub end: End,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub(crate) fn shell(line: &str) -> Command {
+    let (program, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let mut command = Command::new(program);
+    command.args([flag, line]);
+    command
+}
+
+pub(crate) fn run(mut command: Command, input: &str, timeout: Duration) -> io::Result<Output> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(process_wrap::std::JobObject);
+    let _watch = Watch::begin();
+    let mut child = command.spawn()?;
+    if let Some(mut stdin) = child.stdin().take() {
+        let input = input.to_owned();
+        // A program need not read its input.
+        thread::spawn(move || stdin.write_all(input.as_bytes()).ok());
+    }
+    let (stdout, stderr) = (Drain::of(child.stdout().take()), Drain::of(child.stderr().take()));
+    let started = Instant::now();
+    let end = loop {
+        match child.try_wait()? {
+            Some(status) => break End::Exited(status.code()),
+            None if SIGNALS.interrupted.load(SeqCst) => break End::Interrupted,
+            None if stdout.is_flooded() => break End::Flooded,
+            None if started.elapsed() >= timeout => break End::TimedOut,
+            None => thread::sleep(POLL),
+        }
+    };
+    end_group(child.as_mut());
+    wait_briefly(|| stdout.reader.is_finished() && stderr.reader.is_finished());
+    let end = if stdout.is_flooded() { End::Flooded } else { end };
+    Ok(Output { end, stdout: stdout.text(), stderr: stderr.text() })
+}
+
+/// Also after a normal exit, for what the program left running. An empty group is no failure.
+fn end_group(child: &mut dyn ChildWrapper) {
+    #[cfg(unix)]
+    if child.signal(consts::SIGTERM).is_ok() {
+        wait_briefly(|| !matches!(child.try_wait(), Ok(None)));
+    }
+    child.start_kill().ok();
+    child.wait().ok();
+}
+
+fn wait_briefly(mut is_over: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_over() && started.elapsed() < GRACE {
+        thread::sleep(POLL / 4);
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Reads a pipe on a thread that is never joined, since a daemon may hold the pipe open for ever.
+struct Drain {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    reader: JoinHandle<()>,
+}
+
+impl Drain {
+    fn of(pipe: Option<impl Read + Send + 'static>) -> Self {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let shared = bytes.clone();
+        let reader = thread::spawn(move || {
+            let (Some(mut pipe), mut buffer) = (pipe, vec![0; 1 << 16]) else { return };
+            while let Ok(count @ 1..) = pipe.read(&mut buffer) {
+                let mut bytes = locked(&shared);
+                if bytes.len() as u64 <= INPUT_LIMIT {
+                    bytes.extend(&buffer[..count]);
+                }
+            }
+        });
+        Self { bytes, reader }
+    }
+
+    fn is_flooded(&self) -> bool {
+        locked(&self.bytes).len() as u64 > INPUT_LIMIT
+    }
+
+    fn text(&self) -> String {
+        let bytes = std::mem::take(&mut *locked(&self.bytes));
+        let text = Text::decode(bytes.clone());
+        if text.flaw.is_none() {
+            text.verbatim()
+        } else {
+            String::from_utf8_lossy(&bytes).into_owned()
+        }
+    }
+}
+
+/// A new group misses the terminal's signals, so we catch them while a program runs.
+struct Signals {
+    interrupted: Arc<AtomicBool>,
+    is_idle: Arc<AtomicBool>,
+    running: Mutex<usize>,
+}
+
+static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
+    let (interrupted, is_idle) =
+        (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(true)));
+    for signal in [consts::SIGINT, consts::SIGTERM] {
+        // If a handler cannot be set, the signal keeps its usual effect.
+        flag::register_conditional_default(signal, is_idle.clone()).ok();
+        flag::register(signal, interrupted.clone()).ok();
+    }
+    Signals { interrupted, is_idle, running: Mutex::new(0) }
+});
+
+struct Watch;
+
+impl Watch {
+    fn begin() -> Self {
+        let mut running = locked(&SIGNALS.running);
+        *running += 1;
+        SIGNALS.is_idle.store(false, SeqCst);
+        Self
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let mut running = locked(&SIGNALS.running);
+        *running -= 1;
+        SIGNALS.is_idle.store(*running == 0, SeqCst);
+    }
+}

@@ -1,0 +1,111 @@
+//! One run: replays its workflow, and settles the effects that need nobody's answer.
+
+use std::fs::{File, TryLockError};
+use std::sync::mpsc;
+
+use gatewright_source::{Error, path};
+use gatewright_workflow::journal::{Entry, History};
+use gatewright_workflow::{Candidate, Effect, State, Turn, Workflow, replay};
+
+use crate::effects;
+use crate::journal::Journal;
+
+pub struct Run {
+    pub id: String,
+    /// The project's top folder.
+    pub root: String,
+    pub(crate) workflow: Workflow,
+    pub(crate) journal: Journal,
+}
+
+impl Run {
+    pub(crate) fn replayer(
+        &self,
+    ) -> impl Fn(&History, Option<Candidate<'_>>) -> Result<Turn, Error> + use<> {
+        let (workflow, file) = (self.workflow, self.journal.path.clone());
+        move |history, candidate| {
+            replay(workflow, history, candidate).map_err(|cause| Error::new(&file, cause))
+        }
+    }
+
+    /// Changes nothing. A waiting run with no request was cut short, and `advance` resumes it.
+    pub fn state(&self) -> Result<State, Error> {
+        let history = &self.journal.history;
+        let Turn { open, status, standing, .. } = self.replayer()(history, None)?;
+        let request = |(_, effect)| match effect {
+            Effect::Ask(request) => Some(request),
+            _ => None,
+        };
+        Ok(State {
+            run: self.id.clone(),
+            workflow: history.workflow.clone(),
+            status,
+            standing,
+            requests: open.into_iter().filter_map(request).collect(),
+            spent: history.spent,
+            started_at: history.started_at.clone(),
+        })
+    }
+
+    pub(crate) fn record(&mut self, entry: Entry) -> Result<(), Error> {
+        self.journal.update(|_| Ok((vec![entry], ())))
+    }
+
+    /// A lock that ends with the file or the process; `None` if it is taken and `wait` is false.
+    pub(crate) fn lock(&self, name: &str, wait: bool) -> Result<Option<File>, Error> {
+        let file = path::join(path::parent(&self.journal.path), name);
+        let lock = || {
+            let handle = File::options().create(true).append(true).open(&file)?;
+            match handle.try_lock() {
+                Ok(()) => Ok(Some(handle)),
+                Err(TryLockError::WouldBlock) if wait => handle.lock().map(|()| Some(handle)),
+                Err(TryLockError::WouldBlock) => Ok(None),
+                Err(TryLockError::Error(error)) => Err(error),
+            }
+        };
+        lock().map_err(|error| Error::io(&file, &error))
+    }
+
+    /// Goes on until the run ends or only requests are open. Effects that are open together run
+    /// together, and each result is recorded as it comes.
+    pub fn advance(&mut self) -> Result<State, Error> {
+        if self.journal.history.ending.is_some() {
+            return self.state();
+        }
+        let _working = self.lock("effects.lock", true)?;
+        let (replay, root) = (self.replayer(), self.root.clone());
+        let (sender, receiver) = mpsc::channel();
+        let (mut running, mut failure): (Vec<String>, Option<Error>) = (Vec::new(), None);
+        std::thread::scope(|scope| -> Result<(), Error> {
+            loop {
+                let open = self.journal.update(|history| {
+                    replay(history, None).map(|turn| (turn.entries, turn.open))
+                })?;
+                for (id, effect) in open {
+                    if failure.is_none()
+                        && !matches!(effect, Effect::Ask(_))
+                        && !running.contains(&id)
+                    {
+                        running.push(id.clone());
+                        let (sender, root) = (sender.clone(), &root);
+                        scope.spawn(move || sender.send((id, effects::settle(root, &effect))).ok());
+                    }
+                }
+                let Some((id, settled)) = running.first().and_then(|_| receiver.recv().ok()) else {
+                    return Ok(());
+                };
+                running.retain(|other| *other != id);
+                match settled {
+                    Ok(result) => self.record(Entry::Result { id, result })?,
+                    Err(error) => failure = failure.take().or(Some(error)),
+                }
+            }
+        })?;
+        match failure {
+            Some(error) => {
+                Err(error.hint(format!("mend that, then `gatewright next {}`", self.id)))
+            }
+            None => self.state(),
+        }
+    }
+}

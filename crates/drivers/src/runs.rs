@@ -1,0 +1,110 @@
+//! The folder of a project's runs.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+
+use gatewright_source::similarity::closest;
+use gatewright_source::{Error, path};
+use gatewright_workflow::Workflow;
+use gatewright_workflow::journal::{Entry, Record, VERSION};
+use serde_json::Value;
+
+use crate::Run;
+use crate::journal::{FILE_NAME, Journal};
+
+/// The workflow that has a name.
+pub type Registry = fn(&str) -> Option<Workflow>;
+
+pub struct Runs {
+    root: String,
+    folder: String,
+    registry: Registry,
+}
+
+impl Runs {
+    pub fn new(root: String, registry: Registry) -> Self {
+        Self { folder: path::join(&root, ".gatewright/runs"), root, registry }
+    }
+
+    /// By workflow, then oldest first.
+    pub fn ids(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut ids: Vec<String> = entries
+            .filter(|entry| entry.path().join(FILE_NAME).exists())
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .filter(|id| !id.starts_with('.'))
+            .collect();
+        ids.sort_by_cached_key(|id| numbered(id).map(|(name, number)| (name.to_owned(), number)));
+        ids
+    }
+
+    pub fn open(&self, id: &str) -> Result<Run, Error> {
+        let ids = self.ids();
+        if !ids.iter().any(|known| known == id) {
+            let hint = match closest(id, ids.iter().map(String::as_str)) {
+                Some(near) => format!("did you mean `{near}`? `gatewright status` lists the runs"),
+                None => "`gatewright status` lists the runs".into(),
+            };
+            return Err(Error::new(&self.folder, format!("there is no run `{id}`")).hint(hint));
+        }
+        let journal = Journal::open(format!("{}/{id}/{FILE_NAME}", self.folder))?;
+        let name = &journal.history.workflow;
+        let workflow = (self.registry)(name).ok_or_else(|| {
+            Error::new(&journal.path, format!("this gatewright has no workflow `{name}`"))
+                .hint("upgrade gatewright")
+        })?;
+        Ok(Run { id: id.to_owned(), root: self.root.clone(), workflow, journal })
+    }
+
+    /// The newest run of `workflow` with these very inputs.
+    pub fn find(&self, workflow: &str, inputs: &Value) -> Option<Run> {
+        let is_its = |id: &String| numbered(id).is_some_and(|(name, _)| name == workflow);
+        let runs = self.ids().into_iter().rev().filter(is_its).filter_map(|id| self.open(&id).ok());
+        runs.into_iter().find(|run| run.journal.history.inputs == *inputs)
+    }
+
+    pub fn start(&self, workflow: &str, inputs: Value) -> Result<Run, Error> {
+        let entry = Entry::Started { version: VERSION, workflow: workflow.into(), inputs };
+        let id = self.create(workflow, &Record { at: crate::now(), entry });
+        self.open(&id.map_err(|error| Error::io(&self.folder, &error))?)
+    }
+
+    /// A run appears whole, by a rename, so a kill leaves none without its first record.
+    fn create(&self, workflow: &str, first: &Record) -> io::Result<String> {
+        fs::create_dir_all(&self.folder)?;
+        let ignore = path::join(&self.folder, ".gitignore");
+        if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
+            fs::write(ignore, "*\n")?;
+        }
+        let staged = tempfile::Builder::new().prefix(".new-").tempdir_in(&self.folder)?;
+        let mut file = File::create(staged.path().join(FILE_NAME))?;
+        file.write_all(first.to_line().as_bytes())?;
+        file.sync_all()?;
+        drop(file);
+        let ids = self.ids();
+        let numbers =
+            ids.iter().filter_map(|id| numbered(id)).filter(|(name, _)| *name == workflow);
+        let mut number = numbers.map(|(_, number)| u64::from(number)).max().unwrap_or(0);
+        loop {
+            number += 1;
+            let id = format!("{workflow}-{number}");
+            let folder = path::join(&self.folder, &id);
+            match fs::rename(staged.path(), &folder) {
+                Ok(()) => {
+                    // Not every system can sync a folder.
+                    for changed in [&folder, &self.folder] {
+                        File::open(changed).and_then(|folder| folder.sync_all()).ok();
+                    }
+                    return Ok(id);
+                }
+                Err(_) if fs::symlink_metadata(&folder).is_ok() => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+fn numbered(id: &str) -> Option<(&str, u32)> {
+    let (name, number) = id.rsplit_once('-')?;
+    Some((name, number.parse().ok()?))
+}

@@ -1,0 +1,33 @@
+//! Keeps keys out of what agents and servers send back, before it is stored or shown.
+
+/// Shorter values, such as a local server's key `none`, would mask ordinary words.
+const SHORTEST: usize = 8;
+
+pub(crate) struct Secrets(Vec<String>);
+
+impl Secrets {
+    /// `key`, and the value of every variable that is named like one.
+    pub fn of_environment(key: Option<&str>) -> Self {
+        let is_secret = |name: &str| {
+            let name = name.to_uppercase();
+            ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| name.ends_with(ending))
+        };
+        let variables = std::env::vars_os()
+            .filter(|(name, _)| is_secret(&name.to_string_lossy()))
+            .filter_map(|(_, value)| value.into_string().ok());
+        // A plain word, such as the password `postgres`, is far likelier to be meant as that word.
+        let is_word =
+            |value: &str| value.len() < 16 && value.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let mut values: Vec<String> = variables
+            .chain(key.map(str::to_owned))
+            .map(|value| value.trim().to_owned())
+            .filter(|value| value.len() >= SHORTEST && !is_word(value))
+            .collect();
+        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        Self(values)
+    }
+
+    pub fn mask(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[key hidden]"))
+    }
+}

@@ -1,0 +1,163 @@
+//! Chooses a driver from flags and the user's own config. A repository has no say in it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use gatewright_source::files::{Disk, INPUT_LIMIT, read_text};
+use gatewright_source::{Error, Text};
+use serde::Deserialize;
+
+use crate::Driver;
+use crate::agent::Agent;
+use crate::drive::{Limits, Transport};
+pub use crate::http::Api;
+use crate::http::Endpoint;
+use crate::presets::{self, Preset};
+use crate::secrets::Secrets;
+
+const VERSION: u32 = 1;
+
+/// The flags, and the `[driver]` table, which has the same names.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub agent_command: Option<String>,
+    pub agent: Option<String>,
+    pub endpoint: Option<String>,
+    pub model: Option<String>,
+    pub api: Option<Api>,
+    pub api_key_env: Option<String>,
+    pub max_tokens: Option<u64>,
+    pub timeout: Option<u64>,
+    pub max_calls: Option<u64>,
+    pub max_time: Option<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct UserConfig {
+    version: u32,
+    driver: Settings,
+    presets: BTreeMap<String, Preset>,
+}
+
+fn user_config() -> Result<UserConfig, Error> {
+    let folder = |name: &str| {
+        std::env::var_os(name).map(PathBuf::from).filter(|folder| folder.is_absolute())
+    };
+    let base = (folder("XDG_CONFIG_HOME").or_else(|| folder("APPDATA")))
+        .or_else(|| folder("HOME").map(|home| home.join(".config")));
+    let Some(file) =
+        base.map(|base| base.join("gatewright/config.toml")).filter(|file| file.exists())
+    else {
+        return Ok(UserConfig::default());
+    };
+    let file = file.to_string_lossy();
+    let text: Text = read_text(&Disk, &file, INPUT_LIMIT)?;
+    let config: UserConfig = toml::from_str(text.as_str()).map_err(|error| {
+        let line = error.span().map_or(1, |span| text.line_number(span.start));
+        Error::new(format!("{file}:{line}"), error.message())
+    })?;
+    match config.version {
+        ..=VERSION => Ok(config),
+        version => Err(Error::new(file, format!("version {version} is from a newer gatewright"))),
+    }
+}
+
+impl Settings {
+    fn drivers(&self) -> usize {
+        [&self.agent_command, &self.agent, &self.endpoint].into_iter().flatten().count()
+    }
+
+    /// A driver named by a flag takes only its limits from the config, so that a configured key
+    /// never goes to another server.
+    fn over(self, config: Self) -> Self {
+        let limits = Self {
+            timeout: self.timeout.or(config.timeout),
+            max_calls: self.max_calls.or(config.max_calls),
+            max_time: self.max_time.or(config.max_time),
+            ..self
+        };
+        if limits.drivers() > 0 {
+            return limits;
+        }
+        Self {
+            agent_command: config.agent_command,
+            agent: config.agent,
+            endpoint: config.endpoint,
+            model: limits.model.or(config.model),
+            api: limits.api.or(config.api),
+            api_key_env: limits.api_key_env.or(config.api_key_env),
+            max_tokens: limits.max_tokens.or(config.max_tokens),
+            ..limits
+        }
+    }
+
+    /// `None` leaves the requests to whoever calls `submit`.
+    pub fn into_driver(self) -> Result<Option<Driver>, Error> {
+        let UserConfig { driver, presets: own_presets, .. } = user_config()?;
+        let settings = self.over(driver);
+        if settings.drivers() > 1 {
+            return Err(Error::new(
+                "config.toml",
+                "set only one of `agent`, `agent_command` and `endpoint`",
+            ));
+        }
+        if settings.endpoint.is_none()
+            && (settings.model.is_some() || settings.api_key_env.is_some())
+        {
+            return Err(Error::new("--endpoint", "is needed with --model and --api-key-env"));
+        }
+        let key = settings.api_key_env.as_deref().map(read_key).transpose()?;
+        let secrets = Secrets::of_environment(key.as_deref());
+        let (name, transport) = match (settings.agent_command, settings.agent, settings.endpoint) {
+            (Some(line), ..) => ("the agent command".into(), Transport::Agent(Agent::Line(line))),
+            (_, Some(name), _) => {
+                let preset = find_preset(&name, own_presets)?;
+                (name, Transport::Agent(Agent::Preset(preset)))
+            }
+            (.., Some(url)) => {
+                let model =
+                    settings.model.ok_or_else(|| Error::new("--endpoint", "needs --model"))?;
+                let endpoint = Endpoint::new(&url, settings.api, model, key, settings.max_tokens)?;
+                (endpoint.name(), Transport::Http(endpoint))
+            }
+            _ => return Ok(None),
+        };
+        // Clocks overflow on far larger values.
+        let seconds = |count: u64| Duration::from_secs(count.min(u32::MAX.into()));
+        let limits = Limits {
+            timeout: seconds(settings.timeout.unwrap_or(600)),
+            calls: settings.max_calls.unwrap_or(40),
+            time: seconds(settings.max_time.unwrap_or(3600)),
+        };
+        Ok(Some(Driver { name, transport, limits, secrets }))
+    }
+}
+
+fn find_preset(name: &str, own: BTreeMap<String, Preset>) -> Result<Preset, Error> {
+    let mut presets = presets::built_in();
+    presets.extend(own);
+    presets.remove(name).ok_or_else(|| {
+        let names: Vec<&str> = presets.keys().map(String::as_str).collect();
+        Error::new("--agent", format!("there is no preset `{name}`"))
+            .hint(format!("choose one of {}, or use --agent-command", names.join(", ")))
+    })
+}
+
+fn read_key(variable: &str) -> Result<String, Error> {
+    // People pass the key itself here by mistake, so only what is surely a name is repeated.
+    let is_name = variable.len() <= 40
+        && variable.chars().all(|letter| matches!(letter, 'A'..='Z' | '0'..='9' | '_'));
+    let named = if is_name { format!("the variable {variable}") } else { "that variable".into() };
+    let refuse = |fault: &str| {
+        Error::new("--api-key-env", format!("{named} {fault}"))
+            .hint("give the name of an environment variable that holds the key, not the key")
+    };
+    match std::env::var(variable).unwrap_or_default().trim() {
+        "" => Err(refuse("is not set")),
+        key if key.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(key.to_owned()),
+        _ => Err(refuse("holds characters that no key has")),
+    }
+}

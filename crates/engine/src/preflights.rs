@@ -1,0 +1,84 @@
+//! Preflights as `check` finds them, and `preflight gate`.
+
+use gatewright_findings::{Severity, merge_causes};
+use gatewright_preflight::Preflights;
+use gatewright_preflight::artifact::{Status, spelling};
+use gatewright_source::Error;
+use gatewright_source::tree::Tree;
+use gatewright_source::walk::Walk;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::locate::Locator;
+use crate::mask::Masks;
+use crate::project::Project;
+use crate::{Environment, Report};
+
+pub(crate) fn load(project: &Project, tree: &Tree<'_>, walk: &Walk) -> Preflights {
+    let exclude = project.config.matcher(&project.config.exclude);
+    let is_excluded = |folder: &String| {
+        let is_inside =
+            gatewright_source::path::is_within(folder, &exclude.path().to_string_lossy());
+        is_inside
+            && exclude.matched_path_or_any_parents(folder, true).is_ignore()
+            && !project.named().any(|named| named == folder)
+    };
+    let folders = Preflights::folders(tree, walk, project.named());
+    Preflights::load(tree, folders.into_iter().filter(|folder| !is_excluded(folder)))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Gate {
+    /// The preflight is approved, sealed and unaltered.
+    pub passed: bool,
+    pub reason: String,
+    pub path: String,
+    /// What the approval says, if there is one.
+    pub status: Option<Status>,
+    #[serde(flatten)]
+    pub report: Report,
+}
+
+/// No config, comment or baseline has a say here.
+pub fn gate(environment: Environment<'_>, folder: &str) -> Result<Gate, Error> {
+    let real = environment.files.real(folder).map_or_else(|_| folder.to_owned(), |(real, _)| real);
+    let tree = Tree::new(environment.files, real.clone());
+    let preflights = Preflights::load(&tree, [real.clone()]);
+    if let Some(failure) = preflights.skipped.first() {
+        return Err(Error::new(environment.show(&failure.path), &failure.reason));
+    }
+    let locator = Locator {
+        environment,
+        root: &real,
+        text_of: &|file| preflights.text(file),
+        masks: &Masks::default(),
+    };
+    let mut report = Report {
+        findings: locator.locate(merge_causes(preflights.check().list)),
+        ..Report::default()
+    };
+    (report.inventory.preflights, report.inventory.files) =
+        (preflights.count, preflights.file_count());
+    let found = preflights.found.first().map(|found| &found.folder);
+    let status = found.and_then(|folder| folder.status());
+    let has_faults = report.findings.iter().any(|finding| finding.severity >= Severity::High);
+    let is_sealed = found
+        .and_then(|folder| folder.approval.as_ref())
+        .is_some_and(|approval| approval.seal.is_some());
+    let (passed, reason) = match (found, status) {
+        (None, _) => (false, "there is no preflight here".into()),
+        (_, None) if !has_faults => (false, "the preflight has not reached its approval".into()),
+        (_, Some(status)) if status != Status::Approved => {
+            (false, format!("its status is {}", spelling(status)))
+        }
+        _ if has_faults => (false, "its artifacts do not support an approval".into()),
+        _ if !is_sealed => {
+            (false, "it has no seal, so an edit would not show; run `gatewright preflight`".into())
+        }
+        (Some(folder), _) if folder.is_audit_copy() => {
+            (true, "approved, and the audit copy is unaltered".into())
+        }
+        _ => (true, "approved and unaltered".into()),
+    };
+    Ok(Gate { passed, reason, path: environment.show(&real), status, report })
+}

@@ -1,0 +1,47 @@
+use crate::rules::prelude::*;
+use serde_json::Value;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PREFLIGHT-BLANK-FIELD",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A required field is empty or holds a stand-in",
+    explanation: "An outcome, a justification or a reason that reads \"TBD\" passes a schema and \
+        tells nobody anything. A mitigation plan may be empty, but then it gates nothing.",
+    help: "Say it, for this project.",
+    bad: r#"
+=== idea/PREFLIGHT_PURPOSE.json
+⟨as in an approved preflight, except⟩
+/cri/business_outcome_hypothesis = "To be determined"
+"#,
+    good: r#"
+=== idea/PREFLIGHT_PURPOSE.json
+⟨as in an approved preflight, except⟩
+/cri/business_outcome_hypothesis = "Lost tools fall from ten a year to two"
+"#,
+};
+
+pub(crate) fn check(folder: &Folder, out: &mut Faults) {
+    for (&kind, parsed) in &folder.parsed {
+        visit(&parsed.schema, &parsed.value, kind, "", out);
+    }
+}
+
+fn visit(schema: &Value, value: &Value, kind: Kind, pointer: &str, out: &mut Faults) {
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        visit(&schema["items"], item, kind, &format!("{pointer}/{index}"), out);
+    }
+    for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
+        let is_required =
+            schema["required"].as_array().is_some_and(|keys| keys.contains(&key.as_str().into()));
+        // A computed field is blank only because of another, which is reported.
+        let is_judged = is_required && key != "mitigation_plan" && inner["readOnly"] != true;
+        let pointer = format!("{pointer}/{key}");
+        match &value[key] {
+            Value::String(text) if is_judged && wording::is_blank(text) => {
+                out.report(&RULE, kind.at(pointer), format!("`{key}` says nothing"));
+            }
+            field => visit(inner, field, kind, &pointer, out),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PREFLIGHT-NO-CLAIM",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "The purpose has no claim that a test could disprove",
+    explanation: "Every component and criterion traces back to a claim. A purpose that says that it \
+        lacks information is left alone.",
+    help: "State an outcome that can be shown false. If the description has none, ask in \
+        `required_missing_inputs`.",
+    bad: r#"
+=== idea/PREFLIGHT_PURPOSE.json
+⟨as in an approved preflight, except⟩
+/purpose_claims/0/falsifiable = false
+"#,
+    good: r#"
+=== idea/PREFLIGHT_PURPOSE.json
+⟨as in an approved preflight, except⟩
+/purpose_claims/0/falsifiable = true
+"#,
+};
+
+pub(crate) fn check(folder: &Folder, out: &mut Faults) {
+    if folder.purpose.is_some() && folder.claims().is_empty() {
+        out.report(&RULE, Kind::Purpose.at("/purpose_claims"), "there is no purpose claim");
+    }
+    for (index, claim) in folder.claims().iter().enumerate().filter(|(_, claim)| !claim.falsifiable)
+    {
+        let spot = Kind::Purpose.at(format!("/purpose_claims/{index}/falsifiable"));
+        out.report(
+            &RULE,
+            spot,
+            format!("\"{}\" is not falsifiable", shorten(&claim.claim_text, 80)),
+        );
+    }
+}

@@ -1,0 +1,27 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PREFLIGHT-NO-NON-GOALS",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "The architecture excludes nothing",
+    explanation: "A minimal set is defined by what it leaves out.",
+    help: "Name at least one thing that someone might expect and that will not be built, and \
+        say why.",
+    bad: r#"
+=== idea/PREFLIGHT_ARCHITECTURE.json
+⟨as in an approved preflight, except⟩
+/non_goals = []
+"#,
+    good: r#"
+=== idea/PREFLIGHT_ARCHITECTURE.json
+⟨as in an approved preflight, except⟩
+/non_goals/0/justification = "Members borrow at the desk"
+"#,
+};
+
+pub(crate) fn check(folder: &Folder, out: &mut Faults) {
+    if folder.architecture.as_ref().is_some_and(|architecture| architecture.non_goals.is_empty()) {
+        out.report(&RULE, Kind::Architecture.at("/non_goals"), "there is no non-goal");
+    }
+}

@@ -1,0 +1,58 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PREFLIGHT-UNRECORDED-DECISION",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A commitment has no decision record",
+    explanation: "An architecture commits to something, so there is at least one record, and a \
+        component that the challenge adjusts or removes has one. In a run, so has every \
+        core component; one record may cover several.",
+    help: "Add a decision, and name the component in its `related_component_ids`.",
+    bad: r#"
+=== idea/PREFLIGHT_DECISIONS.json
+⟨as in an approved preflight, except⟩
+/decisions = []
+"#,
+    good: r#"
+=== idea/PREFLIGHT_DECISIONS.json
+⟨as in an approved preflight, except⟩
+/decisions/0/related_component_ids = ["COMP-001"]
+"#,
+};
+
+pub(crate) fn check(folder: &Folder, out: &mut Faults) {
+    if folder.decisions.is_none() {
+        return;
+    }
+    if folder.records().is_empty() {
+        out.report(&RULE, Kind::Decisions.at("/decisions"), "there is no decision record");
+        return;
+    }
+    let recorded: FxHashSet<&String> =
+        folder.records().iter().flat_map(|record| &record.related_component_ids).collect();
+    let is_core =
+        |component: &&Component| folder.is_ours() && component.classification == Role::Core;
+    let core: FxHashSet<&String> = folder
+        .components()
+        .iter()
+        .filter(is_core)
+        .map(|component| &component.component_id)
+        .collect();
+    let results = folder.challenge.iter().flat_map(|challenge| &challenge.challenged_components);
+    for (index, result) in results.enumerate() {
+        let id = &result.component_id;
+        let is_due = result.challenge_result != Outcome::Confirmed || core.contains(id);
+        if is_due && result.related_decision_id.is_empty() && !recorded.contains(id) {
+            let message =
+                format!("{id} is {}, and no decision names it", spelling(result.challenge_result));
+            // The links are optional in the bare format, so a record may exist without one.
+            out.report(
+                &RULE,
+                Kind::Challenge.at(format!("/challenged_components/{index}/challenge_result")),
+                message,
+            )
+            .severity(if folder.is_ours() { Severity::High } else { Severity::Medium });
+        }
+    }
+}

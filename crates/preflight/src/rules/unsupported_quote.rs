@@ -1,0 +1,86 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PREFLIGHT-UNSUPPORTED-QUOTE",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "Something is put in the person's mouth",
+    explanation: "A claim, a `user_stated` constraint, a way to earn and a `user_explicit` decision \
+        each need a quote of two words or more from the description or from the person's \
+        answers. Letter case and punctuation do not count. The quote of a constraint or \
+        decision must share a word with it. The rule runs on the folders that gatewright \
+        writes, which hold the description.",
+    help: "Copy one unbroken run of the person's words. If they never said it, mark it as \
+        inferred or unknown.",
+    bad: r#"
+=== idea/PREFLIGHT_PURPOSE.json
+⟨as in an approved preflight, except⟩
+/meta/generator = "gatewright"
+/project_description = "A register of which member has borrowed which tool."
+/purpose_claims/0/quote = "reminders by text message"
+"#,
+    good: r#"
+=== idea/PREFLIGHT_PURPOSE.json
+⟨as in an approved preflight, except⟩
+/purpose_claims/0/quote = "which member has borrowed which tool"
+"#,
+};
+
+pub(crate) fn check(folder: &Folder, out: &mut Faults) {
+    let (Some(purpose), Some(sources)) = (&folder.purpose, &folder.persons_words) else { return };
+    let mut look_up = |spot: Spot, what: &str, quote: &str, statement: Option<&str>| {
+        let shown = shorten(quote, 80);
+        let message = match () {
+            () if quote.trim().is_empty() => format!("{what} has no quote"),
+            () if !sources.iter().any(|source| source.holds(quote)) => {
+                format!(
+                    "{what} quotes \"{shown}\", which is no phrase of the description or the person's answers"
+                )
+            }
+            () if statement.is_some_and(|statement| !wording::may_concern(quote, statement)) => {
+                format!("{what} quotes \"{shown}\", which shares no word with it")
+            }
+            () => return,
+        };
+        out.report(&RULE, spot, message);
+    };
+    let at = |pointer: String| Kind::Purpose.at(pointer);
+    for (index, claim) in purpose.purpose_claims.iter().enumerate() {
+        look_up(at(format!("/purpose_claims/{index}/quote")), "a claim", &claim.quote, None);
+    }
+    for (index, clash) in purpose.contradictions.iter().enumerate() {
+        for (key, quote) in
+            [("first_quote", &clash.first_quote), ("second_quote", &clash.second_quote)]
+        {
+            look_up(at(format!("/contradictions/{index}/{key}")), "a contradiction", quote, None);
+        }
+    }
+    let cri = &purpose.cri;
+    let constraints = cri.must_have_constraints.iter().enumerate();
+    for (index, stated) in
+        constraints.filter(|(_, constraint)| constraint.source == ConstraintSource::UserStated)
+    {
+        let spot = at(format!("/cri/must_have_constraints/{index}/quote"));
+        look_up(spot, "a `user_stated` constraint", &stated.quote, Some(&stated.constraint_text));
+    }
+    let model = spelling(cri.monetization_model);
+    let needs_no_quote = cri.monetization_model == Monetization::Unknown
+        || (cri.monetization_model == Monetization::None && !cri.for_profit)
+        || purpose.choice_for(super::MONETIZATION) == Some(&model);
+    if !needs_no_quote {
+        let what = format!("the monetization model `{model}`");
+        look_up(at("/cri/monetization_quote".into()), &what, &cri.monetization_quote, None);
+    }
+    for (index, record) in folder.records().iter().enumerate() {
+        let is_decided = matches!(purpose.choice_for(&record.answers), Some("accept" | "exclude"));
+        if record.owner_of_decision == Owner::UserExplicit && !is_decided {
+            let spot = Kind::Decisions.at(format!("/decisions/{index}/quote"));
+            look_up(
+                spot,
+                "a `user_explicit` decision",
+                &record.quote,
+                Some(&record.decision_statement),
+            );
+        }
+    }
+}

@@ -1,0 +1,53 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PREFLIGHT-UNVERIFIED-CLAIM",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "Another tool's folder says that the person decided something",
+    explanation: "The bare format keeps neither the description nor the person's answers, so \
+        `user_explicit` and `user_stated` cannot be looked up. An agent can pass a gate by \
+        writing either.",
+    help: "Have the person confirm these, or run the idea through `gatewright preflight`.",
+    bad: r#"
+=== idea/PREFLIGHT_DECISIONS.json
+⟨as in an approved preflight, except⟩
+/decisions/0/owner_of_decision = "user_explicit"
+"#,
+    good: r#"
+=== idea/PREFLIGHT_DECISIONS.json
+⟨as in an approved preflight, except⟩
+/decisions/0/owner_of_decision = "inferred_high_confidence"
+"#,
+};
+
+pub(crate) fn check(folder: &Folder, out: &mut Faults) {
+    if folder.is_ours() {
+        return;
+    }
+    let mut report = |spot: Spot, label: &str| {
+        out.report(
+            &RULE,
+            spot,
+            format!("`{label}` cannot be checked against the person's words"),
+        )
+        .cause = Some(label.into());
+    };
+    let constraints = folder.purpose.iter().flat_map(|purpose| &purpose.cri.must_have_constraints);
+    for (index, constraint) in constraints.enumerate() {
+        if constraint.source == ConstraintSource::UserStated {
+            report(
+                Kind::Purpose.at(format!("/cri/must_have_constraints/{index}/source")),
+                "user_stated",
+            );
+        }
+    }
+    for (index, record) in folder.records().iter().enumerate() {
+        if record.owner_of_decision == Owner::UserExplicit {
+            report(
+                Kind::Decisions.at(format!("/decisions/{index}/owner_of_decision")),
+                "user_explicit",
+            );
+        }
+    }
+}

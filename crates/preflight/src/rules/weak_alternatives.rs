@@ -1,0 +1,116 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PREFLIGHT-WEAK-ALTERNATIVES",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A decision has fewer than two real alternatives",
+    explanation: "An alternative that repeats another or the decision, or that is only to do \
+        nothing, does not count. A rejection that says no more than \"worse\" or \
+        \"impossible\" is `medium`.",
+    help: "Give two options that a sensible team might choose, each with the cause that rules \
+        it out here.",
+    bad: r#"
+=== idea/PREFLIGHT_DECISIONS.json
+⟨as in an approved preflight, except⟩
+/decisions/0/alternatives_considered/1/alternative_text = "Do nothing"
+"#,
+    good: r#"
+=== idea/PREFLIGHT_DECISIONS.json
+⟨as in an approved preflight, except⟩
+/decisions/0/alternatives_considered/1/alternative_text = "A hosted inventory service"
+"#,
+};
+
+const NOTHING: &[&str] = &[
+    "do",
+    "doing",
+    "nothing",
+    "none",
+    "no",
+    "not",
+    "don",
+    "t",
+    "build",
+    "building",
+    "it",
+    "this",
+    "at",
+    "all",
+    "alternative",
+    "other",
+    "anything",
+    "something",
+    "else",
+    "skip",
+    "option",
+];
+const NO_CAUSE: &[&str] = &[
+    "it",
+    "s",
+    "is",
+    "this",
+    "that",
+    "would",
+    "be",
+    "just",
+    "simply",
+    "much",
+    "too",
+    "not",
+    "as",
+    "a",
+    "an",
+    "worse",
+    "bad",
+    "good",
+    "better",
+    "inferior",
+    "impossible",
+    "unsuitable",
+    "suitable",
+    "ideal",
+    "idea",
+    "option",
+    "viable",
+    "feasible",
+    "possible",
+    "rejected",
+    "no",
+    "work",
+    "won",
+    "t",
+    "does",
+    "doesn",
+    "fit",
+];
+
+pub(crate) fn check(folder: &Folder, out: &mut Faults) {
+    for (index, record) in folder.records().iter().enumerate() {
+        let pointer = format!("/decisions/{index}/alternatives_considered");
+        let texts =
+            record.alternatives_considered.iter().map(|alternative| &alternative.alternative_text);
+        let mut real: FxHashSet<String> = texts
+            .filter(|text| !wording::says_only(text, NOTHING))
+            .map(|text| plain(text))
+            .collect();
+        real.remove(&plain(&record.decision_statement));
+        if real.len() < 2 {
+            let count = ["no real alternative", "one real alternative"][real.len()];
+            let message = format!("\"{}\" has {count}", shorten(&record.decision_statement, 80));
+            out.report(&RULE, Kind::Decisions.at(&pointer), message);
+        }
+        for (index, alternative) in record.alternatives_considered.iter().enumerate() {
+            if wording::says_only(&alternative.rejection_rationale, NO_CAUSE) {
+                let message =
+                    format!("\"{}\" gives no cause", shorten(&alternative.rejection_rationale, 80));
+                out.report(
+                    &RULE,
+                    Kind::Decisions.at(format!("{pointer}/{index}/rejection_rationale")),
+                    message,
+                )
+                .severity(Severity::Medium);
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! A workflow's run for a terminal: what it has come to, and what it waits for.
+
+use gatewright_workflow::{Addressee, Objection, Request, Spent, State, Status};
+use serde_json::Value;
+
+use crate::escape::terminal;
+use crate::style::{BOLD, DIM, GREEN, RED, YELLOW, paint};
+use crate::summary::count;
+
+/// How much of a request for an agent to show.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Whole,
+    Name,
+}
+
+fn lines(text: &str) -> String {
+    text.trim_end().lines().map(|line| terminal(line).into_owned() + "\n").collect()
+}
+
+fn condition(state: &State) -> String {
+    let outcome = state
+        .standing
+        .outcome
+        .as_ref()
+        .map(|outcome| terminal(&outcome.replace('_', " ")).into_owned());
+    let waits_for = |addressee| state.requests.iter().any(|request| request.addressee == addressee);
+    let waiting = match state.status {
+        Status::Done if state.standing.passed => {
+            return paint(GREEN, outcome.unwrap_or("done".into()));
+        }
+        Status::Done | Status::Stopped => return paint(RED, outcome.unwrap_or("stopped".into())),
+        Status::Waiting if waits_for(Addressee::Agent) => "waiting for an agent",
+        Status::Waiting if waits_for(Addressee::Human) => "waiting for the person",
+        Status::Waiting => "interrupted; `gatewright next` resumes it",
+    };
+    paint(YELLOW, outcome.map_or(waiting.into(), |outcome| format!("{outcome}, {waiting}")))
+}
+
+fn spending(Spent { calls, seconds, input_tokens, output_tokens }: Spent) -> String {
+    let tokens =
+        (input_tokens > 0).then(|| format!(", {input_tokens} tokens in, {output_tokens} out"));
+    format!("{}, {seconds:.1} s{}", count(calls as usize, "call"), tokens.unwrap_or_default())
+}
+
+pub fn text(state: &State, detail: Detail) -> String {
+    let (run, standing) = (terminal(&state.run), &state.standing);
+    let mut out = format!("{}: {}\n", paint(BOLD, format!("Run {run}")), condition(state));
+    out.extend(standing.summary.iter().map(|line| format!("  {}\n", terminal(line))));
+    let texts = standing.details.iter().filter_map(|(name, value)| Some((name, value.as_str()?)));
+    out.extend(texts.map(|(name, value)| format!("{}: {}\n", label(name), terminal(value))));
+    if !standing.artifacts.is_empty() {
+        out += &format!("Artifacts: {}\n", terminal(&standing.artifacts.join(", ")));
+    }
+    if state.spent.calls > 0 {
+        out += &format!("Spent: {}\n", spending(state.spent));
+    }
+    for request in &state.requests {
+        let id = terminal(&request.id);
+        out += &match (request.addressee, detail) {
+            (Addressee::Human, _) => format!("\n{}", question(request)),
+            (Addressee::Agent, Detail::Name) => {
+                format!("\nOpen: {id}. `gatewright next {run}` shows the request.\n")
+            }
+            (Addressee::Agent, Detail::Whole) => format!(
+                "\n{}\n\n{}\n{}\n",
+                paint(BOLD, format!("Request {id}, for an agent")),
+                lines(&request.as_prompt()),
+                paint(
+                    BOLD,
+                    format!("Send the answer with: gatewright submit {run} FILE --request {id}")
+                ),
+            ),
+        };
+    }
+    if state.requests.iter().any(|request| request.addressee == Addressee::Human) {
+        let command = format!("gatewright decide {run} ID CHOICE [--detail TEXT]");
+        out += &format!(
+            "\n{}\n",
+            paint(BOLD, format!("Only the person may answer. Record each reply with: {command}"))
+        );
+    }
+    out
+}
+
+fn label(key: &str) -> String {
+    let mut letters = key.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    terminal(&first.chain(letters).collect::<String>().replace('_', " ")).into_owned()
+}
+
+fn indented(text: &str) -> String {
+    crate::rules::wrap(&terminal(&text.replace('\n', " ")))
+        .lines()
+        .map(|line| format!("  {line}\n"))
+        .collect()
+}
+
+pub fn question(request: &Request) -> String {
+    let mut out =
+        format!("{}\n{}", paint(BOLD, terminal(&request.id)), indented(&request.instructions));
+    for (name, value) in &request.context {
+        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let show = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        out.extend(
+            values
+                .iter()
+                .map(|value| paint(DIM, indented(&format!("{}: {}", label(name), show(value))))),
+        );
+    }
+    out.extend(request.findings.iter().map(|finding| indented(&objection(finding))));
+    let width = request.choices.iter().map(|choice| choice.choice.len()).max().unwrap_or(0);
+    for choice in &request.choices {
+        let needs = if choice.needs_detail { " (in --detail)" } else { "" };
+        let name = paint(BOLD, format!("{:width$}", terminal(&choice.choice)));
+        out += &format!("    {name}  {}{needs}\n", terminal(&choice.meaning));
+    }
+    out
+}
+
+pub fn objection(Objection { rule, pointer, message, .. }: &Objection) -> String {
+    if pointer.is_empty() {
+        format!("{rule}: {message}")
+    } else {
+        format!("{rule} at {pointer}: {message}")
+    }
+}
+
+pub fn list(states: &[State]) -> String {
+    if states.is_empty() {
+        return "There are no runs in this project.\n".into();
+    }
+    let width = states.iter().map(|state| state.run.len()).max().unwrap_or(0);
+    let row = |state: &State| {
+        let subject = state.standing.artifacts.first().map_or("", String::as_str);
+        let (run, started) = (terminal(&state.run), terminal(&state.started_at));
+        format!(
+            "{run:width$}  {started}  {}  {}\n",
+            condition(state),
+            paint(DIM, terminal(subject))
+        )
+    };
+    states.iter().map(row).collect()
+}

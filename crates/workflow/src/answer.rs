@@ -1,0 +1,114 @@
+//! Finds the JSON in what an agent wrote, and judges it.
+
+use gatewright_findings::{Confidence, Rule, Severity};
+use gatewright_source::text::shorten;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{Candidate, Objection, Settled, digest, schema};
+
+/// It judges answers alone, so `check` never reports it and it has no examples.
+static INVALID: Rule = Rule {
+    id: "ANSWER-INVALID",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "An answer is not JSON that fits its schema",
+    explanation: "",
+    help: "Send one JSON object with exactly the keys of `answer_schema`. Write \"\" or [] for what does not apply.",
+    bad: "",
+    good: "",
+};
+
+/// Far deeper than any schema, and shallow enough to be read back from inside a record.
+const MOST_DEPTH: usize = 64;
+/// A refused answer comes back in the next request, which has to fit a model's context.
+const MOST_ECHOED_BYTES: usize = 200_000;
+const MOST_FINDINGS: usize = 40;
+
+/// The JSON object in `text`: all of it, or else the longest one among fences and chatter.
+pub fn extract(text: &str) -> Result<Value, String> {
+    // Each failed start may read to the end, so their number is bounded.
+    const MOST_FALSE_STARTS: usize = 64;
+    let (mut longest, mut longest_failure) = ((0, None), (0, "it holds no JSON object".to_owned()));
+    let (mut at, mut false_starts) = (0, 0);
+    while let Some(start) = text[at..].find('{').filter(|_| false_starts < MOST_FALSE_STARTS) {
+        let rest = &text[at + start..];
+        let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
+        let length = match stream.next() {
+            Some(Err(error)) => {
+                let lines = rest.split_inclusive('\n').take(error.line().saturating_sub(1));
+                let read = lines.map(str::len).sum::<usize>() + error.column();
+                let cause =
+                    if error.is_eof() { "its JSON is cut off".into() } else { error.to_string() };
+                longest_failure = longest_failure.max((read, cause));
+                false_starts += 1;
+                rest.ceil_char_boundary(read.saturating_sub(1).max(1))
+            }
+            object => {
+                if stream.byte_offset() >= longest.0 {
+                    longest = (stream.byte_offset(), object.and_then(Result::ok));
+                }
+                stream.byte_offset()
+            }
+        };
+        at += start + length;
+    }
+    match longest {
+        (_, Some(object)) if depth(&object) > MOST_DEPTH => {
+            Err(format!("it is nested deeper than {MOST_DEPTH} levels"))
+        }
+        // A whole object beside a longer broken one is only a piece of the answer.
+        (length, Some(object)) if length >= longest_failure.0 => Ok(object),
+        _ => Err(longest_failure.1),
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// The same for two texts that hold the same answer.
+pub fn fingerprint(text: &str) -> String {
+    digest(&extract(text).map_or_else(|_| text.to_owned(), |answer| answer.to_string()))
+}
+
+pub(crate) fn judge<T: DeserializeOwned + JsonSchema>(
+    candidate: Candidate<'_>,
+    gate: impl FnOnce(T) -> Vec<Objection>,
+) -> Settled {
+    let invalid = |pointer: String, message: String| Objection::new(&INVALID, pointer, message);
+    let (mut answer, mut findings) = match extract(candidate.text) {
+        Err(cause) => {
+            let message = format!("the answer is not JSON: {cause}");
+            (candidate.text.into(), vec![invalid(String::new(), message)])
+        }
+        Ok(mut answer) => {
+            let schema = schema::for_answer::<T>();
+            schema::mend_enum_case(&schema, &mut answer);
+            let faults = schema::faults(&schema, &answer);
+            let findings = match T::deserialize(&answer) {
+                _ if !faults.is_empty() => {
+                    faults.into_iter().map(|(pointer, message)| invalid(pointer, message)).collect()
+                }
+                Ok(typed) => gate(typed),
+                Err(error) => vec![invalid(String::new(), shorten(&error.to_string(), 200))],
+            };
+            (answer, findings)
+        }
+    };
+    findings.truncate(MOST_FINDINGS);
+    if !findings.is_empty() && candidate.text.len() > MOST_ECHOED_BYTES {
+        answer = shorten(candidate.text, 2_000).into();
+    }
+    Settled::Answer {
+        answer,
+        digest: fingerprint(candidate.text),
+        by: candidate.by.into(),
+        findings,
+    }
+}

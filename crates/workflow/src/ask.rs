@@ -1,0 +1,146 @@
+//! The steps that ask an agent or a person.
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::journal::Entry;
+use crate::steps::{decode, mismatch};
+use crate::{
+    Addressee, Candidate, Choice, Decision, Effect, Flow, Halt, Objection, Request, Settled, Steps,
+    answer, schema,
+};
+
+/// After this many refusals in a row, a person is asked.
+const ATTEMPTS: usize = 3;
+
+pub struct Prompt {
+    pub instructions: String,
+    pub context: Map<String, Value>,
+}
+
+/// Something that only a person may settle.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Question {
+    /// What `decide` names.
+    pub id: String,
+    pub text: String,
+    pub context: Map<String, Value>,
+    pub choices: Vec<Choice>,
+}
+
+pub struct Answered<T> {
+    pub answer: T,
+    /// It came through `submit`, so from an agent whose context we know nothing of.
+    pub was_submitted: bool,
+    /// What the person said to guide the agent, if it came to that.
+    pub guidance: Vec<Decision>,
+}
+
+impl Steps<'_> {
+    /// Asks an agent until an answer fits `T` and passes `gate`, which also sees any guidance.
+    pub fn ask<T: DeserializeOwned + JsonSchema>(
+        &mut self,
+        step: &str,
+        prompt: impl Fn() -> Prompt,
+        gate: impl Fn(T, &[Decision]) -> Vec<Objection>,
+    ) -> Flow<Answered<T>> {
+        let mut guidance: Vec<Decision> = Vec::new();
+        let mut refused: Option<(&Value, &Vec<Objection>)> = None;
+        loop {
+            for _ in 0..ATTEMPTS {
+                let id = self.next_id(step);
+                if let Some(candidate) = self.candidate.take_if(|candidate| candidate.id == id) {
+                    let result = answer::judge(candidate, |answer| gate(answer, &guidance));
+                    self.entries.push(Entry::Result { id, result });
+                    return Err(Halt::Waiting);
+                }
+                let request = || Effect::Ask(for_agent::<T>(&id, prompt(), refused, &guidance));
+                let Settled::Answer { answer, findings, by, .. } = self.effect(&id, request)?
+                else {
+                    return Err(mismatch(&id));
+                };
+                if findings.is_empty() {
+                    let was_submitted = by == Candidate::SUBMITTED;
+                    return Ok(Answered { answer: decode(&id, answer)?, was_submitted, guidance });
+                }
+                refused = Some((answer, findings));
+            }
+            let findings = refused.map(|(_, findings)| findings.clone()).unwrap_or_default();
+            let decision = self.put(&stuck(step), findings)?;
+            if decision.choice == "abandon" {
+                return Err(Halt::Abandoned);
+            }
+            guidance.push(decision);
+        }
+    }
+
+    pub fn question(&mut self, question: &Question) -> Flow<Decision> {
+        self.put(question, Vec::new())
+    }
+
+    fn put(&mut self, question: &Question, findings: Vec<Objection>) -> Flow<Decision> {
+        let id = self.next_id(&question.id);
+        match self.effect(&id, || Effect::Ask(for_person(&id, question, findings)))? {
+            Settled::Decision(decision) => Ok(decision.clone()),
+            _ => Err(mismatch(&id)),
+        }
+    }
+}
+
+fn for_agent<T: JsonSchema>(
+    id: &str,
+    Prompt { instructions, mut context }: Prompt,
+    refused: Option<(&Value, &Vec<Objection>)>,
+    guidance: &[Decision],
+) -> Request {
+    let details: Vec<&str> =
+        guidance.iter().map(|said| said.detail.as_str()).filter(|said| !said.is_empty()).collect();
+    if !details.is_empty() {
+        context.insert("guidance_from_the_person".into(), json!(details));
+    }
+    context.extend(refused.map(|(answer, _)| ("previous_answer".into(), answer.clone())));
+    Request {
+        id: id.into(),
+        addressee: Addressee::Agent,
+        instructions,
+        context,
+        answer_schema: schema::for_answer::<T>(),
+        findings: refused.map(|(_, findings)| findings.clone()).unwrap_or_default(),
+        choices: Vec::new(),
+    }
+}
+
+fn for_person(id: &str, question: &Question, findings: Vec<Objection>) -> Request {
+    let names: Vec<&str> = question.choices.iter().map(|choice| choice.choice.as_str()).collect();
+    Request {
+        id: id.into(),
+        addressee: Addressee::Human,
+        instructions: question.text.clone(),
+        context: question.context.clone(),
+        answer_schema: json!({
+            "type": "object",
+            "properties": {"choice": {"type": "string", "enum": names}, "detail": {"type": "string"}},
+            "required": ["choice"],
+            "additionalProperties": false,
+        }),
+        findings,
+        choices: question.choices.clone(),
+    }
+}
+
+fn stuck(step: &str) -> Question {
+    Question {
+        id: format!("{step}-help"),
+        text: format!(
+            "The gates refused {ATTEMPTS} answers in a row to the step `{step}`. What now?"
+        ),
+        context: Map::new(),
+        choices: vec![
+            Choice::with_detail("guide", "tell the agent what to do differently"),
+            Choice::plain("retry", "let it try again, perhaps with another model"),
+            Choice::plain("abandon", "end the run"),
+        ],
+    }
+}

@@ -1,0 +1,118 @@
+//! The journal's format: one record a line, only ever added to.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Effect, Settled, Spent, Standing, Status};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub at: String,
+    #[serde(flatten)]
+    pub entry: Entry,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Entry {
+    Started {
+        version: u32,
+        workflow: String,
+        inputs: Value,
+    },
+    Intent {
+        id: String,
+        effect: Effect,
+    },
+    Result {
+        id: String,
+        result: Settled,
+    },
+    /// What a gate concluded, so that no replay has to run it.
+    Verdict {
+        id: String,
+        value: Value,
+    },
+    Spent(Spent),
+    Ended {
+        status: Status,
+        standing: Standing,
+    },
+}
+
+impl Record {
+    pub fn to_line(&self) -> String {
+        serde_json::to_string(self).expect("records have only string keys") + "\n"
+    }
+}
+
+/// The whole records at the start of `bytes`, and how many bytes they take. A torn last line is
+/// left out; any other bad line is an error, with its index.
+pub fn parse(bytes: &[u8]) -> Result<(Vec<Record>, usize), (usize, String)> {
+    let (mut records, mut length) = (Vec::new(), 0);
+    for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        let content = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        let is_last = length + line.len() == bytes.len();
+        match serde_json::from_slice::<Value>(content) {
+            Ok(value) => records.push(record(value).map_err(|cause| (index, cause))?),
+            Err(_) if content.trim_ascii().is_empty() => {}
+            Err(_) if is_last => break,
+            Err(_) => return Err((index, "this line is damaged: it is not JSON".into())),
+        }
+        length += line.len();
+    }
+    Ok((records, length))
+}
+
+fn record(value: Value) -> Result<Record, String> {
+    match value["version"].as_u64() {
+        Some(version) if version > u64::from(VERSION) => {
+            Err(format!("journal version {version} is from a newer gatewright; upgrade to open it"))
+        }
+        _ => serde_json::from_value(value).map_err(|error| format!("not a record: {error}")),
+    }
+}
+
+/// The records, folded.
+#[derive(Debug, Default)]
+pub struct History {
+    pub workflow: String,
+    pub inputs: Value,
+    pub started_at: String,
+    pub intents: BTreeMap<String, Effect>,
+    /// Each with its time.
+    pub results: BTreeMap<String, (Settled, String)>,
+    pub verdicts: BTreeMap<String, Value>,
+    /// The request that was last answered or decided.
+    pub last_reply: Option<String>,
+    pub spent: Spent,
+    pub ending: Option<(Status, Standing)>,
+}
+
+impl History {
+    pub fn add(&mut self, Record { at, entry }: Record) {
+        match entry {
+            Entry::Started { workflow, inputs, .. } => {
+                (self.workflow, self.inputs, self.started_at) = (workflow, inputs, at)
+            }
+            Entry::Intent { id, effect } => _ = self.intents.insert(id, effect),
+            Entry::Result { id, result } => {
+                if matches!(result, Settled::Answer { .. } | Settled::Decision(_)) {
+                    self.last_reply = Some(id.clone());
+                }
+                self.results.entry(id).or_insert((result, at));
+            }
+            Entry::Verdict { id, value } => _ = self.verdicts.insert(id, value),
+            Entry::Spent(spent) => self.spent += spent,
+            Entry::Ended { status, standing } => self.ending = Some((status, standing)),
+        }
+    }
+
+    pub fn result(&self, id: &str) -> Option<&Settled> {
+        self.results.get(id).map(|(result, _)| result)
+    }
+}

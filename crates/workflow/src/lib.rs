@@ -1,0 +1,25 @@
+//! What every workflow shares: effects, requests, the journal's format, and replay.
+//!
+//! A workflow is a pure function from its journal to the effects that it wants next. It is written
+//! as straight-line code over [`Steps`], where each step gives its recorded result or else halts.
+//!
+//! Internal to gatewright. The promised interface is the binary, its JSON and its files.
+
+pub mod answer;
+mod ask;
+mod effect;
+pub mod journal;
+mod request;
+pub mod schema;
+mod state;
+mod steps;
+
+pub use ask::{Answered, Prompt, Question};
+pub use effect::{Command, Effect, Finished, NewFile, Settled, Snapshot, Write};
+pub use request::{Addressee, Channel, Choice, Decision, Objection, Request};
+pub use state::{Spent, Standing, State, Status};
+pub use steps::{Candidate, Flow, Halt, Steps, Turn, Workflow, replay};
+
+pub fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex().to_string()
+}

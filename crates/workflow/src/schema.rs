@@ -1,0 +1,114 @@
+//! Schemas that every model API accepts, and readable faults from any schema.
+
+use gatewright_source::similarity::closest;
+use gatewright_source::text::shorten;
+use jsonschema::error::ValidationErrorKind as Kind;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
+
+/// `T`'s schema with no references.
+pub fn inlined<T: JsonSchema>() -> Value {
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
+
+/// What an agent must send for a `T`: every field but the `readOnly` ones, which code fills.
+/// Bounds and patterns are left to the gates, since APIs refuse them or drop the whole schema.
+pub fn for_answer<T: JsonSchema>() -> Value {
+    portable(&inlined::<T>())
+}
+
+fn portable(schema: &Value) -> Value {
+    let mut kept = Map::new();
+    for key in ["type", "description", "enum"] {
+        kept.extend(schema.get(key).map(|value| (key.to_owned(), value.clone())));
+    }
+    if let Some(Value::String(description)) = kept.get_mut("description") {
+        *description = description.replace('\n', " ");
+    }
+    kept.extend(schema.get("items").map(|items| ("items".to_owned(), portable(items))));
+    if let Some(Value::Object(fields)) = schema.get("properties") {
+        let asked = fields.iter().filter(|(_, field)| field["readOnly"] != true);
+        let fields: Map<String, Value> =
+            asked.map(|(name, field)| (name.clone(), portable(field))).collect();
+        let names = json!(fields.keys().collect::<Vec<_>>());
+        kept.insert("properties".into(), fields.into());
+        kept.insert("required".into(), names);
+        kept.insert("additionalProperties".into(), false.into());
+    }
+    kept.into()
+}
+
+/// `value` as an agent would have sent it, without what code has filled in.
+pub fn as_answer<T: JsonSchema + serde::Serialize>(value: &T) -> Value {
+    fn keep(schema: &Value, value: &Value) -> Value {
+        match (schema["properties"].as_object(), value) {
+            (Some(fields), _) => {
+                fields.iter().map(|(name, field)| (name, keep(field, &value[name]))).collect()
+            }
+            (_, Value::Array(items)) => {
+                items.iter().map(|item| keep(&schema["items"], item)).collect()
+            }
+            _ => value.clone(),
+        }
+    }
+    keep(&for_answer::<T>(), &json!(value))
+}
+
+/// Anthropic's structured output may change the letter case of an enum's value.
+pub(crate) fn mend_enum_case(schema: &Value, value: &mut Value) {
+    match value {
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| mend_enum_case(&schema["items"], item))
+        }
+        Value::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(name, field)| mend_enum_case(&schema["properties"][name], field)),
+        Value::String(text) => {
+            let mut options =
+                schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            if let Some(option) = options.find(|option| option.eq_ignore_ascii_case(text)) {
+                *text = option.to_owned();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Each way in which `value` misses `schema`, as a JSON pointer and a message.
+pub fn faults(schema: &Value, value: &Value) -> Vec<(String, String)> {
+    const MOST: usize = 100;
+    let validator = match jsonschema::validator_for(schema) {
+        Ok(validator) => validator,
+        Err(error) => return vec![(String::new(), format!("the schema is not valid: {error}"))],
+    };
+    let describe = |error: jsonschema::ValidationError<'_>| {
+        let pointer = error.instance_path().to_string();
+        let name = match pointer.rsplit('/').find(|step| step.parse::<usize>().is_err()) {
+            None | Some("") => "the top level".to_owned(),
+            Some(key) => format!("`{}`", shorten(key, 60)),
+        };
+        let shown = shorten(&error.instance().to_string(), 60);
+        match error.kind() {
+            Kind::Required { property } => {
+                let key = property.as_str().unwrap_or("");
+                let present = error.instance().as_object().into_iter().flat_map(Map::keys);
+                let slip = closest(key, present.map(String::as_str));
+                let aside = slip.map(|slip| format!("; `{slip}` may be meant for it"));
+                (
+                    format!("{pointer}/{key}"),
+                    format!("`{key}` is missing{}", aside.unwrap_or_default()),
+                )
+            }
+            Kind::AdditionalProperties { unexpected } => {
+                let keys = shorten(&unexpected.join("`, `"), 200);
+                (pointer, format!("{name} may not have `{keys}`"))
+            }
+            Kind::Enum { options } => (pointer, format!("{name} is {shown}, not one of {options}")),
+            _ => (pointer, format!("in {name}, {}", error.masked_with(shown))),
+        }
+    };
+    validator.iter_errors(value).take(MOST).map(describe).collect()
+}

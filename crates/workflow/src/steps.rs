@@ -1,0 +1,186 @@
+//! Replays a workflow over its history, up to the first effects that have no result yet.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::journal::{Entry, History};
+use crate::{Command, Effect, Finished, Settled, Snapshot, Standing, Status, Write};
+
+pub type Workflow = fn(&mut Steps<'_>) -> Flow<Standing>;
+
+/// To have several effects open at once, take each step before using `?` on any.
+pub type Flow<T> = Result<T, Halt>;
+
+#[derive(Debug)]
+pub enum Halt {
+    Waiting,
+    Abandoned,
+    /// The journal does not fit the workflow.
+    Broken(String),
+}
+
+/// An answer that is yet to be judged.
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    pub id: &'a str,
+    pub text: &'a str,
+    /// The driver that brought it.
+    pub by: &'a str,
+}
+
+impl Candidate<'_> {
+    pub const SUBMITTED: &'static str = "submit";
+}
+
+pub struct Turn {
+    /// What the journal lacks.
+    pub entries: Vec<Entry>,
+    /// The effects that the workflow waits for.
+    pub open: Vec<(String, Effect)>,
+    pub status: Status,
+    pub standing: Standing,
+}
+
+pub fn replay(
+    workflow: Workflow,
+    history: &History,
+    candidate: Option<Candidate<'_>>,
+) -> Result<Turn, String> {
+    if let Some((status, standing)) = history.ending.clone() {
+        return Ok(Turn { entries: Vec::new(), open: Vec::new(), status, standing });
+    }
+    let mut steps = Steps {
+        history,
+        candidate,
+        uses: BTreeMap::new(),
+        entries: Vec::new(),
+        open: Vec::new(),
+        now: &history.started_at,
+        standing: Standing::default(),
+    };
+    let flow = workflow(&mut steps);
+    let Steps { mut entries, open, standing, .. } = steps;
+    let (status, standing) = match flow {
+        Err(Halt::Waiting) => return Ok(Turn { entries, open, status: Status::Waiting, standing }),
+        Err(Halt::Broken(cause)) => return Err(cause),
+        Err(Halt::Abandoned) => {
+            let summary = vec!["The person abandoned the run.".into()];
+            (Status::Stopped, Standing { outcome: Some("abandoned".into()), summary, ..standing })
+        }
+        Ok(standing) => (Status::Done, standing),
+    };
+    entries.push(Entry::Ended { status, standing: standing.clone() });
+    Ok(Turn { entries, open: Vec::new(), status, standing })
+}
+
+pub struct Steps<'a> {
+    history: &'a History,
+    pub(crate) candidate: Option<Candidate<'a>>,
+    uses: BTreeMap<String, usize>,
+    pub(crate) entries: Vec<Entry>,
+    open: Vec<(String, Effect)>,
+    now: &'a str,
+    /// What is shown while the run waits.
+    pub standing: Standing,
+}
+
+pub(crate) fn mismatch(id: &str) -> Halt {
+    Halt::Broken(format!("the record of `{id}` does not fit the workflow"))
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(id: &str, value: &serde_json::Value) -> Flow<T> {
+    T::deserialize(value).map_err(|error| Halt::Broken(format!("the record of `{id}`: {error}")))
+}
+
+impl<'a> Steps<'a> {
+    pub fn inputs<T: DeserializeOwned>(&self) -> Flow<T> {
+        decode("inputs", &self.history.inputs)
+    }
+
+    /// The time of the latest result that the workflow has used, so the same in every replay.
+    pub fn now(&self) -> &'a str {
+        self.now
+    }
+
+    /// `step` the first time, then `step@2` and so on.
+    pub(crate) fn next_id(&mut self, step: &str) -> String {
+        match *self.uses.entry(step.to_owned()).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => step.to_owned(),
+            uses => format!("{step}@{uses}"),
+        }
+    }
+
+    pub(crate) fn effect(
+        &mut self,
+        id: &str,
+        intend: impl FnOnce() -> Effect,
+    ) -> Flow<&'a Settled> {
+        if let Some((result, at)) = self.history.results.get(id) {
+            self.now = self.now.max(at);
+            return Ok(result);
+        }
+        let effect = match self.history.intents.get(id) {
+            // A request stays as it was put. Any other effect is the workflow's own, so that a
+            // journal from elsewhere cannot bring a command with it.
+            Some(asked @ Effect::Ask(_)) => asked.clone(),
+            Some(_) => intend(),
+            None => {
+                let effect = intend();
+                self.entries.push(Entry::Intent { id: id.to_owned(), effect: effect.clone() });
+                effect
+            }
+        };
+        self.open.push((id.to_owned(), effect));
+        Err(Halt::Waiting)
+    }
+
+    /// Runs `gate` once in the life of the run.
+    pub fn verdict<T: Serialize + DeserializeOwned>(
+        &mut self,
+        step: &str,
+        gate: impl FnOnce() -> T,
+    ) -> Flow<T> {
+        let id = self.next_id(step);
+        if let Some(value) = self.history.verdicts.get(&id) {
+            return decode(&id, value);
+        }
+        let verdict = gate();
+        self.entries.push(Entry::Verdict { id, value: serde_json::json!(verdict) });
+        Ok(verdict)
+    }
+
+    pub fn read(&mut self, step: &str, paths: Vec<String>) -> Flow<&'a [Snapshot]> {
+        let id = self.next_id(step);
+        match self.effect(&id, || Effect::Read { paths })? {
+            Settled::Read { files } => Ok(files),
+            _ => Err(mismatch(&id)),
+        }
+    }
+
+    /// False if a file that had to be unchanged was not, and so nothing was written.
+    pub fn write(&mut self, step: &str, write: impl FnOnce() -> Write) -> Flow<bool> {
+        let id = self.next_id(step);
+        match self.effect(&id, || Effect::Write(write()))? {
+            Settled::Write { written } => Ok(*written),
+            _ => Err(mismatch(&id)),
+        }
+    }
+
+    pub fn command(&mut self, step: &str, command: Command<String>) -> Flow<&'a Finished> {
+        self.program(step, Effect::Command(command))
+    }
+
+    pub fn git(&mut self, step: &str, command: Command<Vec<String>>) -> Flow<&'a Finished> {
+        self.program(step, Effect::Git(command))
+    }
+
+    fn program(&mut self, step: &str, effect: Effect) -> Flow<&'a Finished> {
+        let id = self.next_id(step);
+        match self.effect(&id, || effect)? {
+            Settled::Finished(finished) => Ok(finished),
+            _ => Err(mismatch(&id)),
+        }
+    }
+}

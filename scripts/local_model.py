@@ -62,7 +62,9 @@ def main() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    options = ["--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1", "--seed", "1"]
+    options = ["--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1", "-t", "1"]
+    # Without a penalty so small a model repeats itself until it is cut off.
+    options += ["--seed", "1", "--repeat-penalty", "1.3", "--repeat-last-n", "512"]
     with (HOME / "server.log").open("wb") as log:
         command = [str(llama / "llama-server"), "-m", str(model), *options]
         server = subprocess.Popen(command, env={}, stdout=log, stderr=log)

@@ -12,7 +12,7 @@ from huggingface_hub import snapshot_download
 NORMAL_TOKEN, CONTROL_TOKEN = 1, 3
 
 
-def add_vocabulary(writer: Any, folder: Path) -> None:
+def add_vocabulary(writer: gguf.GGUFWriter, folder: Path) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_text())
     ranks, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
     tokens = sorted(ranks, key=ranks.get)
@@ -27,7 +27,7 @@ def add_vocabulary(writer: Any, folder: Path) -> None:
     writer.add_chat_template(settings["chat_template"])
 
 
-def add_tensors(writer: Any, folder: Path, config: dict[str, Any]) -> None:
+def add_tensors(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     raw = (folder / "model.safetensors").read_bytes()
     start = 8 + int.from_bytes(raw[:8], "little")
     index = json.loads(raw[8:start])

@@ -138,7 +138,7 @@ impl Coverage {
             self.is_cited[best] = true;
         }
         // An exact quote of other text in the spec leaves no doubt about what it cites.
-        if gist.len() == 0 || !spec.plain_text().contains(&words::plain(&reference.requirement)) {
+        if gist.is_empty() || !spec.plain_text().contains(&words::plain(&reference.requirement)) {
             for (index, requirement) in spec.requirements.iter().enumerate() {
                 self.is_doubtful[index] |= section
                     .is_none_or(|section| section.overlaps(requirement.whole))

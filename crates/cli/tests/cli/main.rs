@@ -19,6 +19,8 @@ mod plan_formats;
 mod plan_properties;
 mod plan_rules;
 mod preflight_check;
+#[cfg(unix)]
+mod preflight_examples;
 mod preflight_fixture;
 mod preflight_gates;
 mod preflight_runs;

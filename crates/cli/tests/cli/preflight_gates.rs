@@ -173,19 +173,20 @@ fn a_phase_that_fails_ends_the_run_with_its_status() {
 #[test]
 fn a_vague_or_contradictory_description_stops_after_phase_1() {
     let clash = r#"/contradictions = [{"first_quote": "Loans are free", "second_quote": "our own server", "explanation": "It costs money.", "reconciliation": ""}]"#;
-    for edits in [
-        clash,
-        "/purpose_claims = []\n/cri/target_customer_or_user_class = \"\"\n/required_missing_inputs = [\"Who is it for?\"]",
-    ] {
+    let vague = "/purpose_claims = []\n/cri/target_customer_or_user_class = \"\"\n/required_missing_inputs = [\"Who is it for?\"]";
+    for (id, edits) in [("CX-001", clash), ("IN-001", vague)] {
         let sandbox = started();
         let state = submit(&sandbox, "purpose", edits);
         assert_eq!(
             (open_ids(&state), text(&state["outcome"])),
-            (vec!["IN-001"], "insufficient_information")
+            (vec![id], "insufficient_information")
         );
         assert_eq!(artifact(&sandbox, "PURPOSE")["status"], "insufficient_information");
         assert_eq!((sandbox.tree(FOLDER).len(), sandbox.shown()), (4, vec![]));
-        assert_eq!(open_ids(&decide(&sandbox, "IN-001 answer", "The council pays")), ["purpose@2"]);
+        assert_eq!(
+            open_ids(&decide(&sandbox, &format!("{id} answer"), "The council pays")),
+            ["purpose@2"]
+        );
         assert_eq!(open_ids(&submit(&sandbox, "purpose", "")), ["absences"]);
     }
 }

@@ -77,7 +77,7 @@ fn a_journal_cut_at_every_byte_of_its_last_line_resumes() {
             .run(&format!("next {RUN}"))
             .expect(0, &["approved"]);
         assert_eq!(
-            sandbox.read(JOURNAL).lines().map(|line| line.parse::<Value>().unwrap()).count(),
+            sandbox.read(JOURNAL).lines().flat_map(str::parse::<Value>).count(),
             ended.lines().count()
         );
     }

@@ -147,6 +147,19 @@ fn a_damaged_or_newer_journal_is_named_with_its_line() {
 }
 
 #[test]
+fn a_journal_of_version_1_opens_finished_or_waiting() {
+    let journal = include_str!("../data/journal-v1.jsonl");
+    Sandbox::with_file(JOURNAL, journal)
+        .run(&format!("status {RUN}"))
+        .expect(0, &["approved", "tool-library-desk"]);
+    let decided = journal.find(r#""type":"result","id":"ELS-002""#).unwrap();
+    let sandbox = Sandbox::with_file(JOURNAL, &journal[..decided]);
+    assert_eq!(open_ids(&sandbox.json(&format!("next {RUN}"))), ["ELS-002"]);
+    sandbox.run(&format!("decide {RUN} ELS-002 accept")).expect(0, &["Acceptance criteria: 13"]);
+    sandbox.run("preflight gate tool-library-desk").expect(0, &[]);
+}
+
+#[test]
 fn replay_reruns_no_gate() {
     // As if the answer had been accepted under laxer rules.
     let sandbox = at("absences");

@@ -209,6 +209,10 @@ impl Purpose {
         digest(&serde_json::json!(frozen).to_string())
     }
 
+    pub fn unreconciled(&self) -> impl Iterator<Item = &Contradiction> {
+        self.contradictions.iter().filter(|clash| crate::wording::is_no_plan(&clash.reconciliation))
+    }
+
     /// What the person last chose for the item with this id.
     pub fn choice_for(&self, id: &str) -> Option<&str> {
         self.person_answers

@@ -11,12 +11,17 @@ use crate::rules::{self, unaccepted_risk, ungated_decision, unknown_monetization
 pub(super) fn review(dossier: &Dossier, now: &str) -> Review {
     let folder = dossier.as_folder(None);
     let draft = draft(dossier, &folder, now);
+    let clashes = folder.purpose.iter().flat_map(Purpose::unreconciled);
+    let upheld = clashes.filter(|clash| folder.choice_for(&clash.contradiction_id).is_some()).map(|clash| {
+        let Contradiction { first_quote, second_quote, .. } = clash;
+        format!("Phase 1 found a contradiction that the person's answer leaves standing: \"{first_quote}\" and \"{second_quote}\".")
+    });
     let of_design = folder.architecture.iter().flat_map(|design| &design.rejection_reasons);
     let of_challenge = folder.challenge.iter().flat_map(|challenge| &challenge.fundamental_flaws);
-    let reasons: Vec<String> = (of_design
-        .map(|reason| format!("Phase 3 found no architecture: {reason}")))
-    .chain(of_challenge.map(|flaw| format!("Phase 4 found a fundamental flaw: {flaw}")))
-    .collect();
+    let reasons: Vec<String> = upheld
+        .chain(of_design.map(|reason| format!("Phase 3 found no architecture: {reason}")))
+        .chain(of_challenge.map(|flaw| format!("Phase 4 found a fundamental flaw: {flaw}")))
+        .collect();
     if !reasons.is_empty() {
         return Review { approval: Some(rejected(draft, reasons)), queries: Vec::new() };
     }

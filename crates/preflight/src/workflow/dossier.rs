@@ -93,19 +93,17 @@ impl Dossier {
             clash.contradiction_id =
                 self.ids.of("CX", &format!("{} {}", clash.first_quote, clash.second_quote));
         }
-        let unreconciled = purpose
-            .contradictions
-            .iter()
-            .filter(|clash| wording::is_no_plan(&clash.reconciliation));
-        purpose.required_missing_inputs.extend(unreconciled.map(questions::about_contradiction));
+        for missing in &purpose.required_missing_inputs {
+            self.ids.of("IN", missing);
+        }
+        let clashes: Vec<String> =
+            purpose.unreconciled().map(questions::about_contradiction).collect();
+        purpose.required_missing_inputs.extend(clashes);
         purpose.status = completeness(&purpose.required_missing_inputs);
         if let Some(answer) = self.last_answer(MONETIZATION) {
             let chosen = serde_json::from_value(answer.choice.as_str().into());
             purpose.cri.monetization_model = chosen.unwrap_or(Monetization::Unknown);
             purpose.cri.for_profit |= purpose.cri.monetization_model != Monetization::None;
-        }
-        for missing in &purpose.required_missing_inputs {
-            self.ids.of("IN", missing);
         }
         purpose.project_description = self.description.clone();
         purpose.person_answers = self.answers.clone();

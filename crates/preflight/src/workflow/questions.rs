@@ -50,7 +50,7 @@ fn answer() -> Choice {
 pub(super) fn about_contradiction(clash: &Contradiction) -> String {
     let Contradiction { first_quote, second_quote, explanation, .. } = clash;
     format!(
-        "\"{first_quote}\" and \"{second_quote}\" cannot both hold. {explanation} Which gives way?"
+        "\"{first_quote}\" and \"{second_quote}\" cannot both hold. {explanation} Which gives way? If neither does, the project is rejected."
     )
 }
 
@@ -70,9 +70,15 @@ pub(super) fn open(dossier: &Dossier, folder: &Folder) -> Vec<Query> {
 }
 
 fn about_purpose(dossier: &Dossier, purpose: &Purpose) -> Vec<Query> {
-    let mut ids = dossier.ids.clone();
-    let mut asked = std::collections::BTreeSet::new();
-    let texts = purpose.required_missing_inputs.iter().map(|text| (ids.of("IN", text), text));
+    let (mut ids, mut asked) = (dossier.ids.clone(), std::collections::BTreeSet::new());
+    let mut id_of = |text: &String| match purpose
+        .unreconciled()
+        .find(|clash| about_contradiction(clash) == *text)
+    {
+        Some(clash) => clash.contradiction_id.clone(),
+        None => ids.of("IN", text),
+    };
+    let texts = purpose.required_missing_inputs.iter().map(|text| (id_of(text), text));
     let new = texts.filter(|(id, _)| asked.insert(id.clone()));
     new.map(|(id, text)| query(&id, text.clone(), &[], vec![answer()], Phase::PurposeExtraction))
         .collect()

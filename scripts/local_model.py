@@ -65,6 +65,8 @@ def main() -> int:
     options = ["--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1", "-t", "1"]
     # Without a penalty so small a model repeats itself until it is cut off.
     options += ["--seed", "1", "--repeat-penalty", "1.3", "--repeat-last-n", "512"]
+    # Flash attention is slower on a CPU.
+    options += ["--flash-attn", "off"]
     with (HOME / "server.log").open("wb") as log:
         command = [str(llama / "llama-server"), "-m", str(model), *options]
         server = subprocess.Popen(command, env={}, stdout=log, stderr=log)

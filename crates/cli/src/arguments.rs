@@ -19,10 +19,12 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Find the faults in skills, plans and preflights
+    /// Find the faults in skills, plans, preflights and refined profiles
     Check(Check),
     /// Take a project idea through five gated phases before anything is built
     Preflight(crate::preflight::Arguments),
+    /// Refine quality targets against pins, systems, epics and regulations
+    Profile(crate::profile::Arguments),
     /// Check, import, show and brief from plans
     #[command(subcommand)]
     Plan(crate::plan::Command),
@@ -183,4 +185,7 @@ pub enum SchemaName {
     AnswerArchitecture,
     #[value(alias = "challenge")]
     AnswerChallenge,
+    Profile,
+    #[value(alias = "prose")]
+    AnswerProse,
 }

@@ -7,6 +7,7 @@ mod driver;
 mod input;
 mod plan;
 mod preflight;
+mod profile;
 mod reference;
 mod reports;
 mod terminal;
@@ -68,6 +69,7 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Completions { shell } => reference::completions(shell),
         Command::Init { host } => init(environment, &host),
         Command::Preflight(arguments) => preflight::run(environment, arguments),
+        Command::Profile(arguments) => profile::run(environment, arguments),
         Command::Workflow(command) => workflow::run(environment, command),
     }
 }

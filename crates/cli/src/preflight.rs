@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(long, allow_hyphen_values = true)]
     slug: Option<String>,
     /// The folder for the artifacts [default: .gatewright/preflight/SLUG]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     out: Option<String>,
     /// Revise the approved preflight of this slug, in a new folder beside it
     #[arg(long)]
@@ -96,7 +96,7 @@ fn start(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Err
     let driver = driver.resolve()?;
     // A path inside the project is stored from its top, so that the project can be moved.
     let out = out.map(|_| {
-        path::below(&folder, &root).filter(|below| !below.is_empty()).unwrap_or(&folder).to_owned()
+        if path::is_within(&folder, &root) { path::relative(&folder, &root) } else { folder }
     });
     let inputs = serde_json::json!(Inputs { description, slug, out, reopen });
     workflow::proceed(
@@ -109,13 +109,9 @@ fn start(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Err
 
 fn output_folder(environment: Environment<'_>, typed: &str) -> Result<String, Error> {
     match environment.real(typed) {
-        Ok((real, files::Kind::Folder)) => Ok(real),
-        Ok(_) => Err(Error::new(typed, "not a folder")),
+        Ok((_, kind)) if kind != files::Kind::Folder => Err(Error::new(typed, "not a folder")),
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => Err(Error::io(typed, &error)),
-        Err(_) if std::path::Path::new(typed).is_absolute() => {
-            Ok(environment.absolute(typed.trim_end_matches('/')))
-        }
-        Err(_) => Ok(path::join(environment.working_folder, typed)),
+        _ => Ok(environment.destination(typed)),
     }
 }
 

@@ -66,6 +66,8 @@ pub fn schema(name: SchemaName) -> Result<Exit, Error> {
         SchemaName::Runs => schema_for!(Versioned<crate::workflow::RunList>),
         SchemaName::Preflight => schema_for!(artifact::Artifacts),
         SchemaName::PreflightGate => schema_for!(gatewright_engine::preflights::Gate),
+        SchemaName::Profile => schema_for!(crate::profile::Output),
+        SchemaName::AnswerProse => return answer::<gatewright_profile::Proposals>(),
         SchemaName::AnswerPurpose => return answer::<artifact::Purpose>(),
         SchemaName::AnswerAbsences => return answer::<artifact::AbsenceMap>(),
         SchemaName::AnswerArchitecture => return answer::<workflow::DesignAnswer>(),

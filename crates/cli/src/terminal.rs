@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use gatewright_drivers::Run;
+use gatewright_drivers::{Reception, Run};
 use gatewright_source::Error;
 use gatewright_workflow::{Addressee, Channel, Choice, Decision, Request};
 
@@ -12,25 +12,35 @@ pub fn is_attended() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-/// Asks each open question once, and says whether any was answered.
+fn step_of(request: &Request) -> String {
+    request.id.split('@').next().unwrap_or("").to_owned()
+}
+
+/// Asks each open question once, and says whether that leaves work for an agent.
 pub fn ask(run: &mut Run) -> Result<bool, Error> {
-    let (mut asked, mut has_answered) = (Vec::new(), false);
+    let mut asked = Vec::new();
     loop {
         let is_new = |request: &Request| {
-            request.addressee == Addressee::Human && !asked.contains(&request.id)
+            request.addressee == Addressee::Human
+                && !request.optional
+                && !asked.contains(&step_of(request))
         };
-        let Some(request) = run.advance()?.requests.into_iter().find(is_new) else {
-            return Ok(has_answered);
+        let requests = run.advance()?.requests;
+        let Some(request) = requests.iter().find(|request| is_new(request)) else {
+            return Ok(!asked.is_empty()
+                && requests.iter().any(|request| request.addressee == Addressee::Agent));
         };
         console::print(&format!(
             "\n{}",
-            gatewright_report::run::question(&request).replace(" (in --detail)", "")
+            gatewright_report::run::question(request).replace(" (in --detail)", "")
         ))?;
         if let Some(decision) = read_decision(&request.choices) {
-            run.decide(&request.id, decision)?;
-            has_answered = true;
+            if let Reception::Declined(_, objection) = run.decide(&request.id, decision)? {
+                console::note(&gatewright_report::run::objection(&objection));
+                continue;
+            }
         }
-        asked.push(request.id);
+        asked.push(step_of(request));
     }
 }
 

@@ -81,6 +81,7 @@ pub struct RunList {
 fn registry(name: &str) -> Option<Workflow> {
     match name {
         gatewright_preflight::workflow::NAME => Some(gatewright_preflight::workflow::run),
+        gatewright_profile::workflow::NAME => Some(gatewright_profile::workflow::run),
         _ => None,
     }
 }
@@ -111,7 +112,19 @@ fn dispatch(environment: Environment<'_>, command: Command) -> Result<Exit, Erro
         Command::Decide { run, id, choice, detail, format, driver } => {
             let (mut run, driver) = (runs.open(&run)?, driver.resolve()?);
             let reception = run.decide(&id, Decision { choice, detail, via: Channel::Decide })?;
-            acknowledge(&reception, &run.advance()?);
+            let mut state = run.advance()?;
+            acknowledge(&reception, &state);
+            if let Reception::Declined(id, objection) = reception {
+                state
+                    .requests
+                    .iter_mut()
+                    .filter(|request| request.id == id)
+                    .for_each(|request| request.findings.push(objection.clone()));
+                if format == DataFormat::Json {
+                    show(environment, state, format, Detail::Name)?;
+                }
+                return Ok(Exit::GateFailed);
+            }
             proceed(environment, run, driver, format)
         }
         Command::Status { run: Some(run), format } => {
@@ -126,6 +139,10 @@ fn acknowledge(reception: &Reception, state: &State) {
         Reception::Accepted(id) => console::note(&format!("The reply to `{id}` is recorded.")),
         Reception::Repeated(id) => {
             console::note(&format!("{id}: this reply is on record already; nothing changed."))
+        }
+        Reception::Declined(id, objection) => {
+            let cause = format!("{}; nothing was recorded", report::objection(objection));
+            console::error(&Error::new(id, cause).hint(&objection.help))
         }
         Reception::Refused(id, _) => {
             console::note(&format!("The answer to `{id}` was refused:"));
@@ -218,7 +235,7 @@ fn as_shown(environment: Environment<'_>, mut state: State) -> State {
     state
 }
 
-fn show(
+pub fn show(
     environment: Environment<'_>,
     state: State,
     format: DataFormat,

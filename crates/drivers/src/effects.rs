@@ -52,7 +52,10 @@ fn write(root: &str, wanted: &Write) -> Result<bool, Error> {
         let is_at = |name: &str| path::join(&folder, name) == resolve(root, &earlier.path);
         // A write that a kill cut short has made some of its own changes already.
         let is_own_change = match &now.text {
-            Some(text) => wanted.files.iter().any(|file| is_at(&file.name) && file.text == *text),
+            Some(text) => wanted
+                .files
+                .iter()
+                .any(|file| is_at(&file.name) && file.text.trim_start_matches('\u{feff}') == text),
             None => wanted.remove.iter().any(|name| is_at(name)),
         };
         if now != *earlier && !is_own_change {

@@ -3,7 +3,7 @@
 use gatewright_source::Error;
 use gatewright_workflow::journal::{Entry, History};
 use gatewright_workflow::{
-    Addressee, Candidate, Decision, Effect, Request, Settled, Turn, answer, schema,
+    Addressee, Candidate, Decision, Effect, Objection, Request, Settled, Turn, answer, schema,
 };
 
 use crate::Run;
@@ -13,6 +13,8 @@ pub enum Reception {
     Accepted(String),
     /// The request's id, and how many findings there are.
     Refused(String, usize),
+    /// A gate objects to the decision, so it was not recorded.
+    Declined(String, Objection),
     /// The journal already holds this very reply.
     Repeated(String),
 }
@@ -55,13 +57,13 @@ fn only_request<'t>(
                 .hint(format!("name one with --request: {}", names(&for_agents))));
         }
     };
-    // The loser of a race sends an answer to the step before, which must not count as an attempt.
+    // The loser of a race sends an answer to an earlier step, which must not count as an attempt.
     let Ok(answer) = answer::extract(text) else { return Ok(request) };
     let fits = |request: &Request| schema::faults(&request.answer_schema, &answer).is_empty();
-    match history.last_reply.as_ref().and_then(|id| history.intents.get(id)) {
-        Some(Effect::Ask(last)) if !fits(request) && fits(last) => {
-            Err(not_open(run, &last.id, history, open))
-        }
+    let mut answered =
+        history.intents.iter().rev().filter(|(id, _)| history.results.contains_key(*id));
+    match answered.find(|(_, effect)| matches!(effect, Effect::Ask(earlier) if fits(earlier))) {
+        Some((id, _)) if !fits(request) => Err(not_open(run, id, history, open)),
         _ => Ok(request),
     }
 }
@@ -98,7 +100,7 @@ impl Run {
                 return Err(Error::new(&run, format!("`{id}` is a question for the person"))
                     .hint(format!("ask them, and record their reply with `gatewright decide {run} {id} CHOICE`")));
             }
-            let entries = replay(history, Some(Candidate { id, text, by }))?.entries;
+            let entries = replay(history, Some(Candidate::Answer { id, text, by }))?.entries;
             let findings = entries.iter().find_map(|entry| match entry {
                 Entry::Result { result: Settled::Answer { findings, .. }, .. } => Some(findings.len()),
                 _ => None,
@@ -118,8 +120,16 @@ impl Run {
         decision.detail = decision.detail.trim().to_owned();
         self.journal.update(|history| {
             let known = history.intents.keys().find(|known| known.eq_ignore_ascii_case(id));
-            let id = known.map_or(id, String::as_str);
-            if let Some(Settled::Decision(made)) = history.result(id)
+            let named = known.map_or(id, String::as_str);
+            // A question that was put again is still known by its first id.
+            let rounds = std::iter::once(named.to_owned())
+                .chain((2..).map(|round| format!("{named}@{round}")));
+            let rounds: Vec<String> =
+                rounds.take_while(|id| history.intents.contains_key(id)).collect();
+            let id = rounds.last().map_or(named, String::as_str);
+            let is_just_made = |round: &&String| history.last_reply.as_ref() == Some(*round);
+            if let Some(Settled::Decision(made)) =
+                history.result(rounds.iter().find(is_just_made).map_or(id, |round| round))
                 && (&made.choice, &made.detail) == (&decision.choice, &decision.detail)
             {
                 return Ok((Vec::new(), Reception::Repeated(id.to_owned())));
@@ -129,6 +139,11 @@ impl Run {
             let request = (open.iter().find(|request| request.id == id))
                 .ok_or_else(|| not_open(&run, id, history, &open))?;
             check_choice(request, &decision)?;
+            if let Some(objection) =
+                replay(history, Some(Candidate::Decision { id, decision: &decision }))?.objection
+            {
+                return Ok((Vec::new(), Reception::Declined(id.to_owned(), objection)));
+            }
             let entry = Entry::Result { id: id.to_owned(), result: Settled::Decision(decision) };
             Ok((vec![entry], Reception::Accepted(id.to_owned())))
         })

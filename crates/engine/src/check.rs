@@ -5,6 +5,7 @@ use gatewright_findings::selection::{self, Selection};
 use gatewright_findings::{Safety, merge_causes};
 use gatewright_plan::{Inputs, Plans, has_no_override};
 use gatewright_preflight::Preflights;
+use gatewright_profile::Profiles;
 use gatewright_skills::readiness::{self as scoring, Facts, Readiness};
 use gatewright_skills::{Settings, Workspace};
 use gatewright_source::tree::Tree;
@@ -195,26 +196,35 @@ impl Run<'_> {
         } else {
             Preflights::default()
         };
+        let profiles = if checks_all {
+            Profiles::load(&tree, &walk, &project.named().collect::<Vec<_>>())
+        } else {
+            Profiles::default()
+        };
         let workspace = Workspace::load(&tree, skill_files, &settings);
         inspect(&workspace);
         self.skip(&walk.skipped);
         self.skip(&workspace.skipped);
         self.skip(&plans.skipped);
         self.skip(&preflights.skipped);
+        self.skip(&profiles.skipped);
 
         let found = gatewright_skills::check(&workspace)
             .merged(gatewright_plan::check(&plans))
-            .merged(preflights.check());
+            .merged(preflights.check())
+            .merged(profiles.check());
         let text_of = |file: &str| {
             workspace
                 .document(file)
                 .map(|document| &document.text)
                 .or_else(|| plans.text(file))
                 .or_else(|| preflights.text(file))
+                .or_else(|| profiles.text(file))
         };
         let masks = Masks::new(&found.secrets, text_of);
         let mut comments = workspace.suppressions();
         comments.extend(plans.suppressions());
+        comments.extend(profiles.suppressions());
         let (firm, findings): (Vec<_>, Vec<_>) =
             found.list.into_iter().partition(|finding| has_no_override(finding.rule.id));
         let (mut findings, suppressed) =
@@ -261,7 +271,10 @@ impl Run<'_> {
         report.inventory.skills += workspace.skill_count();
         report.inventory.plans += plans.count;
         report.inventory.preflights += preflights.count;
-        report.inventory.files +=
-            workspace.documents().count() + plans.file_count() + preflights.file_count();
+        report.inventory.profiles += profiles.count;
+        report.inventory.files += workspace.documents().count()
+            + plans.file_count()
+            + preflights.file_count()
+            + profiles.file_count();
     }
 }

@@ -31,6 +31,7 @@ pub static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
         gatewright_skills::RULES,
         gatewright_plan::RULES,
         gatewright_preflight::RULES,
+        gatewright_profile::RULES,
         &[&suppression::UNUSED],
     ]
     .concat();
@@ -61,6 +62,17 @@ impl Environment<'_> {
     /// The top of the project that the working folder is in, where runs and artifacts are kept.
     pub fn project_root(&self) -> String {
         project::surroundings(*self, self.working_folder).0
+    }
+
+    /// The real path of what the user typed, or where it will be once it is made.
+    pub fn destination(&self, typed: &str) -> String {
+        match self.real(typed) {
+            Ok((real, _)) => real,
+            Err(_) if std::path::Path::new(typed).is_absolute() => {
+                self.absolute(typed.trim_end_matches('/'))
+            }
+            Err(_) => path::join(self.working_folder, typed),
+        }
     }
 
     /// A path as the user sees it.

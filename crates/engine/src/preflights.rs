@@ -1,11 +1,11 @@
 //! Preflights as `check` finds them, and `preflight gate`.
 
 use gatewright_findings::{Severity, merge_causes};
-use gatewright_preflight::Preflights;
 use gatewright_preflight::artifact::{Status, spelling};
-use gatewright_source::Error;
+use gatewright_preflight::{Preflights, STAGING};
 use gatewright_source::tree::Tree;
 use gatewright_source::walk::Walk;
+use gatewright_source::{Error, path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,8 +17,7 @@ use crate::{Environment, Report};
 pub(crate) fn load(project: &Project, tree: &Tree<'_>, walk: &Walk) -> Preflights {
     let exclude = project.config.matcher(&project.config.exclude);
     let is_excluded = |folder: &String| {
-        let is_inside =
-            gatewright_source::path::is_within(folder, &exclude.path().to_string_lossy());
+        let is_inside = path::is_within(folder, &exclude.path().to_string_lossy());
         is_inside
             && exclude.matched_path_or_any_parents(folder, true).is_ignore()
             && !project.named().any(|named| named == folder)
@@ -65,6 +64,11 @@ pub fn gate(environment: Environment<'_>, folder: &str) -> Result<Gate, Error> {
     let is_sealed = found
         .and_then(|folder| folder.approval.as_ref())
         .is_some_and(|approval| approval.seal.is_some());
+    let slug = found
+        .and_then(|folder| folder.approval.as_ref())
+        .map(|approval| &approval.meta.project_slug);
+    let is_anothers = path::parent(&real).ends_with(STAGING)
+        && slug.is_some_and(|slug| slug != path::name(&real));
     let (passed, reason) = match (found, status) {
         (None, _) => (false, "there is no preflight here".into()),
         (_, None) if !has_faults => (false, "the preflight has not reached its approval".into()),
@@ -72,6 +76,7 @@ pub fn gate(environment: Environment<'_>, folder: &str) -> Result<Gate, Error> {
             (false, format!("its status is {}", spelling(status)))
         }
         _ if has_faults => (false, "its artifacts do not support an approval".into()),
+        _ if is_anothers => (false, "it is a copy of another slug's approval".into()),
         _ if !is_sealed => {
             (false, "it has no seal, so an edit would not show; run `gatewright preflight`".into())
         }

@@ -1,7 +1,8 @@
 //! `gatewright-ignore` comments.
 
-use gatewright_source::Span;
 use gatewright_source::markdown::{BlockKind, Markdown};
+use gatewright_source::text::lines;
+use gatewright_source::{Span, Text};
 
 use crate::{Confidence, Finding, Place, Rule, Severity, selection};
 
@@ -77,4 +78,32 @@ fn block_covered_by(source: &str, markdown: &Markdown, comment: Span) -> Span {
         }
     }
     next.map_or(comment, |block| block.span)
+}
+
+/// The `#` and `//` suppressions before `end`. They are found in the text, so that they work in
+/// scripts and in YAML that does not parse.
+pub fn in_lines(text: &Text, end: usize) -> Vec<Suppression> {
+    let source = text.as_str();
+    let suppression = |line: Span| {
+        let before = line.of(source).split_once(MARKER)?.0.trim_end();
+        let opener = before.strip_suffix('#').or_else(|| before.strip_suffix("//"))?;
+        let comment = Span::new(line.start() + opener.len(), line.end());
+        Suppression::parse(source, comment, || entry_covered_by(text, comment))
+    };
+    lines(source, Span::new(0, end)).filter_map(suppression).collect()
+}
+
+/// Its own line if it follows text; else the next line and all that is indented under it.
+fn entry_covered_by(text: &Text, comment: Span) -> Span {
+    let source = text.as_str();
+    let own = text.line_at(comment.start());
+    if own.trimmed(source).start() < comment.start() {
+        return own;
+    }
+    let indent = |line: Span| line.trimmed(source).start() - line.start();
+    let mut rest = lines(source, Span::new(comment.end(), source.len()))
+        .take(2_000)
+        .filter(|line| !matches!(line.of(source).trim_start().chars().next(), None | Some('#')));
+    let Some(first) = rest.next() else { return comment };
+    rest.take_while(|&line| indent(line) > indent(first)).fold(first, Span::join)
 }

@@ -128,6 +128,10 @@ impl Folder {
         self.purpose.as_ref()?.choice_for(id)
     }
 
+    pub(crate) fn choice_on(&self, id: &str, shown: &str) -> Option<&str> {
+        self.purpose.as_ref()?.choice_on(id, shown)
+    }
+
     pub(crate) fn claims(&self) -> &[Claim] {
         self.purpose.as_ref().map_or(&[], |purpose| &purpose.purpose_claims)
     }

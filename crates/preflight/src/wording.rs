@@ -24,15 +24,91 @@ pub(crate) fn is_no_plan(text: &str) -> bool {
     const NOTHING: &[&str] = &[
         "none",
         "no",
+        "not",
+        "nothing",
         "unknown",
-        "none yet",
-        "not yet",
-        "no plan",
-        "no mitigation",
         "later",
-        "not applicable",
+        "there",
+        "is",
+        "we",
+        "have",
+        "a",
+        "plan",
+        "plans",
+        "planned",
+        "mitigation",
+        "mitigations",
+        "exists",
+        "exist",
+        "yet",
+        "at",
+        "this",
+        "time",
+        "for",
+        "now",
+        "currently",
+        "so",
+        "far",
+        "applicable",
+        "available",
+        "identified",
+        "known",
+        "needed",
+        "required",
+        "possible",
+        "in",
+        "place",
+        "it",
+        "the",
+        "moment",
     ];
-    is_blank(text) || NOTHING.contains(&plain(text).trim())
+    is_blank(text) || says_only(text, NOTHING)
+}
+
+/// `text` without the words that any description has, which prove nothing as a quote.
+pub(crate) fn telling_words(text: &str) -> String {
+    const COMMON: &[&str] = &[
+        "app",
+        "application",
+        "product",
+        "project",
+        "idea",
+        "each",
+        "all",
+        "any",
+        "we",
+        "our",
+        "you",
+        "they",
+        "them",
+        "their",
+        "need",
+        "needs",
+        "will",
+        "would",
+        "has",
+        "have",
+        "if",
+        "not",
+        "no",
+        "but",
+        "who",
+        "what",
+        "when",
+        "also",
+        "only",
+        "s",
+        "t",
+    ];
+    plain(text)
+        .split_whitespace()
+        .filter(|word| !COMMON.contains(word))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+pub(crate) fn says_something(text: &str) -> bool {
+    !Gist::of(&telling_words(text)).is_empty()
 }
 
 /// Whether `text` has no word outside `words`.
@@ -43,7 +119,9 @@ pub(crate) fn says_only(text: &str, words: &[&str]) -> bool {
 /// False only for two English texts with no content word in common.
 pub(crate) fn may_concern(one: &str, other: &str) -> bool {
     let is_readable = |text: &str| is_english(&text.to_lowercase());
-    !is_readable(one) || !is_readable(other) || Gist::of(one).share_in(&Gist::of(other)) > 0.0
+    !is_readable(one)
+        || !is_readable(other)
+        || Gist::of(&telling_words(one)).share_in(&Gist::of(other)) > 0.0
 }
 
 /// Whether `text` names `id`, and not a longer id that starts with it.

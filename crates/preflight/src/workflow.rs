@@ -92,12 +92,13 @@ fn settle(
                 choice: decision.choice,
                 detail: decision.detail,
                 via: decision.via,
+                shown: questions::shown(question),
             });
         }
         let now = steps.now();
-        if let Some(answer) =
-            dossier.answers.iter().find(|answer| answer.choice == questions::CANCEL)
-        {
+        if let Some(answer) = dossier.answers.iter().find(|answer| {
+            [questions::CANCEL, questions::NEITHER].contains(&answer.choice.as_str())
+        }) {
             let approval =
                 steps.verdict("cancelled", || approval::cancelled(dossier, answer, now))?;
             home.publish(steps, dossier, Some(&approval))?;

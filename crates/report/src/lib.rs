@@ -7,6 +7,7 @@ pub mod diff;
 
 pub mod github;
 pub mod markdown;
+pub mod profile;
 pub mod readiness;
 pub mod rules;
 pub mod run;

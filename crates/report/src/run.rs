@@ -55,7 +55,7 @@ pub fn text(state: &State, detail: Detail) -> String {
     if state.spent.calls > 0 {
         out += &format!("Spent: {}\n", spending(state.spent));
     }
-    for request in &state.requests {
+    for request in state.requests.iter().filter(|request| !request.optional) {
         let id = terminal(&request.id);
         out += &match (request.addressee, detail) {
             (Addressee::Human, _) => format!("\n{}", question(request)),
@@ -73,14 +73,22 @@ pub fn text(state: &State, detail: Detail) -> String {
             ),
         };
     }
-    if state.requests.iter().any(|request| request.addressee == Addressee::Human) {
-        let command = format!("gatewright decide {run} ID CHOICE [--detail TEXT]");
-        out += &format!(
+    out + &how_to_decide(state)
+}
+
+pub(crate) fn how_to_decide(state: &State) -> String {
+    let command = format!("gatewright decide {} ID CHOICE [--detail TEXT]", terminal(&state.run));
+    let questions = state.requests.iter().filter(|request| request.addressee == Addressee::Human);
+    match questions.partition::<Vec<_>, _>(|request| request.optional) {
+        (_, needed) if !needed.is_empty() => format!(
             "\n{}\n",
             paint(BOLD, format!("Only the person may answer. Record each reply with: {command}"))
-        );
+        ),
+        (optional, _) if !optional.is_empty() => {
+            format!("Nothing waits for you. To accept, override or send back a change: {command}\n")
+        }
+        _ => String::new(),
     }
-    out
 }
 
 fn label(key: &str) -> String {
@@ -89,7 +97,7 @@ fn label(key: &str) -> String {
     terminal(&first.chain(letters).collect::<String>().replace('_', " ")).into_owned()
 }
 
-fn indented(text: &str) -> String {
+pub(crate) fn indented(text: &str) -> String {
     crate::rules::wrap(&terminal(&text.replace('\n', " ")))
         .lines()
         .map(|line| format!("  {line}\n"))

@@ -59,8 +59,8 @@ impl<'a> View<'a> {
         let inventory = &self.report.inventory;
         if inventory.files == 0 && !self.report.skipped.iter().any(|skipped| skipped.failed) {
             return "Nothing to check: found no SKILL.md, plugin manifest, agent, command, CLAUDE.md or \
-                    AGENTS.md, no plan (plan.json, Spec Kit, Kiro, OpenSpec or Task Master) and no \
-                    preflight.".into();
+                    AGENTS.md, no plan (plan.json, Spec Kit, Kiro, OpenSpec or Task Master), no \
+                    preflight and no refined quality profile.".into();
         }
         if inventory.files == 0 && self.report.findings.is_empty() {
             return "Nothing could be checked.".into();

@@ -159,38 +159,9 @@ impl Document {
         if memchr::memmem::find(source.as_bytes(), MARKER.as_bytes()).is_none() {
             return Vec::new();
         }
-        let in_markdown = suppression::in_markdown(source, &self.markdown);
-        let in_lines = (self.line_comments().into_iter()).filter_map(|comment| {
-            Suppression::parse(source, comment, || self.entry_covered_by(comment))
-        });
-        in_lines.chain(in_markdown).collect()
-    }
-
-    /// Found in the text, so that they work in scripts and in front matter that does not parse.
-    fn line_comments(&self) -> Vec<Span> {
-        let source = self.source();
         let end = if self.is_markdown { self.body.start() } else { source.len() };
-        let comment = |line: Span| {
-            let before = line.of(source).split_once(MARKER)?.0.trim_end();
-            let opener = before.strip_suffix('#').or_else(|| before.strip_suffix("//"))?;
-            Some(Span::new(line.start() + opener.len(), line.end()))
-        };
-        lines(source, Span::new(0, end)).filter_map(comment).collect()
-    }
-
-    /// Its own line if it follows text; else the next line and all that is indented under it.
-    fn entry_covered_by(&self, comment: Span) -> Span {
-        let source = self.source();
-        let own = self.text.line_at(comment.start());
-        if own.trimmed(source).start() < comment.start() {
-            return own;
-        }
-        let indent = |line: Span| line.trimmed(source).start() - line.start();
-        let mut rest =
-            lines(source, Span::new(comment.end(), source.len())).take(2_000).filter(|line| {
-                !matches!(line.of(source).trim_start().chars().next(), None | Some('#'))
-            });
-        let Some(first) = rest.next() else { return comment };
-        rest.take_while(|&line| indent(line) > indent(first)).fold(first, Span::join)
+        let mut comments = suppression::in_lines(&self.text, end);
+        comments.extend(suppression::in_markdown(source, &self.markdown));
+        comments
     }
 }

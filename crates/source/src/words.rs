@@ -21,6 +21,14 @@ pub fn quotes(one: &str, other: &str) -> bool {
         || (is_telling(one) && other.contains(one))
 }
 
+/// The part of a lower-case word that its forms share.
+pub fn stem(word: &str) -> String {
+    let shorter = ["ing", "ed", "es", "s", "e"]
+        .iter()
+        .find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() > 2));
+    shorter.unwrap_or(word).chars().take(7).collect()
+}
+
 /// The stems of a text's content words.
 #[derive(Debug, Default)]
 pub struct Gist(BTreeSet<String>);
@@ -32,12 +40,6 @@ impl Gist {
             "is", "are", "be", "it", "its", "that", "this", "i", "my", "can", "must", "shall",
             "should", "want", "so", "system", "user", "users", "task", "from",
         ];
-        let stem = |word: &str| {
-            let shorter = ["ing", "ed", "es", "s", "e"]
-                .iter()
-                .find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() > 2));
-            shorter.unwrap_or(word).chars().take(7).collect()
-        };
         Self(
             plain(text)
                 .split_whitespace()

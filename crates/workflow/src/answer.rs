@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Candidate, Objection, Settled, digest, schema};
+use crate::{Objection, Settled, digest, schema};
 
 /// It judges answers alone, so `check` never reports it and it has no examples.
 static INVALID: Rule = Rule {
@@ -78,14 +78,15 @@ pub fn fingerprint(text: &str) -> String {
 }
 
 pub(crate) fn judge<T: DeserializeOwned + JsonSchema>(
-    candidate: Candidate<'_>,
+    text: &str,
+    by: &str,
     gate: impl FnOnce(T) -> Vec<Objection>,
 ) -> Settled {
     let invalid = |pointer: String, message: String| Objection::new(&INVALID, pointer, message);
-    let (mut answer, mut findings) = match extract(candidate.text) {
+    let (mut answer, mut findings) = match extract(text) {
         Err(cause) => {
             let message = format!("the answer is not JSON: {cause}");
-            (candidate.text.into(), vec![invalid(String::new(), message)])
+            (text.into(), vec![invalid(String::new(), message)])
         }
         Ok(mut answer) => {
             let schema = schema::for_answer::<T>();
@@ -102,13 +103,8 @@ pub(crate) fn judge<T: DeserializeOwned + JsonSchema>(
         }
     };
     findings.truncate(MOST_FINDINGS);
-    if !findings.is_empty() && candidate.text.len() > MOST_ECHOED_BYTES {
-        answer = shorten(candidate.text, 2_000).into();
+    if !findings.is_empty() && text.len() > MOST_ECHOED_BYTES {
+        answer = shorten(text, 2_000).into();
     }
-    Settled::Answer {
-        answer,
-        digest: fingerprint(candidate.text),
-        by: candidate.by.into(),
-        findings,
-    }
+    Settled::Answer { answer, digest: fingerprint(text), by: by.into(), findings }
 }

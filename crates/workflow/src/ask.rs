@@ -28,6 +28,8 @@ pub struct Question {
     pub text: String,
     pub context: Map<String, Value>,
     pub choices: Vec<Choice>,
+    #[serde(default)]
+    pub is_optional: bool,
 }
 
 pub struct Answered<T> {
@@ -51,8 +53,8 @@ impl Steps<'_> {
         loop {
             for _ in 0..ATTEMPTS {
                 let id = self.next_id(step);
-                if let Some(candidate) = self.candidate.take_if(|candidate| candidate.id == id) {
-                    let result = answer::judge(candidate, |answer| gate(answer, &guidance));
+                if let Some(Candidate::Answer { text, by, .. }) = self.take_candidate(&id) {
+                    let result = answer::judge(text, by, |answer| gate(answer, &guidance));
                     self.entries.push(Entry::Result { id, result });
                     return Err(Halt::Waiting);
                 }
@@ -68,7 +70,7 @@ impl Steps<'_> {
                 refused = Some((answer, findings));
             }
             let findings = refused.map(|(_, findings)| findings.clone()).unwrap_or_default();
-            let decision = self.put(&stuck(step), findings)?;
+            let decision = self.put(&stuck(step), findings, |_| None)?;
             if decision.choice == "abandon" {
                 return Err(Halt::Abandoned);
             }
@@ -77,11 +79,28 @@ impl Steps<'_> {
     }
 
     pub fn question(&mut self, question: &Question) -> Flow<Decision> {
-        self.put(question, Vec::new())
+        self.put(question, Vec::new(), |_| None)
     }
 
-    fn put(&mut self, question: &Question, findings: Vec<Objection>) -> Flow<Decision> {
+    /// A decision that `gate` objects to is not recorded, and the question stays open.
+    pub fn gated_question(
+        &mut self,
+        question: &Question,
+        gate: impl FnOnce(&Decision) -> Option<Objection>,
+    ) -> Flow<Decision> {
+        self.put(question, Vec::new(), gate)
+    }
+
+    fn put(
+        &mut self,
+        question: &Question,
+        findings: Vec<Objection>,
+        gate: impl FnOnce(&Decision) -> Option<Objection>,
+    ) -> Flow<Decision> {
         let id = self.next_id(&question.id);
+        if let Some(Candidate::Decision { decision, .. }) = self.take_candidate(&id) {
+            self.objection = gate(decision);
+        }
         match self.effect(&id, || Effect::Ask(for_person(&id, question, findings)))? {
             Settled::Decision(decision) => Ok(decision.clone()),
             _ => Err(mismatch(&id)),
@@ -109,6 +128,7 @@ fn for_agent<T: JsonSchema>(
         answer_schema: schema::for_answer::<T>(),
         findings: refused.map(|(_, findings)| findings.clone()).unwrap_or_default(),
         choices: Vec::new(),
+        optional: false,
     }
 }
 
@@ -127,6 +147,7 @@ fn for_person(id: &str, question: &Question, findings: Vec<Objection>) -> Reques
         }),
         findings,
         choices: question.choices.clone(),
+        optional: question.is_optional,
     }
 }
 
@@ -137,6 +158,7 @@ fn stuck(step: &str) -> Question {
             "The gates refused {ATTEMPTS} answers in a row to the step `{step}`. What now?"
         ),
         context: Map::new(),
+        is_optional: false,
         choices: vec![
             Choice::with_detail("guide", "tell the agent what to do differently"),
             Choice::plain("retry", "let it try again, perhaps with another model"),

@@ -18,6 +18,9 @@ pub struct Request {
     pub findings: Vec<Objection>,
     /// What a person can reply with `decide`.
     pub choices: Vec<Choice>,
+    /// The run's result stands without a reply to this.
+    #[serde(default)]
+    pub optional: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -6,7 +6,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::journal::{Entry, History};
-use crate::{Command, Effect, Finished, Settled, Snapshot, Standing, Status, Write};
+use crate::{
+    Command, Decision, Effect, Finished, Objection, Settled, Snapshot, Standing, Status, Write,
+};
 
 pub type Workflow = fn(&mut Steps<'_>) -> Flow<Standing>;
 
@@ -21,13 +23,19 @@ pub enum Halt {
     Broken(String),
 }
 
-/// An answer that is yet to be judged.
+/// A reply to an open request that is yet to be judged.
 #[derive(Clone, Copy)]
-pub struct Candidate<'a> {
-    pub id: &'a str,
-    pub text: &'a str,
-    /// The driver that brought it.
-    pub by: &'a str,
+pub enum Candidate<'a> {
+    /// `by` is the driver that brought it.
+    Answer {
+        id: &'a str,
+        text: &'a str,
+        by: &'a str,
+    },
+    Decision {
+        id: &'a str,
+        decision: &'a Decision,
+    },
 }
 
 impl Candidate<'_> {
@@ -41,6 +49,8 @@ pub struct Turn {
     pub open: Vec<(String, Effect)>,
     pub status: Status,
     pub standing: Standing,
+    /// Why a candidate decision cannot be taken.
+    pub objection: Option<Objection>,
 }
 
 pub fn replay(
@@ -49,7 +59,13 @@ pub fn replay(
     candidate: Option<Candidate<'_>>,
 ) -> Result<Turn, String> {
     if let Some((status, standing)) = history.ending.clone() {
-        return Ok(Turn { entries: Vec::new(), open: Vec::new(), status, standing });
+        return Ok(Turn {
+            entries: Vec::new(),
+            open: Vec::new(),
+            status,
+            standing,
+            objection: None,
+        });
     }
     let mut steps = Steps {
         history,
@@ -59,11 +75,20 @@ pub fn replay(
         open: Vec::new(),
         now: &history.started_at,
         standing: Standing::default(),
+        objection: None,
     };
     let flow = workflow(&mut steps);
-    let Steps { mut entries, open, standing, .. } = steps;
+    let Steps { mut entries, open, standing, objection, .. } = steps;
     let (status, standing) = match flow {
-        Err(Halt::Waiting) => return Ok(Turn { entries, open, status: Status::Waiting, standing }),
+        Err(Halt::Waiting) => {
+            let is_optional = |(_, effect): &(String, Effect)| matches!(effect, Effect::Ask(request) if request.optional);
+            let status = if standing.passed && open.iter().all(is_optional) {
+                Status::Done
+            } else {
+                Status::Waiting
+            };
+            return Ok(Turn { entries, open, status, standing, objection });
+        }
         Err(Halt::Broken(cause)) => return Err(cause),
         Err(Halt::Abandoned) => {
             let summary = vec!["The person abandoned the run.".into()];
@@ -72,12 +97,13 @@ pub fn replay(
         Ok(standing) => (Status::Done, standing),
     };
     entries.push(Entry::Ended { status, standing: standing.clone() });
-    Ok(Turn { entries, open: Vec::new(), status, standing })
+    Ok(Turn { entries, open: Vec::new(), status, standing, objection })
 }
 
 pub struct Steps<'a> {
     history: &'a History,
-    pub(crate) candidate: Option<Candidate<'a>>,
+    candidate: Option<Candidate<'a>>,
+    pub(crate) objection: Option<Objection>,
     uses: BTreeMap<String, usize>,
     pub(crate) entries: Vec<Entry>,
     open: Vec<(String, Effect)>,
@@ -102,6 +128,12 @@ impl<'a> Steps<'a> {
     /// The time of the latest result that the workflow has used, so the same in every replay.
     pub fn now(&self) -> &'a str {
         self.now
+    }
+
+    pub(crate) fn take_candidate(&mut self, wanted: &str) -> Option<Candidate<'a>> {
+        self.candidate.take_if(|(Candidate::Answer { id, .. } | Candidate::Decision { id, .. })| {
+            *id == wanted
+        })
     }
 
     /// `step` the first time, then `step@2` and so on.

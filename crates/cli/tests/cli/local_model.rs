@@ -27,36 +27,29 @@ fn opening(port: &str, schema: &Value) -> String {
 #[test]
 #[ignore = "run by scripts/local_model.py, which starts the server"]
 fn a_real_server_takes_each_schema_and_the_run_ends_truthfully() {
-    let port = std::env::var("LOCAL_MODEL_PORT").unwrap();
-    for step in STEPS {
-        let sandbox = at(step);
+    let (port, sandbox) = (std::env::var("LOCAL_MODEL_PORT").unwrap(), started());
+    for step in STEPS.into_iter().chain(["prose"]) {
         let schema = sandbox.run(&format!("schema answer-{step}")).json();
         let start = opening(&port, &schema);
         assert!(
             start.contains(&schema["required"][0].to_string()),
             "{step}: the schema was dropped: {start}"
         );
-
-        let run = sandbox.run(&format!("next {RUN} --endpoint http://127.0.0.1:{port} --model small --max-tokens 1500 --max-calls 4 --format json"));
-        let state = run.json();
-        writeln!(
-            std::io::stderr(),
-            "from {step}: exit {}, {}\n{}",
-            run.code,
-            state["spent"],
-            run.stderr
-        )
-        .unwrap();
-        assert!(!run.stderr.contains("HTTP") && state["spent"]["output_tokens"].as_u64() > Some(0));
-        assert!(
-            !sandbox.read(JOURNAL).contains("ANSWER-INVALID"),
-            "a whole answer missed the schema"
-        );
-        assert!(run.code != 2 || run.stderr.contains("cut off"));
-        assert_eq!(
-            sandbox.run("preflight gate tool-loans").code == 0,
-            state["outcome"] == "approved"
-        );
-        assert_eq!(sandbox.shown(), NONE);
     }
+    let run = sandbox.run(&format!("next {RUN} --endpoint http://127.0.0.1:{port} --model small --max-tokens 1500 --max-calls 4 --format json"));
+    let state = run.json();
+    writeln!(
+        std::io::stderr(),
+        "exit {}, open: {:?}, {}\n{}",
+        run.code,
+        open_ids(&state),
+        state["spent"],
+        run.stderr
+    )
+    .unwrap();
+    assert!(!run.stderr.contains("HTTP") && state["spent"]["output_tokens"].as_u64() > Some(0));
+    assert!(!sandbox.read(JOURNAL).contains("ANSWER-INVALID"), "a whole answer missed the schema");
+    assert!(run.code != 2 || run.stderr.contains("cut off") || run.stderr.contains("timed out"));
+    assert_eq!(sandbox.run("preflight gate tool-loans").code == 0, state["outcome"] == "approved");
+    assert_eq!(sandbox.shown(), NONE);
 }

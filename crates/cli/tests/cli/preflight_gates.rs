@@ -31,6 +31,10 @@ fn phase_1_refuses_each_broken_condition() {
 /purpose_claims/0/claim_text = "Loans" => INVALID /purpose_claims/0/claim_text
 /purpose_claims/0/quote = "members get reminders" => UNSUPPORTED-QUOTE /purpose_claims/0/quote
 /purpose_claims/0/quote = "tool" => UNSUPPORTED-QUOTE /purpose_claims/0/quote
+/purpose_claims/0/quote = "need to" => UNSUPPORTED-QUOTE /purpose_claims/0/quote
+/purpose_claims/0/claim_text = "The app is delightful" => NO-CLAIM /purpose_claims/0/claim_text
+/cri/monetization_model = "ads" ; /cri/monetization_quote = "our own server" => UNSUPPORTED-QUOTE /cri/monetization_quote
+/cri/target_customer_or_user_class = "A wide range of users" => VAGUE-CUSTOMER /cri/target_customer_or_user_class
 /cri/target_customer_or_user_class = "users" => VAGUE-CUSTOMER /cri/target_customer_or_user_class
 /cri/target_customer_or_user_class = "Everyone." => VAGUE-CUSTOMER /cri/target_customer_or_user_class
 /cri/target_customer_or_user_class = " " => BLANK-FIELD /cri/target_customer_or_user_class
@@ -126,7 +130,7 @@ fn phase_4_refuses_each_broken_condition() {
 /decisions/0/owner_of_decision = "user_explicit" => UNSUPPORTED-QUOTE /decisions/0/quote
 /decisions/0/owner_of_decision = "user_explicit" ; /decisions/0/quote = "We insist on SQLite" => UNSUPPORTED-QUOTE /decisions/0/quote
 /decisions/0/owner_of_decision = "user_explicit" ; /decisions/0/quote = "on our own server" => UNSUPPORTED-QUOTE /decisions/0/quote
-/decisions/0/reversibility_cost_if_wrong = "high" ; /decisions/0/owner_of_decision = "inferred_low_confidence" ; /decisions/0/mitigation_plan = "None" => UNGATED-DECISION /decisions/0/reversibility_cost_if_wrong"#,
+/decisions/0/reversibility_cost_if_wrong = "high" ; /decisions/0/owner_of_decision = "inferred_low_confidence" ; /decisions/0/mitigation_plan = "There is no mitigation plan." => UNGATED-DECISION /decisions/0/reversibility_cost_if_wrong"#,
     );
 }
 
@@ -348,4 +352,78 @@ fn the_person_can_cancel_while_other_questions_are_open() {
         .run(&format!("decide {RUN} AB-002 cancel"))
         .expect(1, &["rejected", "cancelled the project at AB-002"]);
     assert_eq!(artifact(&sandbox, "APPROVAL")["allowed_next_step"], "project_cancelled");
+}
+
+#[test]
+fn a_business_cannot_be_called_free_without_the_persons_word() {
+    let sandbox = Sandbox::with_file("idea.md", format!("{IDEA}It is my startup."));
+    sandbox.run("preflight idea.md");
+    assert_eq!(
+        objections(&submit(&sandbox, "purpose", "")),
+        ["UNSUPPORTED-QUOTE /cri/monetization_quote"]
+    );
+    assert_eq!(
+        open_ids(&submit(&sandbox, "purpose", "/cri/monetization_quote = \"Loans are free\"")),
+        ["absences"]
+    );
+}
+
+#[test]
+fn what_the_person_turned_down_does_not_pass_with_a_flag_flipped() {
+    const COSTLY: &str = "/decisions/0/reversibility_cost_if_wrong = \"high\"";
+    let sandbox = at("challenge");
+    submit(&sandbox, "challenge", COSTLY);
+    decide(&sandbox, "DEC-001 change", "Use PostgreSQL");
+    submit(&sandbox, "architecture", "");
+    assert_eq!(
+        objections(&submit(&sandbox, "challenge", "")),
+        ["UNGATED-DECISION /decisions/0/decision_statement"]
+    );
+
+    let sandbox = at("challenge");
+    let again = |absences: &str, challenge: &str| {
+        submit(&sandbox, "absences", absences);
+        submit(&sandbox, "architecture", "");
+        submit(&sandbox, "challenge", challenge)
+    };
+    submit(&sandbox, "challenge", "/challenged_els_risks/0/mitigation_sufficient = false");
+    decide(&sandbox, "ELS-002 mitigate", "Delete loans on return");
+    assert_eq!(open_ids(&again("", COSTLY)), ["ELS-002@2", "DEC-001"]);
+    decide(&sandbox, "ELS-002 accept", "");
+    decide(&sandbox, "DEC-001 accept", "");
+    assert_eq!(artifact(&sandbox, "APPROVAL")["status"], "approved");
+}
+
+#[test]
+fn an_acceptance_lasts_only_while_the_mitigation_is_the_one_that_was_shown() {
+    let sandbox = at("absences");
+    let round = |mitigation: &str| {
+        submit(
+            &sandbox,
+            "absences",
+            &format!(
+                "/els_risks/1/residual_open_risk = true\n/els_risks/1/mitigation = \"{mitigation}\""
+            ),
+        );
+        submit(&sandbox, "architecture", "/constraint_coverage/0/satisfied = false");
+        submit(&sandbox, "challenge", "")
+    };
+    round("Delete loans on return");
+    decide(&sandbox, "ELS-002 accept", "");
+    decide(&sandbox, "MC-001 change", "Drop the reports");
+    submit(&sandbox, "purpose", "");
+    assert_eq!(open_ids(&round("Keep them for ever")), ["MC-001@2", "ELS-002@2"]);
+}
+
+#[test]
+fn a_contradiction_that_the_person_lets_stand_rejects_at_once() {
+    let sandbox = started();
+    submit(
+        &sandbox,
+        "purpose",
+        r#"/contradictions = [{"first_quote": "Loans are free", "second_quote": "our own server", "explanation": "It costs money.", "reconciliation": ""}]"#,
+    );
+    sandbox
+        .run(&format!("decide {RUN} CX-001 neither"))
+        .expect(1, &["lets the contradiction CX-001 stand"]);
 }

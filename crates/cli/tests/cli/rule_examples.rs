@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::plan_fixture::plan;
-use crate::preflight_fixture;
 use crate::sandbox::*;
+use crate::{preflight_fixture, profile_fixture};
 
 fn expand(path: &str, example: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -39,6 +39,15 @@ fn lay_out(files: &Value) -> Sandbox {
             match edits.trim() {
                 "⟨no such file⟩" => std::fs::remove_file(sandbox.root.join(path)).unwrap(),
                 edits => preflight_fixture::edit_file(&sandbox, path, edits),
+            }
+            continue;
+        }
+        if path.starts_with("product/") {
+            profile_fixture::write_refined(&sandbox, "product");
+            if let Some((old, new)) = example.lines().nth(1).and_then(|line| line.split_once(" → "))
+            {
+                assert!(sandbox.read(path).contains(old), "no {old} in {path}");
+                sandbox.write(path, sandbox.read(path).replace(old, new));
             }
             continue;
         }

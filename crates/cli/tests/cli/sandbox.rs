@@ -138,20 +138,8 @@ impl Sandbox {
         Run::of(self.command(line).args(more).env("PATH", "/usr/bin:/bin"), "")
     }
 
-    /// Every file below `folder`, git's own left out, with its bytes.
     pub fn tree(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
-        let (mut files, mut pending) = (BTreeMap::new(), vec![self.root.join(folder)]);
-        while let Some(path) = pending.pop() {
-            if path.is_file() {
-                let name = path.strip_prefix(self.root.join(folder)).unwrap().to_str().unwrap();
-                files.insert(name.to_owned(), fs::read(&path).unwrap());
-            } else if !path.ends_with(".git") {
-                pending.extend(
-                    fs::read_dir(path).into_iter().flatten().map(|entry| entry.unwrap().path()),
-                );
-            }
-        }
-        files
+        tree(&self.root.join(folder))
     }
 
     pub fn json(&self, line: &str) -> Value {
@@ -181,6 +169,22 @@ impl Sandbox {
     pub fn shown(&self) -> Vec<String> {
         self.brief("--min-severity medium")
     }
+}
+
+/// Every file below `folder`, git's own left out, with its bytes.
+pub fn tree(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let (mut files, mut pending) = (BTreeMap::new(), vec![folder.to_owned()]);
+    while let Some(path) = pending.pop() {
+        if path.is_file() {
+            let name = path.strip_prefix(folder).unwrap().to_str().unwrap();
+            files.insert(name.to_owned(), fs::read(&path).unwrap());
+        } else if !path.ends_with(".git") {
+            pending.extend(
+                fs::read_dir(path).into_iter().flatten().map(|entry| entry.unwrap().path()),
+            );
+        }
+    }
+    files
 }
 
 pub const NONE: [&str; 0] = [];

@@ -198,6 +198,9 @@ pub struct PersonAnswer {
     #[serde(default)]
     pub detail: String,
     pub via: Channel,
+    /// The mitigation or the explanation that the person was shown.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub shown: String,
 }
 
 impl Purpose {
@@ -211,6 +214,12 @@ impl Purpose {
 
     pub fn unreconciled(&self) -> impl Iterator<Item = &Contradiction> {
         self.contradictions.iter().filter(|clash| crate::wording::is_no_plan(&clash.reconciliation))
+    }
+
+    /// What the person last chose for an item, if they were shown what it says now.
+    pub fn choice_on(&self, id: &str, shown: &str) -> Option<&str> {
+        let last = self.person_answers.iter().rfind(|answer| answer.id == id)?;
+        (last.shown == shown).then_some(&last.choice)
     }
 
     /// What the person last chose for the item with this id.

@@ -5,7 +5,8 @@ pub(crate) static RULE: Rule = Rule {
     severity: Severity::Error,
     confidence: Confidence::High,
     summary: "The purpose has no claim that a test could disprove",
-    explanation: "Every component and criterion traces back to a claim. A purpose that says that it \
+    explanation: "Every component and criterion traces back to a claim. One that is an opinion is \
+        `medium`. A purpose that says that it \
         lacks information is left alone.",
     help: "State an outcome that can be shown false. If the description has none, ask in \
         `required_missing_inputs`.",
@@ -25,13 +26,17 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     if folder.purpose.is_some() && folder.claims().is_empty() {
         out.report(&RULE, Kind::Purpose.at("/purpose_claims"), "there is no purpose claim");
     }
-    for (index, claim) in folder.claims().iter().enumerate().filter(|(_, claim)| !claim.falsifiable)
-    {
-        let spot = Kind::Purpose.at(format!("/purpose_claims/{index}/falsifiable"));
-        out.report(
-            &RULE,
-            spot,
-            format!("\"{}\" is not falsifiable", shorten(&claim.claim_text, 80)),
-        );
+    for (index, claim) in folder.claims().iter().enumerate() {
+        let at = |key: &str| Kind::Purpose.at(format!("/purpose_claims/{index}/{key}"));
+        if !claim.falsifiable {
+            out.report(
+                &RULE,
+                at("falsifiable"),
+                format!("\"{}\" is not falsifiable", shorten(&claim.claim_text, 80)),
+            );
+        } else if let Some(words) = super::subjective_criterion::opinion(&claim.claim_text) {
+            out.report(&RULE, at("claim_text"), format!("no test can disprove \"{words}\""))
+                .severity(Severity::Medium);
+        }
     }
 }

@@ -54,14 +54,24 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
 /// Holds a reopened phase 1 to what was frozen. Ids follow from the text, so a reworded claim has
 /// lost its id.
 pub(crate) fn check_reopened(frozen: &Purpose, new: &Purpose, out: &mut Faults) {
-    let answers: Vec<_> = answers_words(&new.person_answers).collect();
-    let is_called_for = |what: &str| {
-        let mut changes =
-            new.changes.iter().filter(|change| change.changed.eq_ignore_ascii_case(what));
-        changes.any(|change| answers.iter().any(|answer| answer.holds(&change.quote)))
+    // The answer has to be about the thing that changes.
+    let is_called_for = |what: &str, was: &str| {
+        let mut changes = new.changes.iter().filter(|change| {
+            change.changed.eq_ignore_ascii_case(what) && wording::says_something(&change.quote)
+        });
+        changes.any(|change| {
+            new.person_answers.iter().any(|answer| {
+                answers_words(std::slice::from_ref(answer)).any(|words| words.holds(&change.quote))
+                    && (what == "monetization_model"
+                        || wording::may_concern(
+                            was,
+                            &format!("{} {}", answer.question, answer.detail),
+                        ))
+            })
+        })
     };
     let mut hold = |what: &str, pointer: &str, was: &str, is_kept: bool| {
-        if !is_kept && !is_called_for(what) {
+        if !is_kept && !is_called_for(what, was) {
             out.report(&RULE, Kind::Purpose.at(pointer), format!("{what} was frozen as \"{was}\"")).help(
                 "Keep it word for word, or list it under `changes` with the words of the person's answer that call for it.",
             );

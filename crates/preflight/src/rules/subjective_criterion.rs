@@ -66,6 +66,22 @@ const OPINIONS: &[&str] = &[
     "professional appearance",
     "look and feel",
     "visually pleasing",
+    "performs well",
+    "perform well",
+    "works well",
+    "are happy",
+    "is happy",
+    "are satisfied with",
+    "enjoy*",
+    "delight*",
+    "world-class",
+    "is maintainable",
+    "is smooth",
+    "is clean and",
+    "results are relevant",
+    "high quality",
+    "high-quality",
+    "best-in-class",
 ];
 const LOOKS: &[&str] = &["look", "looks", "looking", "appears", "appear"];
 const PRAISE: &[&str] = &[
@@ -157,7 +173,7 @@ fn own_words(text: &str) -> String {
     text.to_lowercase().split(['"', '`', '“', '”']).step_by(2).collect::<Vec<_>>().join(" ")
 }
 
-fn opinion(text: &str) -> Option<String> {
+pub(super) fn opinion(text: &str) -> Option<String> {
     let lower = own_words(text);
     let words = plain(&lower);
     let words: Vec<&str> = words.split_whitespace().collect();

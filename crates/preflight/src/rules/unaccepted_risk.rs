@@ -31,24 +31,38 @@ pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &Risk)> {
         .collect();
     let explicit = persons_decisions(folder);
     folder.risks().iter().enumerate().filter(move |(_, risk)| {
-        let is_accepted = match folder.is_ours() {
-            true => folder.choice_for(&risk.els_id) == Some("accept"),
-            false => wording::names(&explicit, &risk.els_id),
+        let is_left = risk.residual_open_risk || doubted.contains(&risk.els_id);
+        // Where the person asked for more and the mitigation is the same, a cleared flag is no answer.
+        let is_open = match folder.choice_on(&risk.els_id, &risk.mitigation) {
+            Some(choice) => choice != "accept",
+            None => is_left && (folder.is_ours() || !wording::names(&explicit, &risk.els_id)),
         };
-        risk.category.is_gated()
-            && (risk.residual_open_risk || doubted.contains(&risk.els_id))
-            && !is_accepted
+        risk.category.is_gated() && is_open
     })
+}
+
+fn declines(statement: &str) -> bool {
+    has_any(
+        &statement.to_lowercase(),
+        &[
+            "refuses to accept",
+            "refused to accept",
+            "not accept*",
+            "declines",
+            "declined",
+            "unacceptable",
+        ],
+    )
 }
 
 /// All that the `user_explicit` decisions say, in any of their fields, in lower case.
 pub(super) fn persons_decisions(folder: &Folder) -> String {
     let records =
         folder.parsed.get(&Kind::Decisions).and_then(|parsed| parsed.value["decisions"].as_array());
-    let explicit = records
-        .into_iter()
-        .flatten()
-        .filter(|record| record["owner_of_decision"] == "user_explicit");
+    let explicit = records.into_iter().flatten().filter(|record| {
+        record["owner_of_decision"] == "user_explicit"
+            && !declines(record["decision_statement"].as_str().unwrap_or(""))
+    });
     let fields =
         explicit.filter_map(|record| record.as_object()).flat_map(|fields| fields.values());
     fields.map(|field| field.to_string().to_lowercase() + " ").collect()

@@ -54,32 +54,35 @@ pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &DecisionRec
     folder.records().iter().enumerate().filter(move |(_, record)| {
         let is_owned = record.owner_of_decision == Owner::UserExplicit
             && (!folder.is_ours() || !record.answers.is_empty());
-        record.reversibility_cost_if_wrong == Level::High
-            && !is_owned
-            && !mitigated.contains(&record.decision_id)
+        let is_turned_down = folder.choice_for(&record.decision_id) == Some("change");
+        is_turned_down
+            || (record.reversibility_cost_if_wrong == Level::High
+                && !is_owned
+                && !mitigated.contains(&record.decision_id))
     })
 }
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     for (index, record) in open(folder) {
         let is_a_guess = record.owner_of_decision == Owner::InferredLowConfidence;
-        if folder.is_approved() || is_a_guess {
+        let at = |key: &str| Kind::Decisions.at(format!("/decisions/{index}/{key}"));
+        if folder.choice_for(&record.decision_id) == Some("change") {
+            out.report(
+                &RULE,
+                at("decision_statement"),
+                format!("the person turned down {}", record.decision_id),
+            )
+            .help("Record what they chose instead; see `person_answers`.");
+        } else if folder.is_approved() || is_a_guess {
             let owner =
                 if is_a_guess { "is a low-confidence guess" } else { "is not the person's" };
             let statement = shorten(&record.decision_statement, 60);
             let message = format!(
                 "\"{statement}\" is costly to reverse, {owner}, and has no mitigation plan"
             );
-            out.report(
-                &RULE,
-                Kind::Decisions.at(format!("/decisions/{index}/reversibility_cost_if_wrong")),
-                message,
-            )
-            .severity(if folder.challenge.is_some() {
-                Severity::Error
-            } else {
-                Severity::Medium
-            });
+            out.report(&RULE, at("reversibility_cost_if_wrong"), message).severity(
+                if folder.challenge.is_some() { Severity::Error } else { Severity::Medium },
+            );
         }
     }
 }

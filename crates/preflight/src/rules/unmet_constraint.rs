@@ -26,7 +26,9 @@ pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &Coverage)> 
     let entries =
         folder.architecture.iter().flat_map(|architecture| &architecture.constraint_coverage);
     entries.enumerate().filter(|(_, entry)| {
-        !entry.satisfied && folder.choice_for(&entry.constraint_id) != Some("accept")
+        folder
+            .choice_on(&entry.constraint_id, &entry.how)
+            .map_or(!entry.satisfied, |choice| choice != "accept")
     })
 }
 

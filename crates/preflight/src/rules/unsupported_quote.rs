@@ -26,12 +26,55 @@ pub(crate) static RULE: Rule = Rule {
 "#,
 };
 
+/// Beside these, it takes the person's word that the product is not meant to earn.
+const COMMERCIAL: &[&str] = &[
+    "startup",
+    "start-up",
+    "for-profit",
+    "for profit",
+    "profitable",
+    "revenue",
+    "saas",
+    "marketplace",
+    "make money",
+    "earn money",
+    "monetiz*",
+    "monetis*",
+    "investor*",
+    "live off",
+];
+
+/// Words of which a quote for this model has one. A figure will do for any price.
+fn words_for(model: Monetization, quote: &str) -> Option<&'static str> {
+    Some(match model {
+        Monetization::None => {
+            "free charge money internal house hobby charity nonprofit profit personal own open source sell earn pay volunteers staff team"
+        }
+        Monetization::Ads => "ad ads advert advertising advertisers sponsors sponsored banners",
+        Monetization::Other | Monetization::Unknown => return None,
+        _ if quote.contains(|letter: char| letter.is_ascii_digit()) => return None,
+        Monetization::Subscription => {
+            "subscription subscribe subscribers month monthly year yearly annual recurring membership plan seat premium"
+        }
+        Monetization::Usage => "usage use per credits metered pay charge billed",
+        Monetization::TransactionFee => {
+            "fee cut commission percent percentage share margin keep take transaction"
+        }
+        Monetization::EnterpriseContract => {
+            "contracts licence license enterprise companies organisations organizations sell sold"
+        }
+    })
+}
+
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let (Some(purpose), Some(sources)) = (&folder.purpose, &folder.persons_words) else { return };
     let mut look_up = |spot: Spot, what: &str, quote: &str, statement: Option<&str>| {
         let shown = shorten(quote, 80);
         let message = match () {
             () if quote.trim().is_empty() => format!("{what} has no quote"),
+            () if !wording::says_something(quote) && quote.trim().contains(' ') => {
+                format!("{what} quotes \"{shown}\", which says nothing")
+            }
             () if !sources.iter().any(|source| source.holds(quote)) => {
                 format!(
                     "{what} quotes \"{shown}\", which is no phrase of the description or the person's answers"
@@ -65,11 +108,18 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     }
     let model = spelling(cri.monetization_model);
     let needs_no_quote = cri.monetization_model == Monetization::Unknown
-        || (cri.monetization_model == Monetization::None && !cri.for_profit)
+        || (cri.monetization_model == Monetization::None
+            && !cri.for_profit
+            && !has_any(&purpose.project_description.to_lowercase(), COMMERCIAL))
         || purpose.choice_for(super::MONETIZATION) == Some(&model);
     if !needs_no_quote {
         let what = format!("the monetization model `{model}`");
-        look_up(at("/cri/monetization_quote".into()), &what, &cri.monetization_quote, None);
+        look_up(
+            at("/cri/monetization_quote".into()),
+            &what,
+            &cri.monetization_quote,
+            words_for(cri.monetization_model, &cri.monetization_quote),
+        );
     }
     for (index, record) in folder.records().iter().enumerate() {
         let is_decided = matches!(purpose.choice_for(&record.answers), Some("accept" | "exclude"));

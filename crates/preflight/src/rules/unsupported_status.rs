@@ -66,6 +66,9 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     if approval.status != Status::Approved {
         return;
     }
+    if approval.minimal_inevitable_set.is_empty() {
+        report("/minimal_inevitable_set".into(), "approved, with no component".into());
+    }
     for (gate, _) in approval.gates_verified.by_name().into_iter().filter(|(_, holds)| !holds) {
         report(
             format!("/gates_verified/{gate}"),

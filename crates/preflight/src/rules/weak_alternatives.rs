@@ -44,6 +44,11 @@ const NOTHING: &[&str] = &[
     "else",
     "skip",
     "option",
+    "the",
+    "product",
+    "project",
+    "system",
+    "app",
 ];
 const NO_CAUSE: &[&str] = &[
     "it",
@@ -83,6 +88,19 @@ const NO_CAUSE: &[&str] = &[
     "does",
     "doesn",
     "fit",
+    "obviously",
+    "clearly",
+    "for",
+    "project",
+    "us",
+    "our",
+    "needs",
+    "here",
+    "the",
+    "right",
+    "wrong",
+    "enough",
+    "appropriate",
 ];
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
@@ -101,7 +119,11 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
             out.report(&RULE, Kind::Decisions.at(&pointer), message);
         }
         for (index, alternative) in record.alternatives_considered.iter().enumerate() {
-            if wording::says_only(&alternative.rejection_rationale, NO_CAUSE) {
+            let words = plain(&alternative.rejection_rationale);
+            let only_compares = [" not as good as ", " worse than "].iter().any(|opening| {
+                words.strip_prefix(opening).is_some_and(|rest| rest.split_whitespace().count() <= 2)
+            });
+            if only_compares || wording::says_only(&words, NO_CAUSE) {
                 let message =
                     format!("\"{}\" gives no cause", shorten(&alternative.rejection_rationale, 80));
                 out.report(

@@ -37,8 +37,17 @@ pub(super) fn review(dossier: &Dossier, now: &str) -> Review {
 }
 
 pub(super) fn cancelled(dossier: &Dossier, answer: &PersonAnswer, now: &str) -> Approval {
-    let reason = format!("The person cancelled the project at {}. {}", answer.id, answer.detail);
     let draft = draft(dossier, &dossier.as_folder(None), now);
+    if answer.choice == questions::NEITHER {
+        return rejected(
+            draft,
+            vec![format!(
+                "The person lets the contradiction {} stand: {}",
+                answer.id, answer.question
+            )],
+        );
+    }
+    let reason = format!("The person cancelled the project at {}. {}", answer.id, answer.detail);
     Approval {
         allowed_next_step: NextStep::ProjectCancelled,
         ..rejected(draft, vec![reason.trim_end().into()])

@@ -238,11 +238,11 @@ impl Dossier {
         else {
             return;
         };
+        decisions
+            .retain(|record| record.answers.is_empty() || record.answers == record.decision_id);
         for mut record in accepted {
             record.decision_id = self.ids.of("DEC", &record.decision_statement);
-            if !decisions.iter().any(|known| known.answers == record.answers) {
-                decisions.push(record);
-            }
+            decisions.push(record);
         }
         for record in decisions {
             if last(&record.decision_id).is_some_and(|answer| answer.choice == questions::ACCEPT) {

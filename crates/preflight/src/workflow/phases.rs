@@ -97,6 +97,7 @@ fn add_guidance(dossier: &mut Dossier, step: &str, guidance: &[Decision]) {
         choice: decision.choice.clone(),
         detail: decision.detail.clone(),
         via: decision.via,
+        shown: String::new(),
     }));
     dossier.apply_answers();
 }

@@ -48,6 +48,8 @@ impl Home {
         self.moves += 1;
         self.slug = slug::stamped(&self.slug, now, self.moves);
         self.folder = match &self.out {
+            // Beside the project's top is outside it.
+            Some(out) if out == "." => self.slug.clone(),
             Some(out) => {
                 format!("{out}{}", slug::stamped("", now, self.moves).trim_start_matches("project"))
             }

@@ -15,6 +15,7 @@ use crate::rules::{
 
 pub(super) const ACCEPT: &str = "accept";
 pub(super) const CANCEL: &str = "cancel";
+pub(super) const NEITHER: &str = "neither";
 pub(super) const DEFER: &str = "defer";
 pub(super) const EXCLUDE: &str = "exclude";
 
@@ -40,7 +41,19 @@ fn query(
     choices.push(Choice::plain(CANCEL, "give up the project"));
     let facts = facts.iter().filter(|(_, fact)| !fact.is_empty());
     let context = facts.map(|&(name, fact)| (name.to_owned(), Value::from(fact))).collect();
-    Query { question: Question { id: id.into(), text, context, choices }, reopens }
+    Query {
+        question: Question { id: id.into(), text, context, choices, is_optional: false },
+        reopens,
+    }
+}
+
+/// What the person's choice rests on. If the agent changes it, they are asked again.
+pub(super) fn shown(question: &Question) -> String {
+    ["mitigation", "why_not"]
+        .iter()
+        .find_map(|key| question.context.get(*key)?.as_str())
+        .unwrap_or("")
+        .to_owned()
 }
 
 fn answer() -> Choice {
@@ -80,8 +93,17 @@ fn about_purpose(dossier: &Dossier, purpose: &Purpose) -> Vec<Query> {
     };
     let texts = purpose.required_missing_inputs.iter().map(|text| (id_of(text), text));
     let new = texts.filter(|(id, _)| asked.insert(id.clone()));
-    new.map(|(id, text)| query(&id, text.clone(), &[], vec![answer()], Phase::PurposeExtraction))
-        .collect()
+    new.map(|(id, text)| {
+        let neither = id.starts_with("CX").then(|| Choice::plain(NEITHER, "both demands stand"));
+        query(
+            &id,
+            text.clone(),
+            &[],
+            std::iter::once(answer()).chain(neither).collect(),
+            Phase::PurposeExtraction,
+        )
+    })
+    .collect()
 }
 
 fn about_gaps(folder: &Folder) -> Vec<Query> {

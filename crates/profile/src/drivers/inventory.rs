@@ -1,0 +1,179 @@
+//! A system's ceilings, from its Scale Profile and Tradeoffs sections.
+
+use gatewright_source::front_matter::Envelope;
+use gatewright_source::markdown::Markdown;
+use gatewright_source::words::plain;
+use gatewright_source::{Error, Span, path, sections, text};
+
+use super::{Driver, Drivers, Kind};
+use crate::quantity::{self, Metric, Reading};
+use crate::yaml::{self, Lines};
+
+pub(super) fn read(lines: &Lines<'_>, drivers: &mut Drivers) -> Result<(), Error> {
+    let (source, envelope) = (lines.file.text.as_str(), Envelope::find(&lines.file.text));
+    let head = match envelope {
+        Envelope::Closed { yaml, .. } => lines.parse(yaml)?,
+        Envelope::Unclosed(opener) => {
+            return Err(lines.error(opener, "the front matter is never closed"));
+        }
+        Envelope::Absent => None,
+    };
+    let names = head
+        .iter()
+        .flat_map(|head| ["id", "name", "capabilities_served"].map(|key| yaml::items(head, key)));
+    let names: Vec<&str> = names
+        .flatten()
+        .filter_map(|name| name.text())
+        .chain([path::stem(&lines.file.path)])
+        .collect();
+    let subject = quantity::scope_of(&names.join(" "));
+    let is_off_path = head
+        .as_ref()
+        .and_then(|head| yaml::text(head, "in_request_path"))
+        .is_some_and(|flag| flag.eq_ignore_ascii_case("false"));
+    let markdown = Markdown::parse(source, envelope.body_start());
+    let (first, mut read_to) = (drivers.claims.len(), 0);
+    for (heading, section) in
+        markdown.headings.iter().zip(sections::spans(&markdown.headings, source.len()))
+    {
+        let title = plain(&heading.text).replace(' ', "");
+        if section.start() < read_to
+            || !["scaleprofile", "tradeoff"].iter().any(|wanted| title.contains(wanted))
+        {
+            continue;
+        }
+        read_to = section.end();
+        for (offset, statement) in
+            statements(source, Span::new(heading.span.end(), section.end()), &markdown)
+        {
+            let reading = Reading::of_ceilings(&statement);
+            let driver = Driver {
+                kind: Kind::InventoryConstraint,
+                reference: lines.file.path.clone(),
+                quote: statement,
+                origin: lines.origin(offset),
+            };
+            drivers
+                .take(driver, reading)
+                .iter_mut()
+                .for_each(|claim| claim.subject = subject.clone());
+        }
+    }
+    if read_to == 0 {
+        let whole = Driver {
+            kind: Kind::InventoryConstraint,
+            reference: String::new(),
+            quote: lines.file.path.clone(),
+            origin: lines.origin(0),
+        };
+        drivers.not_judged.push(whole.not_judged("it has no Scale Profile or Tradeoffs section"));
+    }
+    let own = drivers.claims.split_off(first);
+    // Of the protocols and keys that a system offers, the best is its ceiling.
+    let is_outdone = |claim: &super::Claim| {
+        let is_a_choice = matches!(
+            claim.quantity.metric,
+            Metric::Tls | Metric::SymmetricKey | Metric::RsaKey | Metric::CurveKey
+        );
+        is_a_choice
+            && own.iter().any(|other| {
+                other.quantity.metric == claim.quantity.metric
+                    && other.quantity.is_tighter_than(&claim.quantity)
+            })
+    };
+    for claim in own.iter().filter(|claim| !is_outdone(claim)) {
+        if is_off_path && !claim.quantity.metric.is_about_security() {
+            drivers
+                .not_judged
+                .push(claim.driver.not_judged("the system is not in the request path"));
+        } else {
+            drivers.claims.push(claim.clone());
+        }
+    }
+    Ok(())
+}
+
+/// Each sentence, list item and table row on one line, with where it starts.
+fn statements(source: &str, section: Span, markdown: &Markdown) -> Vec<(usize, String)> {
+    let (mut found, mut header, mut is_open): (Vec<(usize, String)>, Vec<&str>, bool) =
+        (Vec::new(), Vec::new(), false);
+    let lines: Vec<Span> = text::lines(source, section).collect();
+    for (at, span) in lines.iter().enumerate() {
+        let (start, line) = (
+            span.trimmed(source).start(),
+            span.of(source).trim().trim_start_matches(['>', ' ']).trim(),
+        );
+        let line = if span.of(source).trim_start().starts_with("> ") {
+            line
+        } else {
+            span.of(source).trim()
+        };
+        let is_hidden = Span::find(&markdown.comments, start, |span| *span).is_some()
+            || Span::find(&markdown.code_blocks, start, |code| code.span).is_some();
+        let is_rule =
+            |line: &str| line.contains('-') && line.chars().all(|mark| "|-: ".contains(mark));
+        let cells = || line.trim_matches('|').split('|').map(str::trim).collect::<Vec<_>>();
+        let item = line.strip_prefix(['-', '*', '+']).or_else(|| {
+            line.trim_start_matches(|digit: char| digit.is_ascii_digit())
+                .strip_prefix(['.', ')'])
+                .filter(|_| !line.starts_with(['.', ')']))
+        });
+        let item = item.filter(|rest| rest.starts_with(' '));
+        let was_open = std::mem::take(&mut is_open);
+        match () {
+            () if line.is_empty() => header.clear(),
+            () if is_hidden || line.starts_with('#') || is_rule(line) => {}
+            () if line.contains('|')
+                && lines.get(at + 1).is_some_and(|next| is_rule(next.of(source).trim())) =>
+            {
+                header = cells()
+            }
+            () if !header.is_empty() => {
+                found.extend(row(&header, &cells()).into_iter().map(|statement| (start, statement)))
+            }
+            () => {
+                match found.last_mut().filter(|_| was_open && item.is_none() && !is_labelled(line))
+                {
+                    Some((_, statement)) => *statement += &format!(" {line}"),
+                    None => found.push((start, item.unwrap_or(line).trim().to_owned())),
+                }
+                is_open = !line.ends_with(['.', ';', '。']);
+            }
+        }
+    }
+    found
+}
+
+/// "Uptime: 99.9%" starts a statement, though it has no list marker.
+fn is_labelled(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(label, _)| {
+        label.split_whitespace().count() <= 4 && !label.starts_with(char::is_lowercase)
+    })
+}
+
+/// Where a table has a break point, that is the ceiling, and the sweet spot is none.
+fn row(header: &[&str], cells: &[&str]) -> Vec<String> {
+    let is_limit = |title: &&str| {
+        ["break", "limit", "max", "ceiling"].iter().any(|word| title.to_lowercase().contains(word))
+    };
+    let label = cells[0];
+    let limit = header.iter().skip(1).rposition(is_limit).and_then(|at| cells.get(at + 1));
+    match limit.filter(|cell| cell.contains(|digit: char| digit.is_ascii_digit())) {
+        Some(cell) => vec![format!(
+            "{label}: {}",
+            cell.trim_start_matches(['>', '≥', '=', ' ']).replace('+', "")
+        )],
+        None => {
+            let others = cells
+                .iter()
+                .zip(header)
+                .skip(1)
+                .filter(|(cell, _)| cell.contains(char::is_alphanumeric));
+            // An SLA is often given once, in the first column.
+            let is_usable = |(cell, title): &(&&str, &&str)| {
+                !title.to_lowercase().contains("sweet") || cell.contains('%')
+            };
+            others.filter(is_usable).map(|(cell, _)| format!("{label}: {cell}")).collect()
+        }
+    }
+}

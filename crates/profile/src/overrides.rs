@@ -1,0 +1,134 @@
+//! A person's own value for a delta. It passes the gates that the delta did.
+
+use crate::checks::{Checks, Step};
+use crate::draft::{Action, Draft, Slot};
+use crate::drivers::Drivers;
+use crate::quantity::{self, Figure, Metric};
+use crate::report::{Mode, spelling};
+use crate::{Characteristic, direction, mechanism};
+
+pub(crate) struct Refusal {
+    /// The failure mode, or else a name of the same kind.
+    pub name: String,
+    pub reason: String,
+}
+
+fn refuse<T>(name: &str, reason: String) -> Result<T, Refusal> {
+    Err(Refusal { name: name.into(), reason })
+}
+
+/// The figure in `detail`, which may be a whole target or only its value.
+fn figure(draft: &Draft, slot: Slot, detail: &str) -> Option<Figure> {
+    let (target, old) = (&draft.targets[slot.0], draft.quantity(slot)?);
+    let read = |text: &str| quantity::read(text, Some(target.characteristic)).quantities;
+    let alone = read(detail);
+    let mut same = alone.iter().filter(|quantity| quantity.metric == old.metric);
+    let is_bare = |metric: Metric| {
+        matches!(metric, Metric::Latency(quantity::Statistic::Unstated) | Metric::Availability)
+    };
+    match (same.next(), same.next()) {
+        (Some(only), None) => Some(only.figure(detail)),
+        (None, _) if alone.iter().all(|quantity| is_bare(quantity.metric)) => {
+            let mut text = target.text.clone();
+            text.replace_range(old.spots[0].0.range(), detail);
+            let quantities = read(&text);
+            quantities
+                .get(slot.1)
+                .filter(|new| new.metric == old.metric && new.scope == old.scope)
+                .map(|new| new.figure(&text))
+        }
+        _ => None,
+    }
+}
+
+/// What step `at` of `steps` does once the person has overridden it with `detail`.
+pub(crate) fn action(
+    source: &Draft,
+    steps: &[Step],
+    at: usize,
+    detail: &str,
+    (drivers, evidence): (&Drivers, &str),
+) -> Result<Action, Refusal> {
+    let ratchet = spelling(Mode::SecurityRatchetViolation);
+    let mut draft = source.clone();
+    steps[..at].iter().for_each(|step| _ = draft.apply(&step.action));
+    let (action, home) = match &steps[at].action {
+        Action::Add(home, _) => (Action::Add(*home, detail.into()), *home),
+        Action::Set(slot, _) => {
+            let (home, example) = (draft.targets[slot.0].characteristic, draft.clause(*slot));
+            let (Some(figure), Some(old)) = (figure(&draft, *slot, detail), draft.quantity(*slot))
+            else {
+                return refuse(
+                    "unreadable_override",
+                    format!("\"{detail}\" gives no single value for \"{example}\""),
+                );
+            };
+            if (home == Characteristic::Security || old.metric.is_about_security())
+                && old.metric.compare(figure.value, old.value).is_lt()
+            {
+                return refuse(
+                    &ratchet,
+                    format!(
+                        "\"{detail}\" is looser than \"{example}\", and security only tightens"
+                    ),
+                );
+            }
+            if let Some(later) = steps[at + 1..]
+                .iter()
+                .position(|later| matches!(later.action, Action::Set(same, _) if same == *slot))
+            {
+                return refuse(
+                    "superseded_override",
+                    format!(
+                        "RQP-{:03} changes this figure again, so override that one",
+                        at + later + 2
+                    ),
+                );
+            }
+            (Action::Set(*slot, figure), home)
+        }
+    };
+    if let Some(named) = mechanism::find(detail, home) {
+        return refuse(
+            &spelling(Mode::DeliveryMechanismNamed),
+            format!("\"{named}\" says how, and a target says only what"),
+        );
+    }
+    if matches!(action, Action::Add(..)) {
+        let security = draft.slots().filter(|(slot, old)| {
+            old.metric.is_about_security()
+                || draft.targets[slot.0].characteristic == Characteristic::Security
+        });
+        let added = quantity::read(detail, Some(home)).quantities;
+        let undercuts = security.into_iter().any(|(_, old)| {
+            added.iter().any(|new| {
+                old.metric == new.metric
+                    && old.is_tighter_than(new)
+                    && old.overlap(new) != quantity::Overlap::None
+            })
+        });
+        if undercuts || (home == Characteristic::Security && direction::has_hedge(detail)) {
+            return refuse(
+                &ratchet,
+                format!("\"{detail}\" makes an exception, and security only tightens"),
+            );
+        }
+    }
+    let actions = std::iter::once(&action).chain(steps[at + 1..].iter().map(|step| &step.action));
+    if !actions.into_iter().all(|action| draft.apply(action).is_some()) {
+        return refuse(
+            "unreadable_override",
+            format!("\"{detail}\" cannot be written into the target's wording"),
+        );
+    }
+    match Checks::new(drivers, evidence, draft).first_unmet() {
+        Some(floor) => {
+            let name = if home == Characteristic::Security { &ratchet } else { "below_a_floor" };
+            refuse(
+                name,
+                format!("\"{detail}\" does not meet \"{}\" ({})", floor.quote, floor.reference),
+            )
+        }
+        None => Ok(action),
+    }
+}

@@ -1,0 +1,48 @@
+use crate::refined::Logged;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PROFILE-SECURITY-LOOSENED",
+    severity: Severity::Error,
+    confidence: Confidence::High,
+    summary: "A delta loosens security (RQ-3)",
+    explanation: "Security only tightens. The direction is computed from the text, so a label does \
+        not hide it, and a TLS version or a key length counts under any characteristic.",
+    help: "Undo the change. If a system cannot meet the target, choose another system, or \
+        correct the authored profile.",
+    bad: r#"
+=== product/architecture/quality-profile.yaml
+⟨after a refinement, with this replaced⟩
+TLS 1.3+ → TLS 1.1+
+"#,
+    good: r#"
+=== product/architecture/quality-profile.yaml
+⟨unchanged since the refinement⟩
+"#,
+};
+
+pub(super) fn loosens_security(delta: &Logged<'_>) -> bool {
+    let change = delta.change().unwrap_or_default();
+    let is_loosened = change.direction == Some(Direction::Loosened)
+        || Direction::parse(delta.text("direction")) == Some(Direction::Loosened);
+    change.loosens_security
+        || (is_loosened && delta.characteristic() == Some(Characteristic::Security))
+}
+
+pub(crate) fn check(refined: &Refined, out: &mut Findings) {
+    for delta in refined.log().iter().filter(|delta| loosens_security(delta)) {
+        let label = match Direction::parse(delta.text("direction")) {
+            Some(label @ (Direction::Tightened | Direction::Clarified)) => {
+                format!(", though it is labelled `{}`", label.name())
+            }
+            _ => String::new(),
+        };
+        let (before, after) =
+            (shorten(&delta.value("before"), 80), shorten(&delta.value("after"), 80));
+        let message = format!(
+            "{} loosens security from \"{before}\" to \"{after}\"{label}",
+            shorten(delta.name(), 40)
+        );
+        out.report(&RULE, refined.profile.at_key(delta.node, "direction"), message);
+    }
+}

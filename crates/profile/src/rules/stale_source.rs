@@ -1,0 +1,52 @@
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PROFILE-STALE-SOURCE",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "The authored profile has changed since it was refined",
+    explanation: "The refined targets no longer follow from it, and the delta log cannot be \
+        replayed. A change of line ends does not count. A source that is not in the \
+        project is `medium`.",
+    help: "Run `gatewright profile` again.",
+    bad: r#"
+=== product/specification/quality-profile.yaml
+⟨after a refinement, with this replaced⟩
+RTO 4h → RTO 2h
+"#,
+    good: r#"
+=== product/specification/quality-profile.yaml
+⟨unchanged since the refinement⟩
+"#,
+};
+
+pub(crate) fn check(refined: &Refined, out: &mut Findings) {
+    let Some(root) = refined.profile.root() else { return };
+    let at = |key: &str| refined.profile.at_key(root, &format!("refined_from.{key}"));
+    match (
+        &refined.source,
+        yaml::text(root, "refined_from.source_path"),
+        yaml::text(root, "refined_from.source_sha"),
+    ) {
+        (Source::Stale(_), Some(source), Some(_)) => {
+            out.report(
+                &RULE,
+                at("source_sha"),
+                format!("{} no longer has this hash", shorten(source, 120)),
+            );
+        }
+        (Source::Unknown, Some(source), _) => {
+            out.report(
+                &RULE,
+                at("source_path"),
+                format!(
+                    "{} is not in the project, so the log was not replayed",
+                    shorten(source, 120)
+                ),
+            )
+            .severity(Severity::Medium)
+            .help("Restore the authored profile, or correct the path.");
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,38 @@
+use crate::drivers::is_built_in_floor;
+use crate::rules::prelude::*;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PROFILE-UNVERIFIED-SECURITY",
+    severity: Severity::Medium,
+    confidence: Confidence::High,
+    summary: "A security target changed in words, so its direction cannot be computed",
+    explanation: "Only figures can be compared. A clause that is only added, and makes no exception, \
+        is `low`; a regulatory floor of ours is not reported.",
+    help: "Have a person confirm that the new wording asks for no less.",
+    bad: r#"
+=== product/architecture/quality-profile.yaml
+⟨after a refinement, with this replaced⟩
+TLS 1.3+ → Strong encryption
+"#,
+    good: r#"
+=== product/architecture/quality-profile.yaml
+⟨unchanged since the refinement⟩
+"#,
+};
+
+pub(crate) fn check(refined: &Refined, out: &mut Findings) {
+    let log = refined.log();
+    let of_security =
+        log.iter().filter(|delta| delta.characteristic() == Some(Characteristic::Security));
+    for delta in of_security.filter(|delta| !super::security_loosened::loosens_security(delta)) {
+        let Some(change) = delta.change().filter(|change| change.rewords) else { continue };
+        if !change.addition.as_deref().is_some_and(is_built_in_floor) {
+            let message = format!(
+                "{} changes the wording of a security target, which is unverified",
+                shorten(delta.name(), 40)
+            );
+            out.report(&RULE, refined.profile.at_key(delta.node, "after"), message)
+                .severity(if change.addition.is_some() { Severity::Low } else { Severity::Medium });
+        }
+    }
+}

@@ -225,12 +225,7 @@ impl Config {
 
     /// A matcher for patterns that `validate` has accepted.
     pub(crate) fn matcher(&self, patterns: &[String]) -> Gitignore {
-        let mut builder = GitignoreBuilder::new(&self.folder);
-        for pattern in patterns {
-            let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
-            builder.add_line(None, anchored.unwrap_or(pattern)).ok();
-        }
-        builder.build().unwrap_or_else(|_| Gitignore::empty())
+        gatewright_source::walk::matcher(&self.folder, patterns)
     }
 }
 

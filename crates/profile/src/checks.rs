@@ -1,6 +1,7 @@
 //! The four checks, in order: pins, inventory, epics, regulations.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Characteristic;
 use crate::draft::{Action, Draft, Slot};
 use crate::drivers::{Claim, Driver, Drivers, Kind, NotJudged};
-use crate::quantity::{Metric, Overlap, Quantity, decimal};
+use crate::quantity::{Metric, Overlap, Quantity, decimal, scope_of};
 
 /// One delta, before its text is worked out.
 #[derive(Debug, Clone)]
@@ -79,27 +80,16 @@ impl<'d> Index<'d> {
         let (peers, own) = (self.peers(claim), &claim.quantity);
         let per_operation = own.metric.is_per_operation();
         let has_same = peers.iter().any(|(_, target)| target.overlap(own) == Overlap::Same);
-        let is_subject = |target: &Quantity| {
-            !target.scope.is_empty() && !target.scope.is_disjoint(&claim.subject)
-        };
+        let is_subject = |target: &Quantity| !target.scope.is_disjoint(&claim.subject);
         let reaches =
             |(_, target): &(Slot, &Quantity)| match (claim.driver.kind, target.overlap(own)) {
-                (_, Overlap::Same) => {
-                    target.is_named
-                        || own.is_named
-                        || claim.driver.kind != Kind::InventoryConstraint
-                        || !own.scope.is_empty()
-                }
-                // Whatever a request crosses caps the whole, in whatever words its limit is told.
-                (Kind::InventoryConstraint, _) if !per_operation => true,
-                (Kind::InventoryConstraint, Overlap::TargetIsWider) => own.is_named && !has_same,
-                (Kind::InventoryConstraint, _) => {
-                    own.is_named
-                        && is_subject(target)
-                        && target.load.zip(own.load).is_none_or(|(one, other)| one == other)
-                }
+                (Kind::InventoryConstraint, _) => caps(claim, target),
+                (_, Overlap::Same) => true,
                 (_, Overlap::None) => false,
-                (_, Overlap::TargetIsWider) => !has_same,
+                // One operation's need does not tighten all the others. It gets a clause of its own.
+                (_, Overlap::TargetIsWider) => {
+                    !has_same && !(per_operation && own.is_tighter_than(target))
+                }
                 (Kind::EpicConstraint, Overlap::OtherIsWider) => {
                     is_subject(target) || (!per_operation && peers.len() == 1)
                 }
@@ -107,6 +97,56 @@ impl<'d> Index<'d> {
                 (_, Overlap::OtherIsWider) => !has_same || own.metric.is_about_security(),
             };
         peers.iter().copied().filter(reaches).collect()
+    }
+
+    /// Where a demand must be added, if no target carries it.
+    fn lacks(&self, claim: &Claim) -> Option<Characteristic> {
+        /// Past this many targets of a metric, an epic's own operations stay in the epic.
+        const MOST_PEERS: usize = 20;
+        let (own, peers) = (&claim.quantity, self.peers(claim));
+        let home = claim.characteristic.or(own.metric.home());
+        match peers.iter().find(|(_, target)| target.overlap(own) == Overlap::TargetIsWider) {
+            _ if !self.reach(claim).is_empty() => None,
+            _ if claim.driver.kind != Kind::EpicConstraint => home,
+            Some((slot, _)) => {
+                (peers.len() < MOST_PEERS).then(|| self.draft.targets[slot.0].characteristic)
+            }
+            None => home.filter(|_| peers.is_empty() && own.scope.is_empty() && own.is_named),
+        }
+    }
+}
+
+/// Whether a system's limit is one on this target, and not on something else that the system does.
+fn caps(ceiling: &Claim, target: &Quantity) -> bool {
+    /// What a limit on a whole system is told with.
+    static WHOLE: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+        scope_of(
+            "tier plan tenant instance node cluster region single enterprise free paid hard soft provider vendor total hosted managed \
+             transaction throttle break ceiling top out tops quota documented scale adds add best roughly degrade saturate read write \
+             database gateway chosen current our",
+        )
+    });
+    let own = &ceiling.quantity;
+    if !own.metric.is_per_operation() {
+        // Whatever a request crosses caps the whole, in whatever words its limit is told.
+        let faces = |quantity: &Quantity, side: &str| !quantity.scope.is_disjoint(&scope_of(side));
+        let sides = [("internal", "external public"), ("inbound", "outbound")];
+        return !sides.iter().any(|(one, other)| {
+            (faces(own, one) && faces(target, other)) || (faces(own, other) && faces(target, one))
+        });
+    }
+    let is_told = |word: &String| own.scope.contains(word) || ceiling.subject.contains(word);
+    let is_about_it = own.scope.iter().all(|word| {
+        target.scope.contains(word) || ceiling.subject.contains(word) || WHOLE.contains(word)
+    });
+    let same_load = target.load.zip(own.load).is_none_or(|(one, other)| one == other);
+    match own.is_named {
+        true => {
+            same_load
+                && is_about_it
+                && (target.scope.is_empty() || target.scope.iter().any(is_told))
+        }
+        false => is_about_it && !target.scope.is_empty() && target.scope.iter().all(is_told),
     }
 }
 
@@ -173,21 +213,11 @@ impl<'a> Checks<'a> {
                 one.quantity.metric.cmp(&other.quantity.metric).then(by_tightness(one, other))
             });
         }
-        // An epic's own operations stay in the epic. Only what it says of the whole product is added.
-        claims.retain(|claim| {
-            kind != Kind::EpicConstraint
-                || (claim.quantity.scope.is_empty() && claim.quantity.is_named)
-        });
+        // A target for the whole comes first, so that the parts are held against it.
+        claims.sort_by_key(|claim| kind != Kind::RegulatoryPin && !claim.quantity.scope.is_empty());
         let mut index = Index::of(&self.draft);
         for claim in claims {
-            let is_missing = if kind == Kind::EpicConstraint {
-                index.peers(claim).is_empty()
-            } else {
-                index.reach(claim).is_empty()
-            };
-            if let Some(home) =
-                claim.characteristic.or(claim.quantity.metric.home()).filter(|_| is_missing)
-            {
+            if let Some(home) = index.lacks(claim) {
                 self.take(Action::Add(home, claim.driver.quote.clone()), claim, None);
                 index = Index::of(&self.draft);
             }

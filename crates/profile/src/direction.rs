@@ -58,7 +58,11 @@ pub(crate) fn has_hedge(text: &str) -> bool {
     const HEDGES: &[&str] = &[
         "except*",
         "unless",
-        "excluding",
+        "exclud*",
+        "bypass*",
+        "skip*",
+        "are not",
+        "is not",
         "exempt*",
         "optional*",
         "best effort",

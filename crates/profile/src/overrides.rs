@@ -27,7 +27,18 @@ fn figure(draft: &Draft, slot: Slot, detail: &str) -> Option<Figure> {
         matches!(metric, Metric::Latency(quantity::Statistic::Unstated) | Metric::Availability)
     };
     match (same.next(), same.next()) {
-        (Some(only), None) => Some(only.figure(detail)),
+        (Some(only), None) => {
+            // The rest of the target may be repeated, and not changed.
+            let stands = |new: &quantity::Quantity| {
+                target.quantities.iter().any(|own| {
+                    own.metric == new.metric && own.metric.compare(own.value, new.value).is_eq()
+                })
+            };
+            alone
+                .iter()
+                .all(|new| new.metric == old.metric || stands(new))
+                .then(|| only.figure(detail))
+        }
         (None, _) if alone.iter().all(|quantity| is_bare(quantity.metric)) => {
             let mut text = target.text.clone();
             text.replace_range(old.spots[0].0.range(), detail);

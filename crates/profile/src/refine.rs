@@ -73,6 +73,25 @@ impl<'s> Inputs<'s> {
                     .error(at, "it has no ISO 25010 characteristic")
                     .hint("put them under `characteristics`"));
             }
+            for section in
+                document::sections(&root).iter().filter(|section| section.holders().is_empty())
+            {
+                let merged = section.node.field("<<").filter(|merged| {
+                    merged
+                        .node
+                        .items()
+                        .iter()
+                        .any(|map| map.get("target").or(map.get("targets")).is_some())
+                });
+                if let Some(merged) = merged {
+                    return Err(lines
+                        .error(
+                            merged.key_span,
+                            "a target that is shared through `<<` cannot be changed alone",
+                        )
+                        .hint("write it out here"));
+                }
+            }
             let draft = Draft::of(&root, &lines);
             let mut evidence = yaml::field(&root, "security_profile")
                 .map(|node| yaml::to_value(node).to_string())
@@ -131,8 +150,10 @@ impl<'s> Inputs<'s> {
         let plan = deltas::Plan::of(self, checks, kept);
         let (deltas, draft, mut notes) = plan.with_overrides(self, kept);
         let log: Value = deltas.iter().map(log_entry).collect();
-        let refinement_id =
-            digest(&json!([self.sources.profile_sha, log]).to_string())[..16].to_owned();
+        let refinement_id = refinement_id(
+            &self.sources.profile_sha,
+            deltas.iter().map(|delta| [&*delta.before, &delta.after, delta.direction.name()]),
+        );
         let entries = manifest::entries(&deltas, &plan.proposals, &conflicts);
         let inputs_digest = self.sources.digest();
         let profile = stamped(present[0], "refined_at", now, |time| {
@@ -342,6 +363,15 @@ impl<'s> Inputs<'s> {
                 .collect(),
         }
     }
+}
+
+/// Covers the source and each delta's text and direction.
+pub(crate) fn refinement_id<'d>(
+    source_sha: &str,
+    deltas: impl Iterator<Item = [&'d str; 3]>,
+) -> String {
+    let deltas: Vec<_> = deltas.map(|parts| parts.map(str::trim)).collect();
+    digest(&json!([source_sha, deltas]).to_string())[..16].to_owned()
 }
 
 fn log_entry(delta: &Delta) -> Value {

@@ -35,8 +35,8 @@ mod wrong_direction;
 
 register! {
     invalid, security_loosened, delivery_mechanism, incomplete_delta, incomplete_manifest,
-    in_knowledge_base, missing_characteristic, stale_source, unilateral_decision, unlogged_change,
-    unverified_security, wrong_direction,
+    in_knowledge_base, missing_characteristic, stale_source, unilateral_decision, unverified_security,
+    wrong_direction, unlogged_change,
 }
 
 pub(crate) fn check(refined: &Refined) -> Findings {

@@ -17,6 +17,16 @@ pub struct Options<'a> {
     pub exclude: &'a Gitignore,
 }
 
+/// Patterns as in a `.gitignore` that lies in `folder`.
+pub fn matcher(folder: &str, patterns: &[String]) -> Gitignore {
+    let mut builder = ignore::gitignore::GitignoreBuilder::new(folder);
+    for pattern in patterns {
+        let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/'));
+        builder.add_line(None, anchored.unwrap_or(pattern)).ok();
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
 /// Something that was not checked, and why.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Skipped {

@@ -130,3 +130,21 @@ fn a_change_that_the_log_leaves_out_is_an_error_at_its_line() {
 fn an_authored_profile_is_no_refined_one() {
     product_of(AUTHORED).run("check").expect(0, &["Nothing to check"]);
 }
+
+#[test]
+fn an_edit_to_both_the_target_and_our_log_is_found() {
+    let sandbox = product(&[("security", "TLS 1.0")]);
+    sandbox.pins(&[("security", "TLS 1.3")]).refine();
+    let refined = sandbox.read(REFINED);
+    sandbox
+        .write(REFINED, refined.replace("TLS 1.3", "TLS 1.1"))
+        .run("check")
+        .expect(1, &["the log was edited"]);
+    let astray = refined
+        .replacen("TLS 1.3", "TLS 1.0", 1)
+        .replace("source_path: spec", "source_path: other");
+    sandbox
+        .write(REFINED, astray)
+        .run("check")
+        .expect(1, &["security does not say what D-001 made it"]);
+}

@@ -48,6 +48,7 @@ fn an_override_changes_the_delta_and_passes_the_same_gates() {
         ("RQP-002", "1.0", "security_ratchet_violation"),
         ("RQP-001", "99%", "below_a_floor"),
         ("RQP-001", "RTO 1h", "unreadable_override"),
+        ("RQP-001", "99.95% uptime; RTO 1h", "unreadable_override"),
         ("RQP-001", "99.95% uptime via Cloudflare", "delivery_mechanism_named"),
     ] {
         decide(&sandbox, &format!("profile-1 {id} override"), detail)

@@ -127,6 +127,11 @@ fn a_malformed_input_is_named_with_its_line() {
             ":3: `relability` is not a characteristic; did you mean `reliability`?",
         ),
         ("scope/epics/epic-a.yaml", "id: a\nid: b\n", ":2: not valid YAML: duplicate key"),
+        (
+            SOURCE,
+            "base: &b {target: 99% uptime}\ncharacteristics:\n  reliability:\n    <<: *b\n",
+            ":4: a target that is shared",
+        ),
         ("scope/scope.yaml", "- a\n", ":1: the file must be a mapping"),
         (
             "architecture/systems-inventory/a.md",

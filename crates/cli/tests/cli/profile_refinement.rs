@@ -271,3 +271,84 @@ fn a_mechanism_that_the_source_names_is_only_a_warning() {
         .expect(0, &["the target names a delivery mechanism"]);
     assert_eq!(sandbox.brief(""), ["medium PROFILE-DELIVERY-MECHANISM 4"]);
 }
+
+#[test]
+fn a_limit_on_something_else_is_no_ceiling() {
+    let cases = [
+        (
+            "performance",
+            "Sustains 2,000 requests per second",
+            "Sends up to 100,000 emails per month.",
+        ),
+        (
+            "performance",
+            "Sustains 2,000 requests per second",
+            "The Management API is limited to 15 requests per second.",
+        ),
+        ("performance", "10,000 concurrent users", "Handles up to 500 concurrent connections."),
+        ("performance", "Search p95 < 500 ms", "Search reindexing takes 20 minutes at p95."),
+        (
+            "performance",
+            "p95 < 300 ms",
+            "| Dimension | Sweet Spot | Break Point |\n|-|-|-|\n| p95 latency | < 10ms | > 500 ms |",
+        ),
+        (
+            "reliability",
+            "RPO 5min",
+            "Snapshots give an RPO of 24 hours; with log shipping RPO is 5 minutes.",
+        ),
+        ("reliability", "99.95% uptime", "Single zones (99.5% SLA) are used for staging only."),
+        ("security", "Audit logs retained for 12 months", "Log retention is 7 days."),
+        ("security", "TLS 1.3 for all external traffic", "Internal connections use TLS 1.2."),
+    ];
+    for (home, target, scale) in cases {
+        assert_eq!(
+            changes(&product(&[(home, target)]).system("a", scale).refine()),
+            NONE,
+            "{scale}"
+        );
+    }
+    for scale in [
+        "| Plan | SLA |\n|-|-|\n| Enterprise | 99.9% |",
+        "Hard limit of 500 requests per second per tenant.",
+    ] {
+        let sandbox = product(&[
+            ("reliability", "99.99% availability, i.e. about 53 minutes of downtime per year"),
+            ("performance", "2k rps"),
+        ]);
+        assert_eq!(sandbox.system("a", scale).refine()["outputs"]["loosenings"], 1, "{scale}");
+    }
+    fails(
+        product(&[("security", "TLS 1.3")])
+            .system("a", "Supports TLS 1.2; TLS 1.3 is on the roadmap."),
+        "security_ratchet_violation",
+        "a.md",
+    );
+}
+
+#[test]
+fn one_operations_need_gets_a_clause_of_its_own() {
+    let sandbox = product(&[
+        ("performance", "p95 < 500 ms"),
+        ("reliability", "99.9% uptime"),
+        ("security", "Personal data retained for 90 days; MFA is not required"),
+    ]);
+    sandbox.epic(
+        "a",
+        &[
+            "Autocomplete p95 < 50 ms",
+            "Reports p95 < 5 s",
+            "99.99% availability is out of scope",
+            "Personal data is retained for 365 days",
+        ],
+    );
+    assert_eq!(
+        changes(&sandbox.refine()),
+        ["tightened mid: p95 < 500 ms; Autocomplete p95 < 50 ms"]
+    );
+    assert!(
+        changes(&sandbox.write(PROJECT, "compliance: [PCI DSS]").refine())
+            .join(" ")
+            .contains("needs MFA")
+    );
+}

@@ -69,11 +69,16 @@ pub(super) fn read(lines: &Lines<'_>, drivers: &mut Drivers) -> Result<(), Error
         drivers.not_judged.push(whole.not_judged("it has no Scale Profile or Tradeoffs section"));
     }
     let own = drivers.claims.split_off(first);
-    // Of the protocols and keys that a system offers, the best is its ceiling.
+    // Of the protocols, keys and ways to recover that a system offers, the best is its ceiling.
     let is_outdone = |claim: &super::Claim| {
         let is_a_choice = matches!(
             claim.quantity.metric,
-            Metric::Tls | Metric::SymmetricKey | Metric::RsaKey | Metric::CurveKey
+            Metric::Tls
+                | Metric::SymmetricKey
+                | Metric::RsaKey
+                | Metric::CurveKey
+                | Metric::Rto
+                | Metric::Rpo
         );
         is_a_choice
             && own.iter().any(|other| {
@@ -151,29 +156,48 @@ fn is_labelled(line: &str) -> bool {
     })
 }
 
-/// Where a table has a break point, that is the ceiling, and the sweet spot is none.
+/// Where a table has a break point, that is the most that a system can take. For a time or a
+/// share it is the worst, so there the first column counts.
 fn row(header: &[&str], cells: &[&str]) -> Vec<String> {
-    let is_limit = |title: &&str| {
-        ["break", "limit", "max", "ceiling"].iter().any(|word| title.to_lowercase().contains(word))
+    let is_titled =
+        |title: &str, words: &[&str]| words.iter().any(|word| title.to_lowercase().contains(word));
+    let statement = |at: usize| {
+        let title = Some(header[at]).filter(|title| {
+            is_titled(
+                title,
+                &[
+                    "sla",
+                    "uptime",
+                    "availab",
+                    "rto",
+                    "rpo",
+                    "latency",
+                    "p9",
+                    "per sec",
+                    "concurren",
+                ],
+            )
+        });
+        format!("{} {}: {}", cells[0], title.unwrap_or(""), cells[at]).replace(" :", ":")
     };
-    let label = cells[0];
-    let limit = header.iter().skip(1).rposition(is_limit).and_then(|at| cells.get(at + 1));
-    match limit.filter(|cell| cell.contains(|digit: char| digit.is_ascii_digit())) {
-        Some(cell) => vec![format!(
-            "{label}: {}",
-            cell.trim_start_matches(['>', '≥', '=', ' ']).replace('+', "")
-        )],
-        None => {
-            let others = cells
-                .iter()
-                .zip(header)
-                .skip(1)
-                .filter(|(cell, _)| cell.contains(char::is_alphanumeric));
-            // An SLA is often given once, in the first column.
-            let is_usable = |(cell, title): &(&&str, &&str)| {
-                !title.to_lowercase().contains("sweet") || cell.contains('%')
-            };
-            others.filter(is_usable).map(|(cell, _)| format!("{label}: {cell}")).collect()
-        }
-    }
+    let columns = 1..header.len().min(cells.len());
+    let limit = columns.clone().rfind(|&at| {
+        is_titled(header[at], &["break", "limit", "max", "ceiling"])
+            && cells[at].contains(|digit: char| digit.is_ascii_digit())
+    });
+    let Some(limit) = limit else {
+        let is_usable = |&at: &usize| {
+            cells[at].contains(char::is_alphanumeric)
+                && (!is_titled(header[at], &["sweet"]) || cells[at].contains('%'))
+        };
+        return columns.filter(is_usable).map(statement).collect();
+    };
+    let ceiling = statement(limit).replace(['>', '≥', '+'], "");
+    let is_a_capacity =
+        |metric| matches!(metric, Metric::Throughput | Metric::Concurrency | Metric::Retention);
+    let is_worst = Reading::of_ceilings(&ceiling)
+        .quantities
+        .iter()
+        .any(|quantity| !is_a_capacity(quantity.metric));
+    vec![if is_worst && is_titled(header[limit], &["break"]) { statement(1) } else { ceiling }]
 }

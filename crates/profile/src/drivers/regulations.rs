@@ -23,8 +23,17 @@ pub(crate) struct Floor {
 impl Floor {
     /// `text` is in lower case.
     pub fn is_met_by(&self, text: &str) -> bool {
+        const DENIALS: &[&str] =
+            &["no", "not", "none", "never", "without", "optional", "disabled", "tbd"];
+        let states = |clause: &str| {
+            let said = |phrase: &&String| has_any(clause, &[phrase.as_str()]);
+            self.met_by
+                .iter()
+                .filter(said)
+                .any(|phrase| has_any(phrase, DENIALS) || !has_any(clause, DENIALS))
+        };
         text.contains(&self.target.to_lowercase())
-            || has_any(text, &self.met_by.iter().map(String::as_str).collect::<Vec<_>>())
+            || text.split([';', ',', '\n']).flat_map(|part| part.split(". ")).any(states)
     }
 }
 

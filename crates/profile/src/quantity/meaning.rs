@@ -52,6 +52,14 @@ const NO_LIMIT: &[&str] = &[
     "default",
     "defaults",
     "observed",
+    "roadmap",
+    "planned",
+    "future",
+    "soon",
+    "staging",
+    "sandbox",
+    "upward",
+    "upwards",
 ];
 
 fn has(tokens: &[Token], words: &[&str]) -> bool {
@@ -148,6 +156,15 @@ impl Clause<'_> {
             || has(self.sentence, &["between"])
             || (is_ceiling && has(self.tokens(), NO_LIMIT))
         {
+            return None;
+        }
+        let is_waived = (has(self.tokens(), &["scope"]) && has(self.tokens(), &["out"]))
+            || (has(self.tokens(), &["not"])
+                && has(
+                    &self.sentence[self.amount.tokens.end..self.range.end],
+                    &["required", "needed", "goal", "target"],
+                ));
+        if is_waived {
             return None;
         }
         let (mut value, mut form, mut scope) = (self.amount.value?, Form::Whole, self.scope());
@@ -284,6 +301,10 @@ impl Clause<'_> {
             | Metric::LockoutTime => return scope.clear(),
             Metric::WcagVersion | Metric::WcagLevel => {
                 &["screen", "page", "ui", "web", "interface", "facing"]
+            }
+            // Many users share one connection.
+            Metric::Concurrency if has_stem(self.tokens(), &["connection"]) => {
+                return scope.extend([stem("connection")]);
             }
             Metric::Coverage => &["test", "code", "unit", "automated"],
             Metric::ErrorRate => &["fail", "xx", "5", "http", "budget"],
@@ -474,6 +495,10 @@ impl Clause<'_> {
                     return Some((Metric::Erasure, false));
                 }
                 () if is_kept && (bound == Some(Bound::AtMost) || self.said() == Said::UpTo) => {
+                    return Some((Metric::Erasure, false));
+                }
+                // For personal data, keeping less is the stricter.
+                () if is_kept && bound.is_none() && has(tokens, &["personal", "pii"]) => {
                     return Some((Metric::Erasure, false));
                 }
                 () if is_kept => return Some((Metric::Retention, false)),

@@ -78,7 +78,7 @@ const FILLER: &str = "\
     published contractual calendar rolling window period after before traffic transit rest connection encrypt \
     encryption encrypted key bit gcm cipher nist sp owasp conform conformance compliant compliance comply enforce \
     password character length lock lockout locked attempt tries failed account accessibility accessible verification \
-    verified standard assurance authenticator protocol version one";
+    verified standard assurance authenticator protocol version one e g ie eg";
 
 fn is_filler(word: &str) -> bool {
     static STEMS: std::sync::LazyLock<BTreeSet<String>> =

@@ -26,6 +26,54 @@ Test coverage at least 80% → Test coverage at least 60%
 };
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
+    match refined.source {
+        Source::Same(_) => check_replay(refined, out),
+        _ => check_last_deltas(refined, out),
+    }
+    let told = |key: &str| yaml::text(refined.profile.root()?, &format!("refined_from.{key}"));
+    let (Some(root), Some(id), Some(sha)) =
+        (refined.profile.root(), told("refinement_id"), told("source_sha"))
+    else {
+        return;
+    };
+    let log = refined.log();
+    let parts = log.iter().map(|delta| ["before", "after", "direction"].map(|key| delta.text(key)));
+    // A wrong hash or a wrong label has a finding of its own.
+    if out.list.iter().all(|finding| finding.severity < Severity::High)
+        && crate::refine::refinement_id(sha, parts) != id
+    {
+        out.report(
+            &RULE,
+            refined.profile.at_key(root, "delta_log"),
+            "the log was edited after gatewright wrote it",
+        );
+    }
+}
+
+/// With no source to replay on, the last delta of each characteristic must still be in the text.
+fn check_last_deltas(refined: &Refined, out: &mut Findings) {
+    let log = refined.log();
+    for section in refined.profile.root().map(document::sections).unwrap_or_default() {
+        let last = log.iter().rfind(|delta| {
+            key_of(delta.text("characteristic")) == key_of(section.name)
+                && delta.field().starts_with("target")
+        });
+        let targets = parts(replay::fields(&section).get("targets")).join("\n");
+        if let Some(delta) = last.filter(|delta| {
+            !targets.contains(&delta.value("after"))
+                && !crate::direction::is_absent(&delta.value("after"))
+        }) {
+            let message = format!(
+                "{} does not say what {} made it",
+                shorten(section.name, 60),
+                shorten(delta.name(), 40)
+            );
+            out.report(&RULE, refined.profile.at_key(delta.node, "after"), message);
+        }
+    }
+}
+
+fn check_replay(refined: &Refined, out: &mut Findings) {
     let (Some(root), Source::Same(source)) = (refined.profile.root(), &refined.source) else {
         return;
     };

@@ -1,0 +1,159 @@
+//! Looks inside one symbol, for what the map does not keep: its words, and whether it is a stub.
+
+use gatewright_source::Span;
+use gatewright_source::phrases::has_any;
+use rustc_hash::FxHashSet;
+use tree_sitter::{Node, Tree};
+
+use crate::{Kind, Language, SourceFile, Symbol};
+
+pub struct Inspector<'f> {
+    file: &'f SourceFile,
+    tree: Option<Tree>,
+}
+
+const UNFINISHED: &[&str] = &[
+    "not implemented",
+    "not yet implemented",
+    "notimplemented*",
+    "unimplemented",
+    "todo",
+    "implement me",
+    "unsupportedoperationexception",
+];
+
+impl<'f> Inspector<'f> {
+    pub fn of(file: &'f SourceFile) -> Self {
+        Self { file, tree: file.language.parse(&file.text) }
+    }
+
+    fn node(&self, span: Span) -> Option<Node<'_>> {
+        self.tree.as_ref()?.root_node().descendant_for_byte_range(span.start(), span.end())
+    }
+
+    fn text(&self, node: Node<'_>) -> &'f str {
+        &self.file.text[node.byte_range()]
+    }
+
+    /// The names in the code at `span`, and the whole of each string. Comments give nothing.
+    pub fn words(&self, span: Span) -> FxHashSet<&'f str> {
+        let (mut words, mut pending) = (
+            FxHashSet::default(),
+            Vec::from_iter(self.node(span).or(self.tree.as_ref().map(Tree::root_node))),
+        );
+        while let Some(node) = pending.pop() {
+            if !node.kind().contains("comment") {
+                words.extend(
+                    (node.child_count() == 0 || node.kind().contains("content"))
+                        .then(|| self.text(node).trim_matches(['"', '\''])),
+                );
+                pending.extend(node.children(&mut node.walk()));
+            }
+        }
+        words
+    }
+
+    /// What shows that a function, or a class with nothing in it, was left unwritten.
+    pub fn stub(&self, symbol: &Symbol) -> Option<String> {
+        let node = self.node(symbol.span)?;
+        let made = ["value", "right"].iter().find_map(|field| node.child_by_field_name(field));
+        let body = made
+            .unwrap_or(node)
+            .child_by_field_name("body")
+            .filter(|_| symbol.kind.is_callable() || symbol.kind == Kind::Class)?;
+        let head = &self.file.text[node
+            .parent()
+            .filter(|parent| parent.kind() == "decorated_definition")
+            .unwrap_or(node)
+            .start_byte()..body.start_byte()];
+        // These are empty on purpose.
+        let is_subclass = symbol.kind == Kind::Class
+            && (self.file.language != Language::Python || head.contains('('));
+        let in_protocol = self.file.parent(symbol).is_some_and(|class| {
+            self.file.text[class.name.end()..(class.body as usize).max(class.name.end())]
+                .contains("Protocol")
+        });
+        if is_subclass
+            || in_protocol
+            || head.contains("abstractmethod")
+            || head.contains("overload")
+            || node.kind().contains("constructor")
+            || self.file.name(symbol) == "constructor"
+        {
+            return None;
+        }
+        let is_block = matches!(body.kind(), "block" | "statement_block" | "compound_statement");
+        let list =
+            body.named_child(0).filter(|first| first.kind() == "statement_list").unwrap_or(body);
+        let parts: Vec<Node<'_>> =
+            if is_block { list.named_children(&mut list.walk()).collect() } else { vec![body] };
+        let is_remark = |part: &Node<'_>| {
+            part.kind().contains("comment")
+                || (part.kind() == "expression_statement"
+                    && part.named_child(0).is_some_and(|only| only.kind() == "string")
+                    && self.file.language == Language::Python)
+        };
+        let statements: Vec<&str> = parts
+            .iter()
+            .filter(|part| !is_remark(part))
+            .map(|part| self.text(*part).trim_end_matches(';').trim())
+            .collect();
+        let says_unfinished = |text: &str| has_any(&text.to_lowercase(), UNFINISHED);
+        let gives_up = |statement: &&&str| {
+            let starts = |openings: &[&str]| {
+                openings
+                    .iter()
+                    .any(|opening| statement.trim_start_matches("return ").starts_with(opening))
+            };
+            let is_alone = statements.len() <= 2
+                && starts(&[
+                    "echo ",
+                    "print",
+                    "console.",
+                    "\"",
+                    "'",
+                    "Err(",
+                    "errors.",
+                    "fmt.Errorf",
+                    "nil, ",
+                    "Promise.reject",
+                ]);
+            starts(&["todo!", "unimplemented!"])
+                || (says_unfinished(statement)
+                    && (starts(&["raise ", "throw ", "panic", "bail!"])
+                        || (is_alone && !has_any(&statement.to_lowercase(), &["todo"]))))
+        };
+        let is_empty = |statement: &&str| ["pass", "...", ":"].contains(statement);
+        let is_nothing = |statement: &&str| {
+            let value = statement.strip_prefix("return").unwrap_or(statement).trim();
+            [
+                "",
+                "None",
+                "null",
+                "nil",
+                "undefined",
+                "0",
+                "false",
+                "False",
+                "true",
+                "True",
+                "[]",
+                "{}",
+                "\"\"",
+                "Ok(())",
+                "nil, nil",
+            ]
+            .contains(&value)
+        };
+        let has_todo = || says_unfinished(&self.file.text[symbol.name.end()..symbol.span.end()]);
+        match statements.iter().find(gives_up) {
+            Some(statement) => {
+                Some(format!("`{}`", gatewright_source::text::shorten(statement, 60)))
+            }
+            None if statements.is_empty() => Some("an empty body".into()),
+            None if statements.iter().all(is_empty) => Some(format!("a lone `{}`", statements[0])),
+            None => (statements.iter().all(is_nothing) && has_todo())
+                .then(|| format!("`{}` under a TODO", statements[0])),
+        }
+    }
+}

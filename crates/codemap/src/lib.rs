@@ -1,0 +1,21 @@
+//! The code map: symbols, references resolved through imports, tables, and domain clusters.
+//!
+//! Internal to gatewright. The promised interface is the binary, its JSON and its files.
+
+mod clusters;
+mod extract;
+mod impact;
+mod imports;
+pub mod inspect;
+mod language;
+mod map;
+mod modules;
+pub mod report;
+mod resolve;
+pub mod tables;
+
+pub use clusters::Cluster;
+pub use extract::{Kind, SourceFile, Symbol};
+pub use impact::{HIGH_IMPACT, Impact, Stability};
+pub use language::Language;
+pub use map::{CodeMap, Reference, SymbolId, source_files};

@@ -25,7 +25,11 @@ pub enum Command {
     Preflight(crate::preflight::Arguments),
     /// Refine quality targets against pins, systems, epics and regulations
     Profile(crate::profile::Arguments),
-    /// Check, import, show and brief from plans
+    /// Map the symbols, tables and clusters of a codebase
+    Map(crate::code::Map),
+    /// Verify a plan's contract and criteria against the code
+    Verify(crate::code::Verify),
+    /// Make, check, import, show and brief from plans
     #[command(subcommand)]
     Plan(crate::plan::Command),
     #[command(flatten)]
@@ -162,7 +166,7 @@ pub enum DataFormat {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum SchemaName {
     Config,
-    #[value(alias = "findings", alias = "report")]
+    #[value(alias = "findings", alias = "report", alias = "verify")]
     Check,
     Readiness,
     Tokens,
@@ -186,6 +190,8 @@ pub enum SchemaName {
     #[value(alias = "challenge")]
     AnswerChallenge,
     Profile,
+    Map,
+    AnswerPlan,
     #[value(alias = "prose")]
     AnswerProse,
 }

@@ -2,10 +2,12 @@
 
 mod arguments;
 mod check;
+mod code;
 mod console;
 mod driver;
 mod input;
 mod plan;
+mod plan_new;
 mod preflight;
 mod profile;
 mod reference;
@@ -70,6 +72,8 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Init { host } => init(environment, &host),
         Command::Preflight(arguments) => preflight::run(environment, arguments),
         Command::Profile(arguments) => profile::run(environment, arguments),
+        Command::Map(arguments) => code::map(environment, arguments),
+        Command::Verify(arguments) => code::verify(environment, arguments),
         Command::Workflow(command) => workflow::run(environment, command),
     }
 }

@@ -13,6 +13,8 @@ use crate::{Exit, check, console};
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Have an architect plan from specs or defects, against the real code
+    New(Box<crate::plan_new::Arguments>),
     /// Check a plan against its specs, before it is built
     Check {
         /// A plan in our JSON, a tasks.md or tasks.json, or a folder of plans
@@ -88,7 +90,7 @@ pub struct Companions {
 
 impl From<Companions> for Inputs {
     fn from(Companions { product, tech, design, defects, prior, root }: Companions) -> Self {
-        Self { product, tech, design, defects, prior, root }
+        Self { product, tech, design, defects, prior, root, exclude: Vec::new() }
     }
 }
 
@@ -102,6 +104,8 @@ pub enum GraphFormat {
 
 pub fn run(environment: Environment<'_>, command: Command) -> Result<Exit, Error> {
     match command {
+        Command::New(arguments) => crate::plan_new::run(environment, *arguments)
+            .map_err(|error| environment.show_error(error)),
         Command::Check { plan, inputs, reporting } => {
             let request = Request {
                 paths: vec![plan],

@@ -116,7 +116,11 @@ fn output_folder(environment: Environment<'_>, typed: &str) -> Result<String, Er
 }
 
 /// The staged folder of that slug, else the one that a run of it wrote, else a folder of that name.
-fn locate(environment: Environment<'_>, named: &str, out: Option<String>) -> Result<String, Error> {
+pub fn locate(
+    environment: Environment<'_>,
+    named: &str,
+    out: Option<String>,
+) -> Result<String, Error> {
     let is_folder =
         |folder: &String| matches!(environment.files.real(folder), Ok((_, files::Kind::Folder)));
     let (root, as_path) =

@@ -68,6 +68,8 @@ pub fn schema(name: SchemaName) -> Result<Exit, Error> {
         SchemaName::PreflightGate => schema_for!(gatewright_engine::preflights::Gate),
         SchemaName::Profile => schema_for!(crate::profile::Output),
         SchemaName::AnswerProse => return answer::<gatewright_profile::Proposals>(),
+        SchemaName::Map => schema_for!(Versioned<crate::code::MapOutput<'_>>),
+        SchemaName::AnswerPlan => return answer::<gatewright_plan::architect::Answer>(),
         SchemaName::AnswerPurpose => return answer::<artifact::Purpose>(),
         SchemaName::AnswerAbsences => return answer::<artifact::AbsenceMap>(),
         SchemaName::AnswerArchitecture => return answer::<workflow::DesignAnswer>(),

@@ -81,6 +81,7 @@ pub struct RunList {
 fn registry(name: &str) -> Option<Workflow> {
     match name {
         gatewright_preflight::workflow::NAME => Some(gatewright_preflight::workflow::run),
+        gatewright_plan::architect::NAME => Some(gatewright_plan::architect::run),
         gatewright_profile::workflow::NAME => Some(gatewright_profile::workflow::run),
         _ => None,
     }

@@ -143,6 +143,18 @@ impl SourceFile {
         &self.text[symbol.name.range()]
     }
 
+    /// From its name to its body, or to the end of that line.
+    pub fn head(&self, symbol: &Symbol) -> &str {
+        let rest = &self.text[symbol.name.start()..symbol.span.end().max(symbol.name.end())];
+        let to_body = (symbol.body as usize > symbol.name.end())
+            .then(|| rest.get(..symbol.body as usize - symbol.name.start()))
+            .flatten();
+        to_body
+            .or(rest.lines().next())
+            .unwrap_or("")
+            .trim_end_matches([':', '{', ' ', '\n', '\r', '\t'])
+    }
+
     pub fn parent(&self, symbol: &Symbol) -> Option<&Symbol> {
         self.symbols.get(symbol.parent as usize)
     }

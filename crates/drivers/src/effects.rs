@@ -1,13 +1,12 @@
 //! Carries out the effects that need nobody's answer.
 
-use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
 use gatewright_source::files::{Disk, Files, INPUT_LIMIT, read_text};
 use gatewright_source::write::{self, Change, STAGED_PREFIX};
 use gatewright_source::{Error, path};
-use gatewright_workflow::{Command, Effect, Finished, Settled, Snapshot, Write};
+use gatewright_workflow::{Command, Effect, Finished, Project, Settled, Snapshot, Write};
 
 use crate::process::{self, End};
 use crate::secrets::Secrets;
@@ -20,17 +19,37 @@ pub(crate) fn settle(root: &str, effect: &Effect) -> Result<Settled, Error> {
             Ok(Settled::Read { files })
         }
         Effect::Write(changes) => write(root, changes).map(|written| Settled::Write { written }),
-        Effect::Command(command) => finish(root, process::shell(&command.words), command),
+        Effect::Command(command) => {
+            finish(root, process::shell(&command.words), command).map(Settled::Finished)
+        }
         Effect::Git(command) => {
             let mut git = std::process::Command::new("git");
             git.args(&command.words).env("GIT_TERMINAL_PROMPT", "0");
-            finish(root, git, command)
+            finish(root, git, command).map(Settled::Finished)
         }
     }
 }
 
+/// Runs a line in the shell, outside any run. A failure to start shows as its output.
+pub fn run_line(line: &str, folder: &str, timeout_seconds: u64) -> Finished {
+    let command = Command {
+        words: (),
+        folder: folder.into(),
+        input: String::new(),
+        environment: Default::default(),
+        timeout_seconds,
+    };
+    let failed = |error: Error| Finished {
+        code: None,
+        timed_out: false,
+        stdout: String::new(),
+        stderr: error.to_string(),
+    };
+    finish(folder, process::shell(line), &command).unwrap_or_else(failed)
+}
+
 fn resolve(root: &str, file: &str) -> String {
-    if Path::new(file).is_absolute() { file.to_owned() } else { path::join(root, file) }
+    Project { files: &Disk, root }.absolute(file)
 }
 
 fn snapshot(root: &str, file: &str) -> Result<Snapshot, Error> {
@@ -93,7 +112,7 @@ fn finish<Words>(
     root: &str,
     mut program: std::process::Command,
     command: &Command<Words>,
-) -> Result<Settled, Error> {
+) -> Result<Finished, Error> {
     // Inside a git hook these name the user's repository, wherever the command runs.
     for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         program.env_remove(inherited);
@@ -110,10 +129,10 @@ fn finish<Words>(
         End::Exited(code) => code,
         End::TimedOut | End::Flooded => None,
     };
-    Ok(Settled::Finished(Finished {
+    Ok(Finished {
         code,
         timed_out: output.end == End::TimedOut,
         stdout: secrets.mask(&output.stdout),
         stderr: secrets.mask(&output.stderr),
-    }))
+    })
 }

@@ -16,6 +16,7 @@ mod secrets;
 pub mod settings;
 
 pub use drive::{Driver, Stop};
+pub use effects::run_line;
 pub use replies::Reception;
 pub use run::Run;
 pub use runs::{Registry, Runs};

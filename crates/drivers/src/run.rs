@@ -3,9 +3,10 @@
 use std::fs::{File, TryLockError};
 use std::sync::mpsc;
 
+use gatewright_source::files::Disk;
 use gatewright_source::{Error, path};
 use gatewright_workflow::journal::{Entry, History};
-use gatewright_workflow::{Candidate, Effect, State, Turn, Workflow, replay};
+use gatewright_workflow::{Candidate, Effect, Project, State, Turn, Workflow, replay};
 
 use crate::effects;
 use crate::journal::Journal;
@@ -22,9 +23,10 @@ impl Run {
     pub(crate) fn replayer(
         &self,
     ) -> impl Fn(&History, Option<Candidate<'_>>) -> Result<Turn, Error> + use<> {
-        let (workflow, file) = (self.workflow, self.journal.path.clone());
+        let (workflow, file, root) = (self.workflow, self.journal.path.clone(), self.root.clone());
         move |history, candidate| {
-            replay(workflow, history, candidate).map_err(|cause| Error::new(&file, cause))
+            replay(workflow, history, Project { files: &Disk, root: &root }, candidate)
+                .map_err(|cause| Error::new(&file, cause))
         }
     }
 

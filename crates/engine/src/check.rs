@@ -19,7 +19,7 @@ use crate::fix::{self, Rewrite};
 use crate::locate::Locator;
 use crate::mask::Masks;
 use crate::project::{self, Project};
-use crate::{Environment, RULES, SCHEMA, plans, preflights, suppress};
+use crate::{Environment, RULES, SCHEMA, plans, preflights, suppress, verify};
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -31,6 +31,8 @@ pub struct Request {
     pub follow_links: bool,
     /// Check plans alone, against these files.
     pub plan_inputs: Option<Inputs>,
+    /// Verify those plans against the code, and do not check them.
+    pub verify: Option<verify::Options>,
     /// Leave out plans, preflights and profiles.
     pub skills_only: bool,
     /// Work out the rewrites for fixes up to this risk.
@@ -49,6 +51,9 @@ pub struct Report {
     pub baselined: usize,
     /// How many fixes were applied.
     pub fixed: usize,
+    /// Only from `verify`.
+    #[serde(flatten)]
+    pub verification: Option<verify::Summary>,
 }
 
 impl Default for Report {
@@ -61,6 +66,7 @@ impl Default for Report {
             suppressed: 0,
             baselined: 0,
             fixed: 0,
+            verification: None,
         }
     }
 }
@@ -209,8 +215,18 @@ impl Run<'_> {
         self.skip(&preflights.skipped);
         self.skip(&profiles.skipped);
 
+        let of_plans = match request.verify {
+            Some(options) => verify::run(
+                self.environment,
+                &plans,
+                config,
+                options,
+                self.outcome.report.verification.get_or_insert_default(),
+            ),
+            None => gatewright_plan::check(&plans),
+        };
         let found = gatewright_skills::check(&workspace)
-            .merged(gatewright_plan::check(&plans))
+            .merged(of_plans)
             .merged(preflights.check())
             .merged(profiles.check());
         let text_of = |file: &str| {

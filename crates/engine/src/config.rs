@@ -43,6 +43,7 @@ pub struct Config {
     pub security: Security,
     pub metadata: Metadata,
     pub commands: Commands,
+    pub models: Models,
     pub suppressions: Vec<PathSuppression>,
     /// The folder that its patterns start from.
     #[serde(skip)]
@@ -67,6 +68,7 @@ impl Default for Config {
             security: Security::default(),
             metadata: Metadata::default(),
             commands: Commands::default(),
+            models: Models::default(),
             suppressions: Vec::new(),
             folder: String::new(),
             has_renma_config: false,
@@ -108,6 +110,16 @@ pub struct Commands {
     pub setup: Option<String>,
     pub test: Option<String>,
     pub lint: Option<String>,
+}
+
+/// The models that `plan new` gives to tasks.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Models {
+    /// For most tasks.
+    pub support: Option<String>,
+    /// For tasks whose design is hard.
+    pub planning: Option<String>,
 }
 
 /// Silences a rule in some files.

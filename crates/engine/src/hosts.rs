@@ -13,7 +13,10 @@ pub const HOSTS: [(&str, &str); 4] = [
     ("copilot", ".github/skills"),
 ];
 
-const SKILLS: &[(&str, &str)] = &[("gatewright-preflight", include_str!("hosts/preflight.md"))];
+const SKILLS: &[(&str, &str)] = &[
+    ("gatewright-preflight", include_str!("hosts/preflight.md")),
+    ("gatewright-plan", include_str!("hosts/plan.md")),
+];
 
 /// The skill carries a hash of itself, so that a later release can tell its own text from the user's.
 const MARK: &str = "metadata:\n  gatewright-hash: \"";

@@ -2,18 +2,21 @@
 //!
 //! Internal to gatewright. The promised interface is the binary, its JSON and its files.
 
+pub mod assignment;
 pub mod baselines;
 mod check;
 pub mod config;
 pub mod fix;
 pub mod hosts;
 mod locate;
+pub mod map;
 mod mask;
 pub mod plans;
 pub mod preflights;
 mod project;
 mod suppress;
 pub mod tokens;
+pub mod verify;
 
 use std::sync::LazyLock;
 
@@ -30,6 +33,7 @@ pub static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
     let mut rules = [
         gatewright_skills::RULES,
         gatewright_plan::RULES,
+        gatewright_plan::verify::RULES,
         gatewright_preflight::RULES,
         gatewright_profile::RULES,
         &[&suppression::UNUSED],

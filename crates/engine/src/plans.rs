@@ -39,6 +39,7 @@ pub(crate) fn resolve_inputs(
             .map(|typed| real(typed, &[Kind::File]))
             .collect::<Result<_, _>>()?,
         root: inputs.root.as_ref().map(|typed| real(typed, &[Kind::Folder])).transpose()?,
+        exclude: Vec::new(),
     })
 }
 
@@ -54,7 +55,8 @@ pub(crate) fn load_named<'a>(
             .into_iter()
             .find(|file| walk.files.contains(file))
     };
-    Plans::load(tree, walk, Some(inputs), project.named().find_map(own_file).as_deref())
+    let inputs = Inputs { exclude: project.config.exclude.clone(), ..inputs.clone() };
+    Plans::load(tree, walk, Some(&inputs), project.named().find_map(own_file).as_deref())
 }
 
 /// The plan at `typed`. With several Task Master tags and no `tag`, that is `master`.

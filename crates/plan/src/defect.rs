@@ -85,3 +85,9 @@ pub(crate) fn names_file(written: &str, file: &str) -> bool {
     written.trim_end().ends_with(path::name(file))
         && file.ends_with(&format!("/{}", glob::normalize(written).trim_start_matches("../")))
 }
+
+/// Whether a file of this name, in a folder of defects, is one.
+pub fn is_defect_report(name: &str) -> bool {
+    path::is_markdown(name)
+        && !["readme", "template", "_template"].contains(&path::stem(name).to_lowercase().as_str())
+}

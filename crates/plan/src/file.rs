@@ -22,6 +22,11 @@ pub struct PlanFile {
     /// The plans of earlier phases.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prior: Option<Vec<String>>,
+    /// Which phase this is, and the requirements that it leaves to a later one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deferred: Option<Vec<SpecReference>>,
     pub tasks: Vec<Task>,
     pub contract: Contract,
     #[serde(default)]
@@ -51,8 +56,9 @@ pub struct Specs {
     pub tech: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub design: Option<String>,
-    /// A defect report, or a folder of them.
+    /// A defect report, a folder of them, or a list of either.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("type" = ["string", "array", "null"]))]
     pub defects: Option<String>,
 }
 
@@ -214,6 +220,8 @@ impl Plan {
                 .first()
                 .map(|spec| Specs { product: Some(show(&spec.source.path)), ..Specs::default() }),
             prior: None,
+            phase: None,
+            deferred: None,
             tasks,
             contract: Contract::default(),
             validation: Vec::new(),

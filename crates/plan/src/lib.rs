@@ -2,6 +2,8 @@
 //!
 //! Internal to gatewright. The promised interface is the binary, its JSON and its files.
 
+pub mod align;
+pub mod architect;
 pub mod brief;
 mod conflicts;
 mod coverage;
@@ -10,15 +12,19 @@ mod discover;
 pub mod file;
 mod glob;
 mod graph;
+mod intent;
 mod load;
 mod model;
 mod ordering;
 mod read;
+pub mod related;
 mod rules;
 pub mod schedule;
 mod spec;
+pub mod verify;
 mod words;
 
+pub use defect::is_defect_report;
 pub use load::{Inputs, Plans, Source};
 pub use model::{Format, Plan};
 pub use rules::{RULES, check, has_no_override};

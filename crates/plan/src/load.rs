@@ -5,6 +5,7 @@ mod companions;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use gatewright_codemap::CodeMap;
 use gatewright_findings::suppression::{self, Suppression};
 use gatewright_source::files::{INPUT_LIMIT, Kind};
 use gatewright_source::front_matter::Envelope;
@@ -43,6 +44,8 @@ pub struct Inputs {
     pub prior: Vec<String>,
     /// The folder that the plan's paths start from.
     pub root: Option<String>,
+    /// What the code map passes over.
+    pub exclude: Vec<String>,
 }
 
 pub struct Plans<'a> {
@@ -57,6 +60,8 @@ pub struct Plans<'a> {
     walk: &'a Walk,
     sources: BTreeMap<Arc<str>, Arc<Source>>,
     known_names: OnceLock<Option<FxHashSet<String>>>,
+    exclude: Vec<String>,
+    map: OnceLock<CodeMap>,
 }
 
 impl<'a> Plans<'a> {
@@ -110,6 +115,8 @@ impl<'a> Plans<'a> {
             walk,
             sources,
             known_names: OnceLock::new(),
+            exclude: inputs.exclude.clone(),
+            map: OnceLock::new(),
         }
     }
 
@@ -130,14 +137,32 @@ impl<'a> Plans<'a> {
         self.sources.values().flat_map(comments).collect()
     }
 
-    /// The real path of a file that a plan names, if it exists inside the code's folder.
-    pub(crate) fn existing(&self, written: &str) -> Option<String> {
+    pub fn code_root(&self) -> &str {
+        &self.code_root
+    }
+
+    pub(crate) fn map(&self) -> &CodeMap {
+        self.map.get_or_init(|| CodeMap::build(self.tree, &self.code_root, &self.exclude))
+    }
+
+    /// The map, for a plan that is about to be built. Plain `check` never builds it.
+    pub(crate) fn map_before_building(&self, plan: &Plan) -> Option<&CodeMap> {
+        (self.is_named && !plan.is_archived && plan.own().iter().any(|task| task.is_open()))
+            .then(|| self.map())
+    }
+
+    /// The real path of what a plan names, if it exists inside the code's folder.
+    pub(crate) fn locate(&self, written: &str) -> Option<(String, Kind)> {
         match self.tree.lookup(&path::join(&self.code_root, &glob::normalize(written))) {
-            Lookup::Found(file, Kind::File) if path::is_within(&file, &self.code_root) => {
-                Some(file)
+            Lookup::Found(real, kind) if path::is_within(&real, &self.code_root) => {
+                Some((real, kind))
             }
             _ => None,
         }
+    }
+
+    pub(crate) fn existing(&self, written: &str) -> Option<String> {
+        self.locate(written).filter(|(_, kind)| *kind == Kind::File).map(|(file, _)| file)
     }
 
     /// The lower-case name of every file that is here or ever was, if git can say.

@@ -44,6 +44,8 @@ pub struct Plan {
     pub(crate) root: Option<Node>,
     /// Cross-cutting concerns: its own, then those of earlier phases.
     pub(crate) concerns: Vec<String>,
+    /// The requirements that it leaves to a later phase.
+    pub(crate) deferred: Vec<SpecReference>,
     pub(crate) faults: Vec<Fault>,
     pub(crate) specs: Vec<Spec>,
     pub(crate) defects: Vec<Defect>,
@@ -145,6 +147,11 @@ impl Task {
         self.status == Status::Pending
     }
 
+    /// Those of its files that the map has.
+    pub fn mapped_files(&self, map: &gatewright_codemap::CodeMap) -> impl Iterator<Item = usize> {
+        self.files.iter().filter_map(|file| map.file(&crate::glob::normalize(&file.path.text)))
+    }
+
     /// Its id, fit for a message.
     pub fn name(&self) -> String {
         gatewright_source::text::shorten(&self.id.text, 40)
@@ -164,6 +171,7 @@ impl Plan {
             waves: None,
             root: None,
             concerns: Vec::new(),
+            deferred: Vec::new(),
             faults: Vec::new(),
             specs: Vec::new(),
             defects: Vec::new(),

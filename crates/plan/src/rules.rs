@@ -24,6 +24,7 @@ macro_rules! register {
 mod all_manual;
 mod already_built;
 mod bad_entity;
+mod bridge_unordered;
 mod critical_validation;
 mod cycle;
 mod defect_coverage;
@@ -36,9 +37,12 @@ mod file_conflict;
 mod invalid;
 mod layer_order;
 mod missing_field;
+mod missing_relationship;
 mod phantom_done;
 mod rationale_restates;
+mod recreates_existing;
 mod research_assignment;
+mod spans_clusters;
 mod task_too_big;
 mod uncovered_requirement;
 mod unknown_creator;
@@ -56,7 +60,8 @@ register! {
     file_conflict, invalid, layer_order, missing_field, phantom_done, rationale_restates,
     research_assignment, task_too_big, uncovered_requirement, unknown_creator,
     unknown_dependency, unknown_spec_reference, unprovided_input, unreadable, unsafe_path,
-    unscheduled, vague_criterion,
+    unscheduled, vague_criterion, bridge_unordered, missing_relationship, recreates_existing,
+    spans_clusters,
 }
 
 /// No flag, config, comment or baseline can silence this rule.
@@ -65,6 +70,8 @@ pub fn has_no_override(rule: &str) -> bool {
 }
 
 pub fn check(plans: &Plans<'_>) -> Findings {
+    // Built here, since a thread that waits for it inside the loop below could be the one to build it.
+    plans.plans.iter().for_each(|plan| _ = plans.map_before_building(plan));
     let check_plan = |plan: &Plan| {
         let mut out = Findings::default();
         CHECKS.iter().for_each(|check| check(plans, plan, &mut out));
@@ -88,6 +95,22 @@ pub fn check(plans: &Plans<'_>) -> Findings {
         out
     };
     plans.plans.par_iter().map(check_plan).reduce(Findings::default, Findings::merged)
+}
+
+/// The faults that keep a contract from being verified.
+pub(crate) fn check_contract(plans: &Plans<'_>) -> Findings {
+    let mut out = Findings::default();
+    for check in [
+        invalid::check,
+        unreadable::check,
+        empty_contract::check,
+        bad_entity::check,
+        unknown_creator::check,
+        unsafe_path::check,
+    ] {
+        plans.plans.iter().for_each(|plan| check(plans, plan, &mut out));
+    }
+    out
 }
 
 pub(crate) trait About {

@@ -81,7 +81,7 @@ impl Folder {
         };
         let (node, mut value) =
             parse().map_err(|(span, cause)| self.syntax_errors.push((kind, span, cause))).ok()?;
-        drop_nulls(&mut value);
+        schema::drop_nulls(&mut value);
         let typed = T::deserialize(&value).ok().filter(|_| value.is_object());
         let parsed =
             Parsed { node, value, schema: schema::inlined::<T>(), is_typed: typed.is_some() };
@@ -176,16 +176,4 @@ pub(crate) fn answers_words(answers: &[PersonAnswer]) -> impl Iterator<Item = Qu
         let chosen = (answer.id == crate::rules::MONETIZATION).then_some(&answer.choice);
         chosen.into_iter().chain([&answer.detail]).map(|words| Quotable::new(words))
     })
-}
-
-/// Other tools write null for an optional field that they leave out.
-fn drop_nulls(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
-        Value::Object(fields) => {
-            fields.retain(|_, field| !field.is_null());
-            fields.values_mut().for_each(drop_nulls);
-        }
-        _ => {}
-    }
 }

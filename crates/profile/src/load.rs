@@ -132,6 +132,29 @@ impl Profiles {
         self.found.iter().flat_map(comments).collect()
     }
 
+    /// The first profile's targets by characteristic, or the id of a delta that still waits for the person.
+    pub fn settled_targets(&self) -> Option<Result<serde_json::Value, String>> {
+        let refined = self.found.first()?;
+        for (delta, decision) in refined.log().iter().zip(refined.decisions()) {
+            let reply = yaml::text(decision, "user_response").unwrap_or("pending");
+            if reply == "orbit"
+                || (reply == "pending"
+                    && (delta.text("direction") == "loosened"
+                        || yaml::text(decision, "tier") == Some("low")))
+            {
+                return Some(Err(yaml::text(decision, "decision_id")
+                    .unwrap_or(delta.name())
+                    .into()));
+            }
+        }
+        let sections = crate::document::sections(refined.profile.root()?);
+        let targets = sections
+            .iter()
+            .filter(|section| section.applies())
+            .map(|section| (section.name, crate::replay::fields(section)["targets"].clone()));
+        Some(Ok(targets.collect()))
+    }
+
     pub fn check(&self) -> Findings {
         self.found.iter().map(rules::check).fold(Findings::default(), Findings::merged)
     }

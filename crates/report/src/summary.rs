@@ -94,6 +94,14 @@ impl<'a> View<'a> {
         let last = present.pop().unwrap_or_else(|| count(0, "skill"));
         let subject =
             if present.is_empty() { last } else { format!("{} and {last}", present.join(", ")) };
+        if let Some(verified) = &self.report.verification {
+            let failed = if self.report.findings.is_empty() { "none".into() } else { result };
+            return format!(
+                "Verified {subject}: {} passed, {} unverified, failed: {failed}.",
+                verified.passed,
+                verified.unverified.len()
+            );
+        }
         format!("Checked {subject} ({}): {result}.", count(inventory.files, "file"))
     }
 
@@ -128,6 +136,16 @@ impl<'a> View<'a> {
             (report.baselined, format!("{} in the baseline.", count(report.baselined, "finding"))),
             (report.skipped.len(), format!("{} skipped.", count(report.skipped.len(), "path"))),
         ];
-        notes.into_iter().filter(|(number, _)| *number > 0).map(|(_, note)| note).collect()
+        let unverified = report.verification.iter().flat_map(|verified| &verified.unverified);
+        let unverified = unverified.map(|entry| {
+            crate::escape::terminal(&format!(
+                "Unverified: {}:{}: {}: {}.",
+                entry.path, entry.line, entry.what, entry.reason
+            ))
+            .into_owned()
+        });
+        unverified
+            .chain(notes.into_iter().filter(|(number, _)| *number > 0).map(|(_, note)| note))
+            .collect()
     }
 }

@@ -91,6 +91,27 @@ impl Node {
         }
     }
 
+    /// The JSON pointer of the innermost value at `offset`.
+    pub fn pointer_to(&self, offset: usize) -> String {
+        let fields = self
+            .fields()
+            .iter()
+            .filter(|field| field.key_span.join(field.node.span).contains(offset));
+        let items = self
+            .list()
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .filter(|(_, item)| item.span.contains(offset));
+        let mut inner = fields
+            .map(|field| (field.key.clone(), &field.node))
+            .chain(items.map(|(at, item)| (at.to_string(), item)));
+        inner
+            .next()
+            .map(|(step, node)| format!("/{step}{}", node.pointer_to(offset)))
+            .unwrap_or_default()
+    }
+
     pub fn is_null(&self) -> bool {
         self.is_plain() && self.text() == Some("null")
     }

@@ -129,6 +129,10 @@ fn inherited(tree: &Tree<'_>, start: &str) -> Vec<Arc<Gitignore>> {
 }
 
 impl Walk {
+    pub fn of_files(files: Vec<String>) -> Self {
+        Self { files, ..Self::default() }
+    }
+
     fn absorb(&mut self, other: Self) {
         self.files.extend(other.files);
         self.fixtures.extend(other.fixtures);

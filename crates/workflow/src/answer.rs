@@ -89,7 +89,8 @@ pub(crate) fn judge<T: DeserializeOwned + JsonSchema>(
             (text.into(), vec![invalid(String::new(), message)])
         }
         Ok(mut answer) => {
-            let schema = schema::for_answer::<T>();
+            let schema = schema::for_judging::<T>();
+            schema::drop_nulls(&mut answer);
             schema::mend_enum_case(&schema, &mut answer);
             let faults = schema::faults(&schema, &answer);
             let findings = match T::deserialize(&answer) {

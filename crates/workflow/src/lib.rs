@@ -18,7 +18,7 @@ pub use ask::{Answered, Prompt, Question};
 pub use effect::{Command, Effect, Finished, NewFile, Settled, Snapshot, Write};
 pub use request::{Addressee, Channel, Choice, Decision, Objection, Request};
 pub use state::{Spent, Standing, State, Status};
-pub use steps::{Candidate, Flow, Halt, Steps, Turn, Workflow, replay};
+pub use steps::{Candidate, Flow, Halt, Project, Steps, Turn, Workflow, replay};
 
 pub fn digest(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex().to_string()

@@ -17,10 +17,27 @@ pub fn inlined<T: JsonSchema>() -> Value {
 /// What an agent must send for a `T`: every field but the `readOnly` ones, which code fills.
 /// Bounds and patterns are left to the gates, since APIs refuse them or drop the whole schema.
 pub fn for_answer<T: JsonSchema>() -> Value {
-    portable(&inlined::<T>())
+    portable(&inlined::<T>(), true)
 }
 
-fn portable(schema: &Value) -> Value {
+/// What an answer is held to. APIs want every field required; we do not need those that have a default.
+pub(crate) fn for_judging<T: JsonSchema>() -> Value {
+    portable(&inlined::<T>(), false)
+}
+
+/// Null is how many writers leave a field out.
+pub fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        _ => {}
+    }
+}
+
+fn portable(schema: &Value, requires_all: bool) -> Value {
     let mut kept = Map::new();
     for key in ["type", "description", "enum"] {
         kept.extend(schema.get(key).map(|value| (key.to_owned(), value.clone())));
@@ -28,12 +45,18 @@ fn portable(schema: &Value) -> Value {
     if let Some(Value::String(description)) = kept.get_mut("description") {
         *description = description.replace('\n', " ");
     }
-    kept.extend(schema.get("items").map(|items| ("items".to_owned(), portable(items))));
+    kept.extend(
+        schema.get("items").map(|items| ("items".to_owned(), portable(items, requires_all))),
+    );
     if let Some(Value::Object(fields)) = schema.get("properties") {
         let asked = fields.iter().filter(|(_, field)| field["readOnly"] != true);
         let fields: Map<String, Value> =
-            asked.map(|(name, field)| (name.clone(), portable(field))).collect();
-        let names = json!(fields.keys().collect::<Vec<_>>());
+            asked.map(|(name, field)| (name.clone(), portable(field, requires_all))).collect();
+        let is_required = |name: &&String| {
+            requires_all
+                || schema["required"].as_array().is_some_and(|names| names.contains(&json!(name)))
+        };
+        let names = json!(fields.keys().filter(is_required).collect::<Vec<_>>());
         kept.insert("properties".into(), fields.into());
         kept.insert("required".into(), names);
         kept.insert("additionalProperties".into(), false.into());

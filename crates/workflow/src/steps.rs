@@ -42,6 +42,24 @@ impl Candidate<'_> {
     pub const SUBMITTED: &'static str = "submit";
 }
 
+/// The project's files, for gates and prompts alone. What those conclude is recorded, so a replay
+/// does not depend on the files.
+#[derive(Clone, Copy)]
+pub struct Project<'a> {
+    pub files: &'a dyn gatewright_source::files::Files,
+    pub root: &'a str,
+}
+
+impl Project<'_> {
+    pub fn absolute(&self, file: &str) -> String {
+        if std::path::Path::new(file).is_absolute() {
+            file.to_owned()
+        } else {
+            gatewright_source::path::join(self.root, file)
+        }
+    }
+}
+
 pub struct Turn {
     /// What the journal lacks.
     pub entries: Vec<Entry>,
@@ -56,6 +74,7 @@ pub struct Turn {
 pub fn replay(
     workflow: Workflow,
     history: &History,
+    project: Project<'_>,
     candidate: Option<Candidate<'_>>,
 ) -> Result<Turn, String> {
     if let Some((status, standing)) = history.ending.clone() {
@@ -69,6 +88,7 @@ pub fn replay(
     }
     let mut steps = Steps {
         history,
+        project,
         candidate,
         uses: BTreeMap::new(),
         entries: Vec::new(),
@@ -102,6 +122,7 @@ pub fn replay(
 
 pub struct Steps<'a> {
     history: &'a History,
+    pub project: Project<'a>,
     candidate: Option<Candidate<'a>>,
     pub(crate) objection: Option<Objection>,
     uses: BTreeMap<String, usize>,

@@ -118,14 +118,9 @@ impl Loader<'_> {
         for named in self.paths(plan, &self.inputs.defects, &["specs", "defects"]) {
             match self.tree.listing(&named).as_deref() {
                 Ok(entries) => {
-                    let is_report = |name: &str| {
-                        path::is_markdown(name)
-                            && !["readme", "template", "_template"]
-                                .contains(&path::stem(name).to_lowercase().as_str())
-                    };
-                    let reports = entries
-                        .iter()
-                        .filter(|entry| entry.kind == Kind::File && is_report(&entry.name));
+                    let reports = entries.iter().filter(|entry| {
+                        entry.kind == Kind::File && crate::is_defect_report(&entry.name)
+                    });
                     files.extend(reports.map(|entry| path::join(&named, &entry.name)));
                 }
                 Err(_) => files.push(named),

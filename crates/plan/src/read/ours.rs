@@ -41,6 +41,14 @@ pub(super) fn read(source: Arc<Source>) -> Plan {
     }
     let concerns = typed.strings(&root, "cross_cutting_concerns");
     plan.concerns = concerns.into_iter().map(|concern| concern.text).collect();
+    // Plans from elsewhere may use this key for something else.
+    let deferred = root
+        .get("deferred")
+        .and_then(Node::list)
+        .into_iter()
+        .flatten()
+        .filter(|item| item.filled("spec").is_some());
+    plan.deferred = deferred.map(|reference| spec_reference(&mut typed, reference)).collect();
     check_other_parts(&mut typed, &root);
     if root.get("tasks").is_none_or(is_blank) && !is_imported {
         let span =

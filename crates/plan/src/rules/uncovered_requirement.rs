@@ -58,7 +58,8 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
         } else {
             Vec::new()
         };
-        let coverage = Coverage::of(plan, spec, &in_file);
+        let coverage =
+            Coverage::of(plan, spec, if in_file.is_empty() { &plan.deferred } else { &in_file });
         let is_covered = |index: usize| coverage.is_cited[index] || coverage.is_touched[index];
         let owed: Vec<usize> = (0..spec.requirements.len())
             .filter(|&index| is_owed(plan, spec, &spec.requirements[index]))

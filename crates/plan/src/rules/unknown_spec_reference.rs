@@ -141,8 +141,8 @@ fn lacks_id(plan: &Plan, spec: &Spec, id: &str) -> bool {
 
 fn is_unknown_spec(plans: &Plans<'_>, plan: &Plan, reference: &SpecReference) -> bool {
     let written = reference.spec.to_lowercase();
-    let is_label =
-        has_any(&written, &["product", "tech*", "design"]) && !path::is_markdown(&written);
+    let is_label = has_any(&written, &["product", "tech*", "design", "preflight", "profile"])
+        && !path::is_markdown(&written);
     let is_defect = plan.is_defect_driven || plan.defect_of(reference).is_some();
     !plan.specs.is_empty()
         && !written.is_empty()

@@ -1,0 +1,156 @@
+//! The architect's request: the specs whole, and as much of the rest as the budget holds.
+
+use gatewright_source::text::shorten;
+use gatewright_source::tokens;
+use gatewright_workflow::{Project, Prompt};
+use serde_json::{Map, Value, json};
+
+use super::gate::TIERS;
+use super::{Assignment, code_context};
+use crate::coverage::Coverage;
+use crate::{Plan, Plans, related};
+
+/// Past this many requirements, one answer is unlikely to hold a good plan.
+const LARGE: usize = 30;
+const MOST_RELATED_TOKENS: usize = 15_000;
+
+pub(super) struct Budget {
+    left: usize,
+    /// What did not fit, for the architect to know.
+    cut: Vec<String>,
+}
+
+impl Budget {
+    pub fn cost(value: &Value) -> usize {
+        tokens::estimate(&value.to_string())
+    }
+
+    /// The first of `ranked` that fit into `share` of what is left.
+    pub fn fill(&mut self, what: &str, share: f64, ranked: Vec<Value>) -> Value {
+        let (mut room, total) = ((self.left as f64 * share) as usize, ranked.len());
+        let fits = |item: &Value| {
+            room.checked_sub(Self::cost(item))
+                .map(|rest| (self.left -= room - rest, room = rest))
+                .is_some()
+        };
+        let kept: Vec<Value> = ranked.into_iter().filter(fits).collect();
+        self.cut.extend(
+            (kept.len() < total).then(|| format!("{} of {total} {what}", total - kept.len())),
+        );
+        kept.into()
+    }
+}
+
+/// What the coverage gate will ask for, and no earlier phase has planned.
+fn owed(plan: &Plan) -> Vec<Value> {
+    let has_product = plan.specs.iter().any(|spec| spec.label == "product");
+    let judged = plan
+        .specs
+        .iter()
+        .filter(|spec| if has_product { spec.label == "product" } else { !plan.is_defect_driven });
+    let of_spec = |spec: &crate::spec::Spec| {
+        let (coverage, text) = (Coverage::of(plan, spec, &[]), spec.source.text.as_str());
+        let open = spec.requirements.iter().enumerate().filter(|(at, own)| {
+            own.needs_task && !coverage.is_cited[*at] && spec.built_as(own).is_none()
+        });
+        let entry = |(_, own): (usize, &crate::spec::Requirement)| {
+            let section = spec
+                .source
+                .markdown
+                .headings_above(own.span.start())
+                .next()
+                .map_or("", |heading| &heading.text);
+            json!({"spec": spec.label, "section": section, "id": own.id.as_deref().unwrap_or(""), "requirement": shorten(own.span.of(text), 100)})
+        };
+        open.map(entry).collect::<Vec<_>>()
+    };
+    judged.flat_map(of_spec).collect()
+}
+
+pub(super) fn may_defer(assignment: &Assignment, plan: &Plan) -> bool {
+    assignment.phase.is_some()
+        || plan
+            .specs
+            .iter()
+            .any(|spec| spec.requirements.iter().filter(|own| own.needs_task).count() > LARGE)
+}
+
+fn phase(assignment: &Assignment, plan: &Plan) -> Value {
+    let earlier = &plan.tasks[plan.own_tasks..];
+    let highest =
+        earlier.iter().filter_map(|task| task.id.text.parse::<u64>().ok()).max().unwrap_or(0);
+    let task = |task: &crate::model::Task| json!({"id": task.id.text, "title": task.title.text, "description": shorten(&task.description.text, 300), "files": task.files.iter().map(|file| &file.path.text).collect::<Vec<_>>()});
+    json!({
+        "number": assignment.phase.unwrap_or(1),
+        "may_defer": may_defer(assignment, plan),
+        "first_task_id": highest.saturating_add(1).to_string(),
+        "earlier_tasks": earlier.iter().map(task).collect::<Value>(),
+        "earlier_concerns": plan.concerns,
+    })
+}
+
+fn context(
+    assignment: &Assignment,
+    plans: &Plans<'_>,
+    plan: &Plan,
+    rulings: &[Value],
+) -> Map<String, Value> {
+    let defect = |(defect, document): (&crate::defect::Defect, &super::Document)| json!({"path": document.path, "failure_class": defect.class.map(|class| format!("F{class}")), "evidence": defect.evidence, "text": document.text});
+    let whole = [
+        ("specs", plan.specs.iter().map(|spec| (spec.label, spec.source.text.as_str())).collect()),
+        ("defects", plan.defects.iter().zip(&assignment.defects).map(defect).collect()),
+        ("requirements", owed(plan).into()),
+        ("rulings", json!(rulings)),
+        ("preflight_criteria", json!(assignment.preflight.as_ref().map(|(_, criteria)| criteria))),
+        ("quality_targets", json!(assignment.profile.as_ref().map(|(_, targets)| targets))),
+        (
+            "phase",
+            if may_defer(assignment, plan) || !assignment.prior.is_empty() {
+                phase(assignment, plan)
+            } else {
+                Value::Null
+            },
+        ),
+        (
+            "model_tiers",
+            (0..TIERS.len()).map(|tier| (TIERS[tier], assignment.model(tier))).collect(),
+        ),
+        ("test_command", json!(assignment.test_command)),
+    ];
+    let spent: usize = whole.iter().map(|(_, value): &(&str, Value)| Budget::cost(value)).sum();
+    let mut budget =
+        Budget { left: assignment.context_tokens.saturating_sub(spent), cut: Vec::new() };
+    let own: Vec<(&str, &str)> =
+        plan.specs.iter().map(|spec| (&*spec.source.path, spec.source.text.as_str())).collect();
+    let related = related::related(plans.tree, &own).into_iter().map(|other| json!({"path": other.path, "score": other.score, "signals": other.signals, "text": other.text}));
+    let share = (MOST_RELATED_TOKENS as f64 / budget.left as f64).min(0.3);
+    let related = budget.fill("related specs", share, related.collect());
+    let code = code_context::of(plans.map(), plan, &mut budget);
+    let parts = whole.into_iter().chain([
+        ("related_specs", related),
+        ("code", code),
+        ("left_out", json!(budget.cut)),
+    ]);
+    parts
+        .filter(|(_, value)| ![Value::Null, json!([]), json!({})].contains(value))
+        .map(|(key, value)| (key.to_owned(), value))
+        .collect()
+}
+
+pub(super) fn prompt(assignment: &Assignment, project: Project<'_>, rulings: &[Value]) -> Prompt {
+    let context = assignment
+        .with_plan(project, r#"{"tasks": []}"#, |plans, plan| {
+            context(assignment, plans, plan, rulings)
+        })
+        .unwrap_or_default();
+    // A section that is headed by a key of the context is for requests that have that key.
+    let applies = |section: &&str| {
+        section
+            .strip_prefix('`')
+            .and_then(|rest| rest.split('`').next())
+            .is_none_or(|key| context.contains_key(key))
+    };
+    let sections: Vec<&str> =
+        include_str!("../../prompts/architect.md").split("\n## ").filter(applies).collect();
+    Prompt { instructions: sections.join("\n## "), context }
+}

@@ -1,0 +1,124 @@
+//! What a task's own words say that it does with a name.
+
+use crate::model::Task;
+use crate::words;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Intent {
+    /// It calls or reads the thing.
+    Uses,
+    /// It is named, and no verb tells why.
+    Mentions,
+    Creates,
+    Changes,
+}
+
+const CREATES: &[&str] =
+    &["create", "add", "implement", "define", "introduce", "build", "write", "new"];
+const CHANGES: &[&str] = &[
+    "extend",
+    "modify",
+    "update",
+    "change",
+    "refactor",
+    "fix",
+    "adjust",
+    "edit",
+    "alter",
+    "rename",
+    "replace",
+    "rewrite",
+    "remove",
+    "delete",
+    "move",
+    "make",
+    "correct",
+    "restore",
+    "teach",
+    "reconcile",
+];
+const USES: &[&str] = &[
+    "use",
+    "using",
+    "call",
+    "calls",
+    "calling",
+    "reuse",
+    "import",
+    "from",
+    "via",
+    "through",
+    "with",
+    "by",
+    "for",
+    "like",
+    "as",
+    "of",
+    "unchanged",
+    "test",
+    "tests",
+];
+/// What may stand between a verb and its object.
+const LINKS: &[&str] = &[
+    "a", "an", "the", "table", "model", "class", "function", "method", "struct", "helper", "file",
+    "module", "database", "called", "named", "public", "private",
+];
+
+impl Task {
+    /// The strongest among the places where the title or the description has `name`.
+    pub(crate) fn intent(&self, name: &str) -> Option<Intent> {
+        let is_it = |word: &str| {
+            word == name
+                || (!name.contains('/')
+                    && !words::is_source_file(word)
+                    && word.rsplit('.').next() == Some(name))
+        };
+        let sentences = [&self.title.text, &self.description.text]
+            .into_iter()
+            .flat_map(|text| text.split(['\n', ';']).flat_map(|line| line.split(". ")));
+        let of_sentence = |sentence: &str| {
+            let words: Vec<&str> = words::code_words(sentence).collect();
+            let of_place = |at: usize| {
+                let before: Vec<String> =
+                    words[..at].iter().rev().map(|word| word.to_lowercase()).collect();
+                let verb = before
+                    .iter()
+                    .map(String::as_str)
+                    .find(|word| !LINKS.contains(word))
+                    .unwrap_or("");
+                let has = |verbs: &[&str]| before.iter().any(|word| verbs.contains(&word.as_str()));
+                // "Add a Book serializer" makes no Book.
+                let is_whole_object = words.get(at + 1).is_none_or(|next| {
+                    [LINKS, USES, &["in", "to", "that", "which", "and", "at", "so"]]
+                        .iter()
+                        .any(|known| known.contains(&next.to_lowercase().as_str()))
+                }) || [format!("{name}("), format!("{name}`")]
+                    .iter()
+                    .any(|written| sentence.contains(written));
+                match () {
+                    () if before
+                        .iter()
+                        .take(3)
+                        .any(|word| ["not", "without"].contains(&word.as_str())) =>
+                    {
+                        Intent::Uses
+                    }
+                    () if CREATES.contains(&verb) && is_whole_object && !has(&["existing"]) => {
+                        Intent::Creates
+                    }
+                    () if verb == "of" && has(CHANGES) => Intent::Changes,
+                    () if USES.contains(&verb) => Intent::Uses,
+                    () if has(CHANGES)
+                        || (["to", "in"].contains(&verb)
+                            && (has(CREATES) || before.len() == 1)) =>
+                    {
+                        Intent::Changes
+                    }
+                    () => Intent::Mentions,
+                }
+            };
+            (0..words.len()).filter(|&at| is_it(words[at])).map(of_place).max()
+        };
+        sentences.filter_map(of_sentence).max()
+    }
+}

@@ -1,0 +1,107 @@
+use crate::intent::Intent;
+use crate::rules::prelude::*;
+use gatewright_codemap::{Stability, SymbolId};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-BRIDGE-UNORDERED",
+    severity: Severity::High,
+    confidence: Confidence::Medium,
+    summary: "A task changes a shared symbol, and a task on one of its users does not wait for \
+        it",
+    explanation: "The two will be built against different versions and break when they are merged. A \
+        shared symbol is a bridge, which another cluster uses, or one with three users or \
+        more. A task that touches its file and names nothing in it is `medium`. It runs in \
+        `plan check` and `plan new`.",
+    help: "Make the second task depend on the first.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1", "description": "Change fee() to take days.", "files_touched": ["fees.py"]},
+  {"id": "2", "files_touched": ["desk.py"]}]⟩
+=== fees.py
+def fee(): return 1
+=== desk.py
+from fees import fee
+def lend(): return fee()
+def renew(): return fee()
+def close(): return fee()
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [{"id": "1", "description": "Change fee() to take days.", "files_touched": ["fees.py"]},
+  {"id": "2", "files_touched": ["desk.py"], "depends_on": ["1"]}]⟩
+=== fees.py
+def fee(): return 1
+=== desk.py
+from fees import fee
+def lend(): return fee()
+def renew(): return fee()
+def close(): return fee()
+"#,
+};
+
+pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    let Some(map) = plans.map_before_building(plan) else { return };
+    let mut touching: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (at, task) in plan.own().iter().enumerate().filter(|(_, task)| task.is_open()) {
+        task.mapped_files(map).for_each(|file| touching.entry(file).or_default().push(at));
+    }
+    let mut users: BTreeMap<SymbolId, BTreeSet<usize>> = BTreeMap::new();
+    for reference in
+        map.references.iter().filter(|reference| reference.file as usize != reference.to.file())
+    {
+        if map.impact(reference.to).stability != Stability::Stable
+            && [reference.file as usize, reference.to.file()]
+                .iter()
+                .all(|file| touching.contains_key(file))
+        {
+            users.entry(reference.to).or_default().insert(reference.file as usize);
+        }
+    }
+    let (graph, mut reported) = (plan.graph(), BTreeSet::new());
+    for (&symbol, files) in &users {
+        for &first in &touching[&symbol.file()] {
+            let task = &plan.tasks[first];
+            let names_nothing = || {
+                !plan.is_imported()
+                    && task.description.text.split_whitespace().next() != Some("Add")
+                    && map.symbols_in(symbol.file()).all(|id| task.intent(map.name(id)).is_none())
+            };
+            let severity = match task.intent(map.name(symbol)) {
+                Some(Intent::Changes) => Severity::High,
+                Some(Intent::Mentions) => Severity::Medium,
+                None if names_nothing() => Severity::Medium,
+                _ => continue,
+            };
+            let later = files
+                .iter()
+                .flat_map(|file| touching[file].iter().map(move |&second| (*file, second)));
+            let is_unordered = |&(_, second): &(usize, usize)| {
+                second != first && !graph.precedes(first, second) && !graph.precedes(second, first)
+            };
+            // One finding for each waiting task keeps a plan of thousands linear.
+            for (file, second) in later
+                .filter(is_unordered)
+                .filter(|(_, second)| reported.insert((*second, severity)))
+                .collect::<Vec<_>>()
+            {
+                let (other, verb) = (
+                    &plan.tasks[second],
+                    if severity == Severity::High { "changes" } else { "may change" },
+                );
+                let message = format!(
+                    "task {} touches {}, which uses `{}`, and does not wait for task {}, which {verb} that",
+                    other.name(),
+                    map.files[file].path,
+                    map.full_name(symbol),
+                    task.name()
+                );
+                out.report(&RULE, plan.at(other.depends_on_list.unwrap_or(other.id.span)), message)
+                    .severity(severity)
+                    .cause(format!("{} {}", other.name(), task.name()))
+                    .related(plan.at(task.title.span), "the task that changes it")
+                    .about([task, other]);
+            }
+        }
+    }
+}

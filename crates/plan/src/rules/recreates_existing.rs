@@ -1,0 +1,119 @@
+use crate::intent::Intent;
+use crate::rules::prelude::*;
+use crate::{glob, words};
+use gatewright_codemap::inspect::Inspector;
+use gatewright_codemap::{CodeMap, Language, SymbolId};
+use rustc_hash::FxHashMap;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "PLAN-RECREATES-EXISTING",
+    severity: Severity::High,
+    confidence: Confidence::High,
+    summary: "A task creates something that the code already has",
+    explanation: "Its agent will overwrite the working version, or leave two. The rule wants a task \
+        that says it creates an entity's file, table, class or function, which is there \
+        and is no stub. One of the same name in another file is `medium`. It runs in `plan \
+        check` and `plan new`, which build the code map, and not in `check`.",
+    help: "Say what to change in the existing one, or drop the task. If the task is built, \
+        set its `status` to `done`.",
+    bad: r#"
+=== plan.json
+⟨plan: "tasks": [{"description": "Create count_loans().", "files_touched": ["loans.py"]}]⟩
+=== loans.py
+def count_loans(member):
+    return len(member.loans)
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "tasks": [{"description": "Extend count_loans() to skip returned ones.", "files_touched": ["loans.py"]}]⟩
+=== loans.py
+def count_loans(member):
+    return len(member.loans)
+"#,
+};
+
+pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    let Some(map) = plans.map_before_building(plan) else { return };
+    let mut by_name: FxHashMap<&str, Vec<SymbolId>> = FxHashMap::default();
+    map.symbols().for_each(|id| by_name.entry(map.name(id)).or_default().push(id));
+    for task in plan.own().iter().filter(|task| task.is_open()) {
+        let files: Vec<String> =
+            task.files.iter().map(|file| glob::normalize(&file.path.text)).collect();
+        let mut names: Vec<&str> = words::code_words(&task.title.text)
+            .chain(words::code_words(&task.description.text))
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        let existing = |&written: &&str| {
+            let (owner, name) = written
+                .rsplit_once('.')
+                .filter(|_| !words::is_source_file(written))
+                .unwrap_or(("", written));
+            let namesakes = by_name.get(name).map_or(&[][..], Vec::as_slice);
+            let is_real = |id: &&SymbolId| {
+                (owner.is_empty() && map.is_top_level(**id) || map.full_name(**id) == written)
+                    && Inspector::of(&map.files[id.file()]).stub(map.symbol(**id)).is_none()
+            };
+            let is_code = words::is_identifier(name)
+                || name.starts_with(char::is_uppercase)
+                || task.description.text.contains(&format!("{name}("));
+            let table = map.tables.iter().find(|table| {
+                table.name == name
+                    && (is_code
+                        || has_any(
+                            &format!("{} {}", task.title.text, task.description.text)
+                                .to_lowercase(),
+                            &["table"],
+                        ))
+            });
+            let file = files.iter().find(|file| {
+                *file == written
+                    && map.file(file).is_some_and(|at| map.symbols_in(at).next().is_some())
+            });
+            if (table.is_none() && file.is_none() && (namesakes.is_empty() || !is_code))
+                || task.intent(name) != Some(Intent::Creates)
+            {
+                return None;
+            }
+            let at = |id: &SymbolId| format!("{}:{}", map.path(*id), map.symbol(*id).line);
+            let own = namesakes
+                .iter()
+                .filter(|id| files.iter().any(|file| file == map.path(**id)))
+                .find(is_real);
+            let is_model = map.tables.iter().any(|table| table.model.as_deref() == Some(name));
+            let is_twin = |id: &&SymbolId| {
+                namesakes.len() == 1
+                    && name.len() > 4
+                    && !CodeMap::is_test(map.path(**id))
+                    && files
+                        .iter()
+                        .any(|file| Language::of(file, "") == Some(map.files[id.file()].language))
+            };
+            let sure = own
+                .map(at)
+                .or(table.map(|table| format!("{}:{}", table.path, table.line)))
+                .or(file.cloned());
+            let elsewhere =
+                || {
+                    namesakes.iter().filter(is_twin).find(is_real).map(|id| {
+                        (if is_model { Severity::High } else { Severity::Medium }, at(id))
+                    })
+                };
+            sure.map(|place| (Severity::High, place)).or_else(elsewhere).map(|(severity, place)| {
+                (severity, format!("`{written}`, which exists at {place}"))
+            })
+        };
+        if let Some((severity, what)) =
+            names.iter().filter_map(existing).max_by_key(|(severity, _)| *severity)
+        {
+            let span = if task.description.text.is_empty() {
+                task.title.span
+            } else {
+                task.description.span
+            };
+            out.report(&RULE, plan.at(span), format!("task {} creates {what}", task.name()))
+                .severity(severity)
+                .about([task]);
+        }
+    }
+}

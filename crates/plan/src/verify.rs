@@ -1,0 +1,121 @@
+//! Checks a plan's contract and criteria against the code that was built.
+
+mod criteria;
+mod database;
+mod entities;
+mod rules;
+mod test_output;
+
+use gatewright_codemap::CodeMap;
+use gatewright_findings::{Findings, Place, Rule};
+use gatewright_source::Span;
+use gatewright_source::data::Node;
+use gatewright_source::text::shorten;
+use gatewright_workflow::Finished;
+
+pub use self::rules::RULES;
+use crate::model::{Plan, Status, Task};
+use crate::rules::About;
+use crate::{Plans, glob};
+
+/// The project's commands, and how to run one in the code's folder. Without `run`, none is run.
+#[derive(Clone, Copy, Default)]
+pub struct Commands<'a> {
+    pub test: Option<&'a str>,
+    pub lint: Option<&'a str>,
+    pub run: Option<&'a (dyn Fn(&str) -> Finished + Sync)>,
+}
+
+#[derive(Default)]
+pub struct Verification {
+    pub findings: Findings,
+    pub passed: usize,
+    pub unverified: Vec<Unverified>,
+}
+
+pub struct Unverified {
+    pub place: Place,
+    pub task: Option<String>,
+    pub what: String,
+    pub reason: String,
+}
+
+pub fn verify(plans: &Plans<'_>, commands: Commands<'_>) -> Verification {
+    let mut result =
+        Verification { findings: crate::rules::check_contract(plans), ..Verification::default() };
+    for plan in plans.plans.iter().filter(|plan| plan.unusable().is_none()) {
+        let mut verifier = Verifier {
+            plans,
+            plan,
+            map: plans.map(),
+            commands,
+            result: &mut result,
+            absent: Vec::new(),
+            runs: Default::default(),
+        };
+        verifier.entities();
+        verifier.relationships();
+        verifier.criteria();
+    }
+    result
+}
+
+struct Verifier<'a> {
+    plans: &'a Plans<'a>,
+    plan: &'a Plan,
+    map: &'a CodeMap,
+    commands: Commands<'a>,
+    result: &'a mut Verification,
+    /// The files, tables and columns that have been reported, since one cause gives one finding.
+    absent: Vec<String>,
+    runs: std::collections::BTreeMap<String, Finished>,
+}
+
+impl<'a> Verifier<'a> {
+    /// The items of a contract's list that some task still owes, each with that task.
+    fn owed(&self, list: &str) -> Vec<(&'a Node, Option<&'a Task>)> {
+        let plan = self.plan;
+        let creator = |item: &Node| {
+            Some(&plan.tasks[*plan.resolve(item.filled("created_by_task")?).first()?])
+        };
+        let items = plan
+            .contract(list)
+            .iter()
+            .filter(|item| item.is_map())
+            .map(|item| (item, creator(item)));
+        items.filter(|(_, task)| task.is_none_or(|task| task.status != Status::Cancelled)).collect()
+    }
+
+    fn pass(&mut self) {
+        self.result.passed += 1;
+    }
+
+    fn fail(&mut self, rule: &'static Rule, span: Span, task: Option<&Task>, fault: String) {
+        let owed = task.map(|task| {
+            format!("; task {} (\"{}\") owed it", task.name(), shorten(&task.title.text, 60))
+        });
+        self.result
+            .findings
+            .report(rule, self.plan.at(span), shorten(&fault, 400) + &owed.unwrap_or_default())
+            .about(task);
+    }
+
+    fn leave(&mut self, span: Span, task: Option<&Task>, what: &str, reason: impl Into<String>) {
+        let task = task.map(|task| task.id.text.clone());
+        self.result.unverified.push(Unverified {
+            place: self.plan.at(span),
+            task,
+            what: shorten(what, 200),
+            reason: reason.into(),
+        });
+    }
+
+    /// Whether a file or folder is there. For a path with a slot or a glob, its fixed folder must be.
+    fn exists(&self, written: &str) -> bool {
+        let file = glob::normalize(written);
+        let fixed = file
+            .find(['<', '*', '{'])
+            .map_or(&*file, |at| file[..at].rsplit_once('/').map_or("", |(folder, _)| folder));
+        self.plans.locate(fixed).is_some()
+    }
+}

@@ -218,7 +218,10 @@ impl Language {
         thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
         PARSER.with_borrow_mut(|parser| {
             parser.set_language(&self.grammar().0).ok()?;
-            parser.parse(text, None)
+            match self {
+                Self::TypeScript => parser.parse(crate::typescript::respell(text), None),
+                _ => parser.parse(text, None),
+            }
         })
     }
 }

@@ -13,6 +13,7 @@ mod modules;
 pub mod report;
 mod resolve;
 pub mod tables;
+mod typescript;
 
 pub use clusters::Cluster;
 pub use extract::{Kind, SourceFile, Symbol};

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod budgets;
+mod code_map;
 mod commands;
 mod config;
 mod discovery;
@@ -12,10 +13,12 @@ mod false_alarms;
 mod fixes;
 mod formats;
 mod hosts;
+mod lending;
 mod local_model;
 mod plan_commands;
 mod plan_fixture;
 mod plan_formats;
+mod plan_new;
 mod plan_properties;
 mod plan_rules;
 mod preflight_check;
@@ -40,6 +43,7 @@ mod sandbox;
 mod security;
 mod suppressions;
 mod validity;
+mod verify;
 #[cfg(unix)]
 mod workflow_kills;
 mod workflow_protocol;

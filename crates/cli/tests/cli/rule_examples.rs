@@ -57,6 +57,19 @@ fn lay_out(files: &Value) -> Sandbox {
     sandbox
 }
 
+/// Plain `check` never reads the code, so some rules need another command.
+fn findings_of(rule: &Value, sandbox: &Sandbox) -> Vec<Value> {
+    let command = match text(&rule["id"]) {
+        "PLAN-RECREATES-EXISTING"
+        | "PLAN-BRIDGE-UNORDERED"
+        | "PLAN-SPANS-CLUSTERS"
+        | "PLAN-MISSING-RELATIONSHIP" => "plan check plan.json",
+        id if id.starts_with("CONTRACT-") => "verify plan.json",
+        _ => "check",
+    };
+    sandbox.json(command)["findings"].as_array().unwrap().clone()
+}
+
 #[test]
 fn each_bad_example_is_reported_and_each_good_one_is_not() {
     let rules = Sandbox::new().json("rules")["rules"].as_array().unwrap().clone();
@@ -65,7 +78,7 @@ fn each_bad_example_is_reported_and_each_good_one_is_not() {
     for rule in &rules {
         let is_own = |finding: &Value| finding["rule"] == rule["id"];
         let bad = lay_out(&rule["bad"]);
-        let found = bad.findings("");
+        let found = findings_of(rule, &bad);
         match found.iter().find(|finding| is_own(finding)) {
             None => {
                 faults.push(format!("{}: the bad example gives only {:?}", rule["id"], bad.shown()))
@@ -78,7 +91,7 @@ fn each_bad_example_is_reported_and_each_good_one_is_not() {
             }
             Some(_) => {}
         }
-        let good = lay_out(&rule["good"]).findings("");
+        let good = findings_of(rule, &lay_out(&rule["good"]));
         let left = good.iter().filter(|finding| is_own(finding) || finding["severity"] != "low");
         faults.extend(
             left.map(|finding| {

@@ -13,7 +13,7 @@ pub struct Answer {
     /// Constraints that hold for three or more tasks. Every developer is given them.
     #[serde(default)]
     cross_cutting_concerns: Vec<String>,
-    /// Requirements that are left to a later phase. Empty unless `phase.may_defer` is true.
+    /// Requirements that are left to a later phase. Empty unless the context has a `phase` with `may_defer`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) deferred: Vec<Reference>,
 }

@@ -64,6 +64,7 @@ fn signature(map: &CodeMap, id: SymbolId) -> String {
 
 pub(super) fn of(map: &CodeMap, plan: &Plan, budget: &mut Budget) -> Value {
     const MOST_SYMBOLS: usize = 60;
+    const NEIGHBOURS: usize = 4;
     const SMALL_FILE_LINES: usize = 250;
     if map.files.is_empty() && map.tables.is_empty() {
         return Value::Null;
@@ -117,12 +118,16 @@ pub(super) fn of(map: &CodeMap, plan: &Plan, budget: &mut Budget) -> Value {
     };
     // A small file that a spec names is given whole, and of a large one the symbols that it names.
     let is_small = |at: usize| map.files[at].text.lines().count() <= SMALL_FILE_LINES;
-    let whole = files.iter().copied().filter(|&at| {
-        is_small(at) && aligned.iter().any(|claim| claim.file.as_ref() == Some(&map.files[at].path))
-    });
+    let is_named =
+        |at: &usize| aligned.iter().any(|claim| claim.file.as_ref() == Some(&map.files[*at].path));
+    let (named, others): (Vec<usize>, Vec<usize>) =
+        files.iter().copied().filter(|&at| is_small(at)).partition(is_named);
     let parts = aligned.iter().filter_map(|claim| claim.symbol).filter(|id| !is_small(id.file()));
-    let code = whole.map(|at| json!({"path": map.files[at].path, "code": map.files[at].text}));
-    let code = code.chain(parts.map(|id| json!({"path": map.id(id), "code": map.symbol(id).span.of(&map.files[id.file()].text)})));
+    let whole = |at: usize| json!({"path": map.files[at].path, "code": map.files[at].text});
+    let code = named.into_iter().map(whole).chain(parts.map(|id| json!({"path": map.id(id), "code": map.symbol(id).span.of(&map.files[id.file()].text)})));
+    // Its neighbours show how the project connects and tests, which an outline does not.
+    let has_code = |at: &usize| map.symbols_in(*at).next().is_some();
+    let code = code.chain(others.into_iter().filter(has_code).take(NEIGHBOURS).map(whole));
     let is_relevant = |id: &SymbolId| {
         files.iter().take(40).any(|file| *file == id.file())
             && map.impact(*id).blast_radius >= HIGH_IMPACT

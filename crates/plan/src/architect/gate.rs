@@ -184,6 +184,22 @@ fn findings(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> V
                     "Use an id from `preflight_criteria`.",
                 )
             }));
+            let absent = [
+                ("product", assignment.product.is_none()),
+                ("tech", assignment.tech.is_none()),
+                ("design", assignment.design.is_none()),
+                ("profile", assignment.profile.is_none()),
+            ];
+            let is_cited = |name: &str| task.spec_references.iter().any(|cited| cited.spec == name);
+            let invented = absent.iter().filter(|(name, is_absent)| *is_absent && is_cited(name));
+            all.extend(invented.map(|(name, _)| {
+                own(
+                    "PLAN-UNKNOWN-SPEC-REFERENCE",
+                    format!("/tasks/{at}/spec_references"),
+                    format!("task {} cites `{name}`, which this run was not given", task.id),
+                    "Cite only what is in the context.",
+                )
+            }));
             let is_known = (0..TIERS.len()).any(|tier| {
                 [TIERS[tier], assignment.model(tier)].contains(&task.agent_model.as_str())
             });

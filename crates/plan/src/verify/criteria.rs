@@ -203,10 +203,12 @@ impl Verifier<'_> {
             .chain(listed)
             .filter(|word| *word != name)
             .collect();
-        if let Some(other) = labelled(&["table"]).first().filter(|other| {
-            self.tables_called(other).is_empty() && !self.absent.contains(&fold(other))
-        }) {
-            return Failed(format!("there is no table `{other}`"));
+        match labelled(&["table"]).first().filter(|other| self.tables_called(other).is_empty()) {
+            Some(other) if self.absent.contains(&fold(other)) => {
+                return Unverified(format!("`{other}` is missing or cannot be read"));
+            }
+            Some(other) => return Failed(format!("there is no table `{other}`")),
+            None => {}
         }
         match named.iter().find(|column| table.column(column).is_none()) {
             _ if has_any(&lower, GONE) => Unverified("it asks that something is absent".into()),

@@ -34,11 +34,11 @@ pub fn ask(run: &mut Run) -> Result<bool, Error> {
             "\n{}",
             gatewright_report::run::question(request).replace(" (in --detail)", "")
         ))?;
-        if let Some(decision) = read_decision(&request.choices) {
-            if let Reception::Declined(_, objection) = run.decide(&request.id, decision)? {
-                console::note(&gatewright_report::run::objection(&objection));
-                continue;
-            }
+        if let Some(decision) = read_decision(&request.choices)
+            && let Reception::Declined(_, objection) = run.decide(&request.id, decision)?
+        {
+            console::note(&gatewright_report::run::objection(&objection));
+            continue;
         }
         asked.push(step_of(request));
     }

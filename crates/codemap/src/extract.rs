@@ -363,6 +363,14 @@ impl Walker<'_> {
                     .into_iter()
                     .for_each(|name| self.open(kind, span_of(name), name, row));
             }
+            (Language::TypeScript | Language::Tsx, Kind::Field)
+                if node
+                    .child_by_field_name("type")
+                    .and_then(|annotation| annotation.named_child(0))
+                    .is_some_and(|written| written.kind() == "function_type") =>
+            {
+                kind = Kind::Function
+            }
             (Language::Rust, Kind::Module) if node.child_by_field_name("body").is_none() => {
                 return self.file.imports.push(Import::rust_module(&self.text[name.byte_range()]));
             }

@@ -1,6 +1,7 @@
 //! Respells the valid TypeScript that its grammar cannot read, with every byte in its place.
 
-/// Blanks the variance in `<in out A>`, and ends a member before a generic call signature on the next line.
+/// Blanks the variance in `<in out A>` and escaped backticks, which a template type cannot hold, and
+/// ends a member before a generic call signature on the next line.
 pub(crate) fn respell(text: &str) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
     for mark in ["in out ", "out ", "in "] {
@@ -11,6 +12,9 @@ pub(crate) fn respell(text: &str) -> Vec<u8> {
                 bytes[at..at + mark.len()].fill(b' ');
             }
         }
+    }
+    for (at, _) in text.match_indices("\\`").filter(|(at, _)| !text[..*at].ends_with('\\')) {
+        bytes[at..at + 2].fill(b' ');
     }
     let (mut at, mut follows_type) = (0, false);
     for line in text.split_inclusive('\n') {

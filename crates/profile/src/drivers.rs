@@ -90,8 +90,8 @@ impl Drivers {
         // Ties go by name, so that neither the order of files nor their names decide anything else.
         drivers.claims.sort_by(|a, b| {
             (a.driver.kind != Kind::RegulatoryPin)
-                .then(|| &a.driver)
-                .cmp(&(b.driver.kind != Kind::RegulatoryPin).then(|| &b.driver))
+                .then_some(&a.driver)
+                .cmp(&(b.driver.kind != Kind::RegulatoryPin).then_some(&b.driver))
         });
         Ok(drivers)
     }

@@ -113,11 +113,11 @@ fn a_file_with_a_syntax_error_gives_its_other_symbols() {
 }
 
 #[test]
-fn variance_and_overloads_without_semicolons_are_no_syntax_error() {
-    let code = "interface Box<in out A, out B> {\n  <C>(c: C): Box<A, C>\n  /** Or. */\n  <D>(d: D): D\n}\nclass Last {}\n";
+fn typescript_that_the_grammar_lacks_is_no_syntax_error() {
+    let code = "interface Box<in out A, out B> {\n  <C>(c: C): Box<A, C>\n  /** Or. */\n  <D>(d: D): D\n  run: () => A\n}\ntype Hint = `use \\`Box\\``\nclass Last {}\n";
     let map = map_of(&[("a.ts", code)]);
     assert_eq!(map["files"][0]["has_syntax_error"], false);
-    assert_eq!(column(&map["symbols"], "name"), ["Box", "Last"]);
+    assert_eq!(column(&map["symbols"], "name"), ["Box", "run", "Hint", "Last"]);
 }
 
 #[test]

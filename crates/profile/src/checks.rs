@@ -88,7 +88,7 @@ impl<'d> Index<'d> {
                 (_, Overlap::None) => false,
                 // One operation's need does not tighten all the others. It gets a clause of its own.
                 (_, Overlap::TargetIsWider) => {
-                    !has_same && !(per_operation && own.is_tighter_than(target))
+                    !(has_same || (per_operation && own.is_tighter_than(target)))
                 }
                 (Kind::EpicConstraint, Overlap::OtherIsWider) => {
                     is_subject(target) || (!per_operation && peers.len() == 1)

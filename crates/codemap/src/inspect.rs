@@ -53,6 +53,59 @@ impl<'f> Inspector<'f> {
         words
     }
 
+    /// Whether `name` is bound in a way that gives no symbol: by destructuring, an export's alias, an
+    /// assignment to a member, or a macro.
+    pub fn may_define(&self, name: &str) -> bool {
+        let binds = |leaf: Node<'_>| {
+            let (parent, before) =
+                (leaf.parent()?, leaf.prev_sibling().map(|node| self.text(node)));
+            let assigned = parent.parent().filter(|outer| outer.kind() == "assignment_expression");
+            Some(match parent.kind() {
+                "object_pattern" | "array_pattern" => true,
+                "export_specifier" => before == Some("as"),
+                "member_expression" => assigned?.child_by_field_name("left") == Some(parent),
+                "token_tree" => ["struct", "enum", "fn"].contains(&before?),
+                _ => false,
+            })
+        };
+        self.file.text.match_indices(name).take(1000).any(|(at, _)| {
+            let leaf = self.node(Span::new(at, at + name.len()));
+            leaf.filter(|leaf| self.text(*leaf) == name).and_then(binds) == Some(true)
+        })
+    }
+
+    /// Whether a type may get `member` from where the map cannot see. `family` names the bases that it can.
+    pub fn may_have(&self, symbol: &Symbol, family: &[&str], member: &str) -> bool {
+        const GIVE_NO_FIELDS: &str = "ABC Base BaseModel Enum Exception Generic NamedTuple Protocol SQLModel StrEnum TypedDict";
+        let (text, head) = (symbol.span.of(&self.file.text), self.file.head(symbol));
+        let bases = match self.file.language {
+            Language::Python => head.split_once('('),
+            _ => head.split_once(" extends "),
+        };
+        let is_foreign = |base: &str| {
+            base.len() > 1
+                && base.starts_with(char::is_uppercase)
+                && !family.contains(&base)
+                && !GIVE_NO_FIELDS.split(' ').any(|known| known == base)
+        };
+        let embeds = |line: &str| {
+            let line = line.split(['`', '/']).next().unwrap_or("").trim();
+            !line.is_empty() && !line.contains([' ', '\t'])
+        };
+        let body = text.split_once('{').map_or("", |(_, body)| body.trim_end_matches('}'));
+        match (symbol.kind, self.file.language) {
+            (Kind::Type, _) => text.contains('&') || body.is_empty(),
+            (Kind::Constant, _) => text.contains(member),
+            (Kind::Class, Language::Go) => {
+                body.split(['\n', ';']).any(embeds) || text.contains(&format!(":\"{member}"))
+            }
+            (Kind::Class | Kind::Interface, _) => bases.is_some_and(|(_, bases)| {
+                bases.split(|mark: char| !mark.is_alphanumeric()).any(is_foreign)
+            }),
+            _ => false,
+        }
+    }
+
     /// What shows that a function, or a class with nothing in it, was left unwritten.
     pub fn stub(&self, symbol: &Symbol) -> Option<String> {
         let node = self.node(symbol.span)?;
@@ -75,8 +128,9 @@ impl<'f> Inspector<'f> {
         });
         if is_subclass
             || in_protocol
-            || head.contains("abstractmethod")
-            || head.contains("overload")
+            || ["abstractmethod", "overload", ".group(", "@Pointcut"]
+                .iter()
+                .any(|mark| head.contains(mark))
             || node.kind().contains("constructor")
             || self.file.name(symbol) == "constructor"
         {
@@ -118,7 +172,10 @@ impl<'f> Inspector<'f> {
                     "nil, ",
                     "Promise.reject",
                 ]);
-            starts(&["todo!", "unimplemented!"])
+            starts(&["todo!", "unimplemented!", "Ok(todo!"])
+                || (statements.len() == 1
+                    && statement.contains(", errors.New(")
+                    && says_unfinished(statement))
                 || (says_unfinished(statement)
                     && (starts(&["raise ", "throw ", "panic", "bail!"])
                         || (is_alone && !has_any(&statement.to_lowercase(), &["todo"]))))

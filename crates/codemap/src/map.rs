@@ -259,6 +259,8 @@ impl CodeMap {
 
     /// The symbols that `written` names: `add`, `Store.add`, `Store::add()`.
     pub fn named(&self, written: &str, files: impl Iterator<Item = usize>) -> Vec<SymbolId> {
+        // Go writes `(*Store).Add`.
+        let written = written.trim_start_matches(['(', '*']).replace(").", ".");
         let plain = written
             .split(['(', '<'])
             .next()
@@ -269,6 +271,12 @@ impl CodeMap {
         let (owner, last) = plain
             .rsplit_once('.')
             .map_or((None, &*plain), |(owner, last)| (owner.rsplit('.').next(), last));
+        // Java's has the name of its class, which is what a bare name means.
+        let is_constructor = |id: &SymbolId| {
+            let file = &self.files[id.file()];
+            owner.is_none()
+                && file.parent(self.symbol(*id)).is_some_and(|class| file.name(class) == last)
+        };
         let has_owner = |id: &SymbolId| {
             let (file, symbol) = (&self.files[id.file()], self.symbol(*id));
             owner.is_none_or(|owner| {
@@ -280,7 +288,7 @@ impl CodeMap {
         };
         files
             .flat_map(|file| self.symbols_in(file))
-            .filter(|id| self.name(*id) == last && has_owner(id))
+            .filter(|id| self.name(*id) == last && has_owner(id) && !is_constructor(id))
             .collect()
     }
 

@@ -31,6 +31,9 @@ pub struct Table {
     pub foreign_keys: Vec<ForeignKey>,
     /// The tables that the ORM joins it to by itself.
     pub many_to_many: Vec<String>,
+    /// A Prisma model's fields that are no columns.
+    #[serde(skip)]
+    pub relations: Vec<String>,
     /// A statement about it could not be read, so it may have more than is listed.
     pub is_partial: bool,
 }
@@ -75,6 +78,7 @@ impl Table {
             columns: Vec::new(),
             foreign_keys: Vec::new(),
             many_to_many: Vec::new(),
+            relations: Vec::new(),
             is_partial: false,
         }
     }

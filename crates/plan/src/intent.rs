@@ -64,6 +64,31 @@ const LINKS: &[&str] = &[
     "module", "database", "called", "named", "public", "private",
 ];
 
+/// Whether a name is its verb's whole object, by what follows it. "Add a Book serializer" makes no Book.
+fn ends_object(after: &str, verb: &str) -> bool {
+    const OPENS_CLAUSE: &[&str] =
+        &["that", "which", "and", "at", "so", "returning", "taking", "containing", "holding"];
+    let after = match after.strip_prefix('(') {
+        Some(arguments) => arguments.split_once(')').map_or("", |(_, rest)| rest),
+        None => after,
+    };
+    let after = after.trim_start_matches(['`', ' ']);
+    let mut rest = after.split_whitespace().filter(|word| !LINKS.contains(word));
+    let (next, place) = (rest.next().unwrap_or("").to_lowercase(), rest.next().unwrap_or(""));
+    let place = place.trim_matches(['`', '.', ',']);
+    match next.trim_end_matches(['.', ',', ':']) {
+        "test" | "tests" | "call" | "calls" | "import" => false,
+        "in" => !place.contains('('),
+        "to" => {
+            verb != "add" || words::is_source_file(place) || place.starts_with(char::is_uppercase)
+        }
+        word => {
+            !word.starts_with(char::is_alphabetic)
+                || [LINKS, USES, OPENS_CLAUSE].iter().any(|known| known.contains(&word))
+        }
+    }
+}
+
 impl Task {
     /// The strongest among the places where the title or the description has `name`.
     pub(crate) fn intent(&self, name: &str) -> Option<Intent> {
@@ -87,15 +112,12 @@ impl Task {
                     .find(|word| !LINKS.contains(word))
                     .unwrap_or("");
                 let has = |verbs: &[&str]| before.iter().any(|word| verbs.contains(&word.as_str()));
-                // "Add a Book serializer" makes no Book.
-                let is_whole_object = words.get(at + 1).is_none_or(|next| {
-                    [LINKS, USES, &["in", "to", "that", "which", "and", "at", "so"]]
-                        .iter()
-                        .any(|known| known.contains(&next.to_lowercase().as_str()))
-                }) || [format!("{name}("), format!("{name}`")]
-                    .iter()
-                    .any(|written| sentence.contains(written));
+                let end = words[at].as_ptr().addr() - sentence.as_ptr().addr() + words[at].len();
+                let is_whole_object = ends_object(&sentence[end..], verb);
+                let is_left_alone = words.get(at + 1) == Some(&"unchanged")
+                    || before.starts_with(&["to".into(), "next".into()]);
                 match () {
+                    () if is_left_alone => Intent::Uses,
                     () if before
                         .iter()
                         .take(3)

@@ -328,3 +328,33 @@ fn one_fault_in_a_task_gives_its_one_finding() {
         ["error INVALID"]
     );
 }
+
+#[test]
+fn a_name_that_only_describes_another_thing_is_not_created() {
+    let recreates = |description: &str| {
+        let task = json!({"description": description, "files_touched": ["fees.py"]});
+        let sandbox = Sandbox::with_plan(json!({"tasks": [task]}));
+        sandbox.write("fees.py", "def fee():\n    return 1\nclass Loan:\n    days = 1\n");
+        sandbox.write("schema.sql", "CREATE TABLE loans (id INT);");
+        !sandbox.plan_findings("plan.json --select PLAN-RECREATES").is_empty()
+    };
+    for sound in [
+        "Write fee() unit tests.",
+        "Add `Loan` validation.",
+        "Implement fee() rounding for partial days.",
+        "Add fee() to `__all__`.",
+        "Add fee() call to Loan.due.",
+        "Create a loans table index on id.",
+        "Create a `Loan` in lend() when the book is free.",
+    ] {
+        assert!(!recreates(sound), "{sound}");
+    }
+    for faulty in [
+        "Add fee(days) to fees.py.",
+        "Implement `fee(days) -> int`.",
+        "Create the Loan model with a due date.",
+        "Create the loans table.",
+    ] {
+        assert!(recreates(faulty), "{faulty}");
+    }
+}

@@ -76,7 +76,7 @@ fn stubs_are_told_from_short_bodies() {
         (
             "a.rs",
             "fn fine(days: u32) -> u32 { BODY }",
-            &["todo!()", "unimplemented!(\"later\")"],
+            &["todo!()", "unimplemented!(\"later\")", "Ok(todo!())"],
             "days",
         ),
         (
@@ -88,7 +88,7 @@ fn stubs_are_told_from_short_bodies() {
         (
             "a.go",
             "package a\nfunc fine(days int) int { BODY }",
-            &["panic(\"not implemented\")"],
+            &["panic(\"not implemented\")", "return 0, errors.New(\"not implemented\")"],
             "return days",
         ),
         (
@@ -124,4 +124,63 @@ fn a_criterion_needs_its_own_test_to_run_and_pass() {
     sandbox.replace(CODE, "MOST_RENEWALS = 2", "MOST_RENEWALS = 30");
     sandbox.replace("tests/test_renewal_data.py", "def test_new_loan_has_zero", "def gone");
     assert_eq!(faults_in(&run()), ["CRITERION-FAILED 1", "CRITERION-FAILED 2"]);
+}
+
+#[test]
+fn ordinary_ways_to_define_a_thing_are_no_fault() {
+    let faults_of = |path: &str, code: &str, function: &str, field: &str| {
+        let entity = json!({"name": "It", "type": "function", "function": function, "path": path, "key_fields": [field], "created_by_task": "1"});
+        faults(Sandbox::with_plan(json!({"contract": {"entities": [entity]}})).write(path, code))
+    };
+    for (path, code, function, field) in [
+        ("A.java", "class A { int age; A() {} }", "A", "age"),
+        ("a.ts", "export const { GET } = handlers", "GET", "request"),
+        ("a.ts", "function inner(x) { return x }\nexport { inner as outer }", "outer", "x"),
+        ("a.js", "module.exports.two = wrap(function (x) { return x })", "two", "x"),
+        ("a.ts", "type A = Base & { q: string }", "A", "id"),
+        ("a.go", "package a\ntype A struct {\n\tBase\n\tName string\n}", "A", "ID"),
+        (
+            "a.go",
+            "package a\ntype A struct { N int `json:\"count\"` }\nfunc (A) isExpr() {}",
+            "A",
+            "count",
+        ),
+        (
+            "a.go",
+            "package a\ntype A struct{}\nfunc (a *A) Get(n int) int { return n }",
+            "(*A).Get",
+            "n",
+        ),
+        (
+            "a.py",
+            "class A(ModelSerializer):\n    class Meta:\n        fields = ['total']\n",
+            "A",
+            "total",
+        ),
+        ("a.py", "@click.group()\ndef cli(quiet):\n    pass\n", "cli", "quiet"),
+        ("a.rs", "struct A { r#type: u8 }", "A", "type"),
+        ("a.rs", "bitflags! { struct A: u8 { const B = 1; } }", "A", "B"),
+    ] {
+        assert_eq!(faults_of(path, code, function, field), NONE, "{code}");
+    }
+    for (path, code) in [
+        ("a.py", "class A(BaseModel):\n    name: str\n"),
+        ("a.go", "package a\ntype A struct {\n\tName string\n}"),
+        ("a.ts", "type A = { name: string }"),
+        ("A.java", "class A { int name; A() {} }"),
+    ] {
+        assert_eq!(faults_of(path, code, "A", "age"), ["MISSING-FIELD 1"], "{code}");
+    }
+    let only_used = with_function("a.ts", "import { fine } from './b'\nfine(1); a.fine(2)");
+    assert_eq!(faults(&only_used), ["MISSING-SYMBOL 1"]);
+}
+
+#[test]
+fn guarded_statements_and_criteria_about_removal_are_no_fault() {
+    let sandbox = copy_of("built");
+    sandbox.replace(MIGRATION, " REFERENCES loans (id)", "");
+    let guarded = "DO $$ BEGIN\n ALTER TABLE renewals ADD CONSTRAINT fk FOREIGN KEY (loan_id) REFERENCES loans(id);\nEXCEPTION WHEN duplicate_object THEN null; END $$;";
+    sandbox.write("migrations/003_keys.sql", guarded);
+    sandbox.replace("plan.json", "renewals table has loan_id column", "The old table is dropped");
+    assert_eq!(faults(&sandbox), NONE);
 }

@@ -34,8 +34,10 @@ pub(super) fn read(file: &str, text: &str) -> Vec<Table> {
                 (Some(name), Some(kind)) => {
                     let bare = kind.trim_end_matches(['?', '[', ']']);
                     if let Some(fields) = between(&line.replace(' ', ""), "fields:[", ']') {
+                        table.relations.push(name.into());
                         table.refer(fields.split(',').map(String::from).collect(), bare);
                     } else if models.iter().any(|model| model == bare) {
+                        table.relations.push(name.into());
                         table.many_to_many.extend(kind.ends_with("[]").then(|| bare.to_owned()));
                     } else {
                         let (column, is_key) = (mapped(line, "@map("), line.contains("@id"));

@@ -107,9 +107,9 @@ fn of_class(map: &CodeMap, class: SymbolId) -> Option<Table> {
     let is_sqlmodel = head(map, class).contains("table=True");
     let imports_django = || {
         map.files[class.file()].text.contains("django.db")
-            && own
-                .iter()
-                .any(|field| field.callee.ends_with("Field") || field.callee == "ForeignKey")
+            && own.iter().any(|field| {
+                field.callee.ends_with("Field") || field.callee.ends_with("ForeignKey")
+            })
     };
     let named = |name: &str| value_after(&setting(name)?.arguments, "").map(String::from);
     let (origin, name) = match named("__tablename__") {
@@ -163,7 +163,8 @@ fn of_class(map: &CodeMap, class: SymbolId) -> Option<Table> {
         );
     }
     // A base from a library, such as Django's user, has fields that cannot be seen from here.
-    table.is_partial = origin == Origin::Django && !heads.contains("Model");
+    table.is_partial = origin == Origin::Django
+        && !heads.split(|mark: char| !mark.is_alphanumeric()).any(|base| base == "Model");
     Some(table)
 }
 
@@ -182,7 +183,7 @@ fn add_django_field(
             _ => written,
         }
     };
-    let is_key = ["ForeignKey", "OneToOneField"].contains(&callee.as_str());
+    let is_key = ["ForeignKey", "OneToOneField"].iter().any(|key| callee.ends_with(key));
     if callee == "ManyToManyField" {
         table.many_to_many.push(target().into());
     } else if is_key || callee.ends_with("Field") {

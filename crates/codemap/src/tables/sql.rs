@@ -76,6 +76,23 @@ fn statements(text: &str) -> Vec<(usize, String)> {
     found.into_iter().chain([current]).collect()
 }
 
+/// A statement, or the table statements that a `DO $$ … $$` block guards.
+fn unguarded((line, text): (usize, String)) -> Vec<(usize, String)> {
+    let is_block = text
+        .split([' ', '\n', '\r', '$'])
+        .next()
+        .is_some_and(|verb| verb.eq_ignore_ascii_case("do"));
+    let Some(body) = text.splitn(3, '$').nth(2).filter(|_| is_block) else {
+        return vec![(line, text)];
+    };
+    let from_verb = |(_, inner): (usize, String)| {
+        let lower = inner.to_ascii_lowercase();
+        let verbs = ["alter table", "create table", "drop table"];
+        Some((line, inner[verbs.iter().find_map(|verb| lower.find(verb))?..].to_owned()))
+    };
+    statements(body).into_iter().filter_map(from_verb).collect()
+}
+
 fn plain(name: impl ToString) -> String {
     name.to_string()
         .rsplit('.')
@@ -120,7 +137,7 @@ fn apply_all(tables: &mut Vec<Table>, file: &str, text: &str) -> Vec<usize> {
         &GenericDialect,
     ];
     let mut failures = Vec::new();
-    for (line, text) in statements(text) {
+    for (line, text) in statements(text).into_iter().flat_map(unguarded) {
         let words: Vec<String> = text
             .split(|mark: char| mark.is_whitespace() || mark == '(')
             .filter(|word| !word.is_empty())

@@ -101,11 +101,13 @@ impl Verifier<'_> {
             task.files.iter().map(|file| glob::normalize(&file.path.text)).collect();
         let is_path = |word: &&str| {
             let extension = path::extension(word);
+            // `Node.js` is a product.
+            let is_product = extension == "js" && word.starts_with(char::is_uppercase);
             !word.starts_with('/')
                 && (touched.iter().any(|file| path::name(file) == *word)
                     || (extension.starts_with(char::is_lowercase)
                         && (word.contains('/')
-                            || words::is_source_file(word)
+                            || (words::is_source_file(word) && !is_product)
                             || ["sql", "md", "json", "yaml", "yml", "toml"].contains(&extension))))
         };
         let in_full = |word: &str| {
@@ -121,6 +123,9 @@ impl Verifier<'_> {
         let files = if named.is_empty() { &touched } else { &named };
         match files.iter().find(|file| self.exists(file) != should_exist) {
             _ if files.is_empty() => Unverified("it names no file".into()),
+            Some(_) if !should_exist && named.len() > 1 => {
+                Unverified("it does not say plainly which of its files must be gone".into())
+            }
             Some(file) if self.absent.contains(file) => {
                 Unverified(format!("`{file}` is missing, as reported"))
             }
@@ -204,7 +209,7 @@ impl Verifier<'_> {
             .filter(|word| *word != name)
             .collect();
         match labelled(&["table"]).first().filter(|other| self.tables_called(other).is_empty()) {
-            Some(other) if self.absent.contains(&fold(other)) => {
+            Some(other) if self.absent.contains(&fold(other)) || has_any(&lower, GONE) => {
                 return Unverified(format!("`{other}` is missing or cannot be read"));
             }
             Some(other) => return Failed(format!("there is no table `{other}`")),

@@ -92,7 +92,9 @@ impl<'a> Verifier<'a> {
         self.fields(entity, task, &owner, |written| {
             let name = field_name(written)?;
             // A relationship of the model's is a key field too.
-            let is_there = table.column(name).is_some() || members.contains(&name);
+            let is_there = table.column(name).is_some()
+                || members.contains(&name)
+                || table.relations.iter().any(|own| own == name);
             (is_there || !table.is_partial).then_some(is_there)
         });
     }

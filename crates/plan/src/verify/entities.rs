@@ -2,7 +2,7 @@
 
 use gatewright_codemap::inspect::Inspector;
 use gatewright_codemap::tables::fold;
-use gatewright_codemap::{Kind, SymbolId};
+use gatewright_codemap::{Kind, Language, SymbolId};
 use gatewright_source::Span;
 use gatewright_source::data::Node;
 use gatewright_source::files::{INPUT_LIMIT, read_text};
@@ -188,6 +188,16 @@ impl Verifier<'_> {
         };
         let mut found = map.named(name, [at].into_iter());
         let Some(&id) = found.last() else {
+            let bare = name.rsplit(['.', ':']).next().and_then(field_name);
+            if bare.is_some_and(|bare| Inspector::of(&map.files[at]).may_define(bare)) {
+                self.leave(
+                    span,
+                    task,
+                    &owner,
+                    format!("{file} binds it in no form that the map reads"),
+                );
+                return false;
+            }
             let elsewhere = map
                 .named(name, 0..map.files.len())
                 .first()
@@ -210,6 +220,8 @@ impl Verifier<'_> {
         found.extend(members.iter().filter(|member| {
             member.file() == at
                 && symbol.kind == Kind::Class
+                // A Go type often has an empty method, only to belong to an interface.
+                && !(map.files[at].language == Language::Go && map.symbol(**member).span.of(&map.files[at].text).ends_with("{}"))
                 && map.symbol(**member).kind.is_callable()
         }));
         self.judge_bodies(span, task, &owner, &inspector, found);
@@ -217,7 +229,8 @@ impl Verifier<'_> {
             let words = inspector.words(symbol.span);
             let is_member = |name: &str| {
                 members.iter().any(|member| {
-                    map.name(*member).trim_start_matches(['_', '#']) == name.trim_start_matches('_')
+                    map.name(*member).trim_start_matches("r#").trim_start_matches(['_', '#'])
+                        == name.trim_start_matches('_')
                 })
             };
             // A constructor's parameters are a class's fields in TypeScript, and its inputs anywhere.
@@ -233,7 +246,16 @@ impl Verifier<'_> {
                     is_member(name) || inputs.contains(&name)
                 }
             };
-            self.fields(entity, task, &owner, |written| field_name(written).map(has));
+            let family: Vec<&str> = map.family(id).into_iter().map(|kin| map.name(kin)).collect();
+            // `userId` may be how `user_id` is serialised.
+            let may_have = |name: &str| {
+                members.iter().any(|member| fold(map.name(*member)) == fold(name))
+                    || inspector.may_have(symbol, &family, name)
+            };
+            self.fields(entity, task, &owner, |written| {
+                let name = field_name(written)?;
+                (has(name) || !may_have(name)).then(|| has(name))
+            });
         }
         true
     }

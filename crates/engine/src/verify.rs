@@ -22,7 +22,7 @@ pub struct Options {
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Summary {
     /// The entities, fields, relationships and criteria that hold.
-    pub passed: usize,
+    pub verified: usize,
     /// What could not be checked. It has neither passed nor failed.
     pub unverified: Vec<Unverified>,
 }
@@ -52,7 +52,7 @@ pub(crate) fn run(
         run: run.as_ref().map(|run| run as _),
     };
     let result = verify(plans, commands);
-    summary.passed += result.passed;
+    summary.verified += result.passed;
     summary.unverified.extend(result.unverified.into_iter().map(|entry| {
         Unverified {
             path: environment.show(&entry.place.path),

@@ -177,8 +177,9 @@ impl Aligner<'_> {
             };
         let methods = aligned.symbol.map(|id| map.members(id)).unwrap_or_default();
         let is_there = |field: &&String| {
-            table.is_some_and(|table| table.column(field).is_some())
-                || methods.iter().any(|id| fold(map.name(*id)) == fold(field))
+            table.is_some_and(|table| {
+                table.column(field).is_some() || table.relations.contains(field)
+            }) || methods.iter().any(|id| fold(map.name(*id)) == fold(field))
         };
         aligned.missing_fields =
             claim.fields.iter().filter(|field| !is_there(field)).cloned().collect();

@@ -98,7 +98,7 @@ impl<'a> View<'a> {
             let failed = if self.report.findings.is_empty() { "none".into() } else { result };
             return format!(
                 "Verified {subject}: {} passed, {} unverified, failed: {failed}.",
-                verified.passed,
+                verified.verified,
                 verified.unverified.len()
             );
         }

@@ -164,3 +164,15 @@ fn the_blast_radius_counts_indirect_users() {
     let first = &map["symbols"][0];
     assert_eq!((&first["dependents"], &first["blast_radius"]), (&json!(1), &json!(2)));
 }
+
+#[test]
+fn the_platform_and_what_is_out_of_scope_are_not_missing() {
+    let spec = "Runs on `Node.js`, with `fetch()` and `JSON.parse()`.\n\nThe `Post` model has `author`.\n\n## Out of scope\n\nAn `exportCsv()` function.\n";
+    let sandbox = Sandbox::with_file("spec.md", spec);
+    sandbox.write("schema.prisma", "model User {\n  id Int @id\n}\nmodel Post {\n  userId Int\n  author User @relation(fields: [userId], references: [id])\n}\n");
+    let claims = &sandbox.json("map --align spec.md")["alignment"];
+    assert_eq!(
+        (column(claims, "name"), column(claims, "status")),
+        (vec!["Post"], vec!["confirmed"])
+    );
+}

@@ -44,6 +44,10 @@ const NOISE: &[&str] = &[
     "exception",
 ];
 
+/// What languages and common libraries provide. A project may still have its own of that name.
+const PLATFORM: &str = "Array Buffer Error JSON KeyError Map Math Object Option Promise Record Response Result \
+    RuntimeError Set TypeError ValueError Vec console fetch print setTimeout useEffect useMemo useRef useState";
+
 fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_alphabetic() || first == '_')
         && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
@@ -62,6 +66,8 @@ fn leading_name(text: &str) -> Option<&str> {
 
 fn of_code_span(code: &str, line: &str, at: usize) -> Option<Claim> {
     let claim = |name: &str, kind, is_doubtful| {
+        let is_platform = PLATFORM.split(' ').any(|known| name.split('.').next() == Some(known));
+        let is_doubtful = is_doubtful || is_platform;
         Some(Claim { name: name.into(), kind, at, fields: Vec::new(), is_doubtful })
     };
     let (name, is_call) = code.split_once('(').map_or((code, false), |(name, _)| (name, true));
@@ -75,6 +81,7 @@ fn of_code_span(code: &str, line: &str, at: usize) -> Option<Claim> {
     let is_typed = says(&["table", "model", "class", "entity", "struct"]);
     match () {
         () if code.len() < 3 || NOISE.contains(&name.to_lowercase().as_str()) => None,
+        () if ["Node.js", "Next.js", "Vue.js", "Nuxt.js", "Express.js"].contains(&code) => None,
         () if !is_call
             && !code.contains([' ', '*', '=', ':', '<', '{', '$'])
             && !code.starts_with(['/', '-', '~'])
@@ -259,6 +266,10 @@ pub(super) fn read(text: &str, markdown: &Markdown) -> Vec<Claim> {
         }
         claims.extend(own);
     }
+    let is_excluded = |title: &str| has_any(&title.to_lowercase(), &["out of scope", "non-goal*"]);
+    claims.retain(|claim| {
+        !markdown.headings_above(claim.at).any(|heading| is_excluded(&heading.text))
+    });
     merged(claims)
 }
 

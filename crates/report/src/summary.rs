@@ -94,12 +94,12 @@ impl<'a> View<'a> {
         let last = present.pop().unwrap_or_else(|| count(0, "skill"));
         let subject =
             if present.is_empty() { last } else { format!("{} and {last}", present.join(", ")) };
-        if let Some(verified) = &self.report.verification {
+        if let Some(checks) = &self.report.verification {
             let failed = if self.report.findings.is_empty() { "none".into() } else { result };
             return format!(
                 "Verified {subject}: {} passed, {} unverified, failed: {failed}.",
-                verified.verified,
-                verified.unverified.len()
+                checks.verified,
+                checks.unverified.len()
             );
         }
         format!("Checked {subject} ({}): {result}.", count(inventory.files, "file"))

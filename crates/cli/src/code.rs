@@ -2,7 +2,7 @@
 
 use clap::Args;
 use gatewright_codemap::report::MapReport;
-use gatewright_engine::{Environment, Request, SCHEMA, SkippedPath, verify};
+use gatewright_engine::{Environment, Request, SkippedPath, verify};
 use gatewright_plan::Inputs;
 use gatewright_plan::align::Aligned;
 use gatewright_plan::related::Related;
@@ -71,7 +71,7 @@ pub fn map(environment: Environment<'_>, Map { path, align, format }: Map) -> Re
                 alignment,
                 related_specs,
             };
-            console::print_json(&Versioned { schema: SCHEMA, content })
+            console::print_json(&Versioned::of(content))
         }
     }?;
     let failures = mapped

@@ -1,7 +1,7 @@
 //! `gatewright plan`: its arguments and its commands.
 
 use clap::{Args, Subcommand, ValueEnum};
-use gatewright_engine::{Environment, Request, SCHEMA, plans};
+use gatewright_engine::{Environment, Request, plans};
 use gatewright_plan::{Format, Inputs, Plan};
 use gatewright_report as report;
 use gatewright_source::Error;
@@ -164,7 +164,7 @@ fn show(environment: Environment<'_>, plan: &Plan, format: GraphFormat) -> Resul
     };
     match format {
         GraphFormat::Text => console::print(&report::schedule::text(&schedule)),
-        GraphFormat::Json => console::print_json(&Versioned { schema: SCHEMA, content: schedule }),
+        GraphFormat::Json => console::print_json(&Versioned::of(schedule)),
         GraphFormat::Mermaid => console::print_exactly(&report::schedule::mermaid(&schedule)),
     }?;
     Ok(Exit::Passed)
@@ -190,7 +190,7 @@ fn brief(
     })?;
     match format {
         DataFormat::Text => console::print_exactly(&report::brief::markdown(&brief)),
-        DataFormat::Json => console::print_json(&Versioned { schema: SCHEMA, content: brief }),
+        DataFormat::Json => console::print_json(&Versioned::of(brief)),
     }?;
     Ok(Exit::Passed)
 }

@@ -46,7 +46,7 @@ pub fn explain(id: &str, format: PageFormat) -> Result<Exit, Error> {
     print(&match format {
         PageFormat::Text => rules::explain(rule),
         PageFormat::Markdown => rules::section(rule),
-        PageFormat::Json => json(&Versioned { schema: SCHEMA, content: RuleEntry::from(rule) }),
+        PageFormat::Json => json(&Versioned::of(RuleEntry::from(rule))),
     })
 }
 

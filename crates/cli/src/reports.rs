@@ -13,9 +13,15 @@ use crate::{Exit, console};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Versioned<T> {
-    pub schema: u32,
+    schema: u32,
     #[serde(flatten)]
-    pub content: T,
+    content: T,
+}
+
+impl<T> Versioned<T> {
+    pub fn of(content: T) -> Self {
+        Self { schema: SCHEMA, content }
+    }
 }
 
 pub fn readiness(
@@ -27,7 +33,7 @@ pub fn readiness(
     console::print(&match format {
         PageFormat::Text => report::readiness::text(&readiness, &outcome.report),
         PageFormat::Markdown => report::readiness::markdown(&readiness, &outcome.report),
-        PageFormat::Json => report::json(&Versioned { schema: SCHEMA, content: &readiness }),
+        PageFormat::Json => report::json(&Versioned::of(&readiness)),
     })?;
     Ok(Exit::of(console::unreadable_inputs(&outcome.report), readiness.level != Level::Ready))
 }

@@ -2,7 +2,7 @@
 
 use clap::Subcommand;
 use gatewright_drivers::{Driver, Reception, Run, Runs, Stop};
-use gatewright_engine::{Environment, SCHEMA};
+use gatewright_engine::Environment;
 use gatewright_report::run::{self as report, Detail};
 use gatewright_source::Error;
 use gatewright_workflow::{Addressee, Candidate, Channel, Decision, State, Status, Workflow};
@@ -245,7 +245,7 @@ pub fn show(
     let state = as_shown(environment, state);
     match format {
         DataFormat::Text => console::print(&report::text(&state, detail)),
-        DataFormat::Json => console::print_json(&Versioned { schema: SCHEMA, content: &state }),
+        DataFormat::Json => console::print_json(&Versioned::of(&state)),
     }?;
     Ok(exit_of(&state))
 }
@@ -261,9 +261,7 @@ fn list(environment: Environment<'_>, runs: &Runs, format: DataFormat) -> Result
     let has_unreadable = states.len() < ids.len();
     match format {
         DataFormat::Text => console::print(&report::list(&states)),
-        DataFormat::Json => {
-            console::print_json(&Versioned { schema: SCHEMA, content: RunList { runs: states } })
-        }
+        DataFormat::Json => console::print_json(&Versioned::of(RunList { runs: states })),
     }?;
     Ok(Exit::of(has_unreadable, false))
 }

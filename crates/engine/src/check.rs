@@ -196,16 +196,11 @@ impl Run<'_> {
             None if request.skills_only => (Plans::load(&tree, &no_files, None, None), &walk),
             None => (Plans::load(&tree, &walk, None, None), &walk),
         };
-        let checks_all = self.plan_inputs.is_none() && !request.skills_only;
-        let preflights = if checks_all {
-            preflights::load(project, &tree, &walk)
+        let (preflights, profiles) = if self.plan_inputs.is_some() || request.skills_only {
+            (Preflights::default(), Profiles::default())
         } else {
-            Preflights::default()
-        };
-        let profiles = if checks_all {
-            Profiles::load(&tree, &walk, &project.named().collect::<Vec<_>>())
-        } else {
-            Profiles::default()
+            let named: Vec<_> = project.named().collect();
+            (preflights::load(project, &tree, &walk), Profiles::load(&tree, &walk, &named))
         };
         let workspace = Workspace::load(&tree, skill_files, &settings);
         inspect(&workspace);

@@ -42,7 +42,7 @@ impl<'a> Verifier<'a> {
             defined_by(map, name, entity.filled("function").or(entity.filled("name")), file);
         let source = map.file(file).map(|at| &map.files[at]);
         let has_class =
-            source.is_some() && !tables.is_empty() && self.symbol(entity, task, file, false);
+            source.is_some() && !tables.is_empty() && self.symbol(entity, task, file).is_some();
         let Some(table) = tables.first() else {
             // Another ORM, or SQL in a string, may define it in a way that the map does not read.
             let may_define =

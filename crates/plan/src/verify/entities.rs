@@ -35,7 +35,7 @@ pub(super) fn key_fields(entity: &Node) -> impl Iterator<Item = (&str, Span)> {
         .filter_map(|field| Some((field.text()?, field.span)))
 }
 
-impl Verifier<'_> {
+impl<'a> Verifier<'a> {
     pub(super) fn entities(&mut self) {
         let entities = self.owed("entities");
         if self.plan.is_imported() && entities.is_empty() {
@@ -64,7 +64,11 @@ impl Verifier<'_> {
             }
             match entity.filled("type") {
                 Some("database") => self.table(entity, task, &file),
-                Some("function") => _ = self.symbol(entity, task, &file, true),
+                Some("function") => {
+                    if let Some((id, inspector)) = self.symbol(entity, task, &file) {
+                        self.symbol_fields(entity, task, id, &inspector);
+                    }
+                }
                 _ => self.file(entity, task, &file),
             }
         }
@@ -166,16 +170,15 @@ impl Verifier<'_> {
         }
     }
 
-    /// Says whether the entity's `function` is defined in its file.
+    /// Judges the entity's `function`, and gives it if its file defines it.
     pub(super) fn symbol(
         &mut self,
         entity: &Node,
         task: Option<&Task>,
         file: &str,
-        judges_fields: bool,
-    ) -> bool {
+    ) -> Option<(SymbolId, Inspector<'a>)> {
         let (map, span) = (self.map, entity.span_at("/function"));
-        let Some(name) = entity.filled("function") else { return false };
+        let name = entity.filled("function")?;
         let owner = format!("`{name}`");
         let Some(at) = map.file(file) else {
             self.leave(
@@ -184,10 +187,10 @@ impl Verifier<'_> {
                 &format!("{owner} in {file}"),
                 "the map cannot read this language, or git ignores the file",
             );
-            return false;
+            return None;
         };
-        let mut found = map.named(name, [at].into_iter());
-        let Some(&id) = found.last() else {
+        // Of overloads and of a declaration beside its definition, the last has the body.
+        let Some(id) = map.named(name, [at].into_iter()).pop() else {
             let bare = name.rsplit(['.', ':']).next().and_then(field_name);
             if bare.is_some_and(|bare| Inspector::of(&map.files[at]).may_define(bare)) {
                 self.leave(
@@ -196,7 +199,7 @@ impl Verifier<'_> {
                     &owner,
                     format!("{file} binds it in no form that the map reads"),
                 );
-                return false;
+                return None;
             }
             let elsewhere = map
                 .named(name, 0..map.files.len())
@@ -211,52 +214,66 @@ impl Verifier<'_> {
                 task,
                 format!("`{file}` does not define {owner}{}", aside.unwrap_or_default()),
             );
-            return false;
+            return None;
         };
-        let (inspector, symbol) = (Inspector::of(&map.files[at]), map.symbol(id));
+        let source = &map.files[at];
+        let members = if map.symbol(id).kind == Kind::Class { map.members(id) } else { Vec::new() };
+        // A Go type often has an empty method, only to belong to an interface.
+        let is_marker = |method: SymbolId| {
+            source.language == Language::Go
+                && map.symbol(method).span.of(&source.text).ends_with("{}")
+        };
+        let methods = members.into_iter().filter(|&member| {
+            member.file() == at && map.symbol(member).kind.is_callable() && !is_marker(member)
+        });
+        let inspector = Inspector::of(source);
+        self.judge_bodies(
+            span,
+            task,
+            &owner,
+            &inspector,
+            [id].into_iter().chain(methods).collect(),
+        );
+        Some((id, inspector))
+    }
+
+    fn symbol_fields(
+        &mut self,
+        entity: &Node,
+        task: Option<&Task>,
+        id: SymbolId,
+        inspector: &Inspector<'_>,
+    ) {
+        let (map, symbol) = (self.map, self.map.symbol(id));
         let members = if symbol.kind.has_members() { map.members(id) } else { Vec::new() };
-        // Of overloads and of a declaration beside its definition, the last has the body.
-        found = vec![id];
-        found.extend(members.iter().filter(|member| {
-            member.file() == at
-                && symbol.kind == Kind::Class
-                // A Go type often has an empty method, only to belong to an interface.
-                && !(map.files[at].language == Language::Go && map.symbol(**member).span.of(&map.files[at].text).ends_with("{}"))
-                && map.symbol(**member).kind.is_callable()
-        }));
-        self.judge_bodies(span, task, &owner, &inspector, found);
-        if judges_fields {
-            let words = inspector.words(symbol.span);
-            let is_member = |name: &str| {
-                members.iter().any(|member| {
-                    map.name(*member).trim_start_matches("r#").trim_start_matches(['_', '#'])
-                        == name.trim_start_matches('_')
-                })
+        let words = inspector.words(symbol.span);
+        let is_member = |name: &str| {
+            members.iter().any(|member| {
+                map.name(*member).trim_start_matches("r#").trim_start_matches(['_', '#'])
+                    == name.trim_start_matches('_')
+            })
+        };
+        // A constructor's parameters are a class's fields in TypeScript, and its inputs anywhere.
+        let constructors = members.iter().filter(|member| {
+            member.file() == id.file() && ["__init__", "constructor"].contains(&map.name(**member))
+        });
+        let inputs: Vec<&str> =
+            constructors.flat_map(|member| inspector.words(map.symbol(*member).span)).collect();
+        let family: Vec<&str> = map.family(id).into_iter().map(|kin| map.name(kin)).collect();
+        // `userId` may be how `user_id` is serialised.
+        let may_have = |name: &str| {
+            members.iter().any(|member| fold(map.name(*member)) == fold(name))
+                || inspector.may_have(symbol, &family, name)
+        };
+        let owner = format!("`{}`", entity.filled("function").unwrap_or_default());
+        self.fields(entity, task, &owner, |written| {
+            let name = field_name(written)?;
+            let has = if members.is_empty() {
+                words.contains(name)
+            } else {
+                is_member(name) || inputs.contains(&name)
             };
-            // A constructor's parameters are a class's fields in TypeScript, and its inputs anywhere.
-            let constructors = members.iter().filter(|member| {
-                member.file() == at && ["__init__", "constructor"].contains(&map.name(**member))
-            });
-            let inputs: Vec<&str> =
-                constructors.flat_map(|member| inspector.words(map.symbol(*member).span)).collect();
-            let has = |name: &str| {
-                if members.is_empty() {
-                    words.contains(name)
-                } else {
-                    is_member(name) || inputs.contains(&name)
-                }
-            };
-            let family: Vec<&str> = map.family(id).into_iter().map(|kin| map.name(kin)).collect();
-            // `userId` may be how `user_id` is serialised.
-            let may_have = |name: &str| {
-                members.iter().any(|member| fold(map.name(*member)) == fold(name))
-                    || inspector.may_have(symbol, &family, name)
-            };
-            self.fields(entity, task, &owner, |written| {
-                let name = field_name(written)?;
-                (has(name) || !may_have(name)).then(|| has(name))
-            });
-        }
-        true
+            (has || !may_have(name)).then_some(has)
+        });
     }
 }

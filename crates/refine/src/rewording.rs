@@ -173,7 +173,7 @@ fn missing_stems<'o>(old: &'o Sentence, new: &[&Sentence]) -> Vec<&'o String> {
                         .words
                         .iter()
                         .take(LONGEST)
-                        .any(|word| word == stem || vocabulary::root(word) == *stem))
+                        .any(|word| vocabulary::is_form_of(word, stem)))
         })
     };
     let mut missing: Vec<&String> = old.stems.iter().filter(|stem| !has(stem)).collect();
@@ -181,7 +181,7 @@ fn missing_stems<'o>(old: &'o Sentence, new: &[&Sentence]) -> Vec<&'o String> {
         let fresh = new.iter().flat_map(|sentence| &sentence.words).take(LONGEST);
         let fresh: Vec<_> = fresh.filter(|word| !old.words.contains(word)).collect();
         let forms = |stem: &'o String| {
-            old.words.iter().filter(move |word| *word == stem || vocabulary::root(word) == *stem)
+            old.words.iter().filter(move |word| vocabulary::is_form_of(word, stem))
         };
         missing
             .retain(|stem| !forms(stem).any(|word| fresh.iter().any(|fresh| is_typo(word, fresh))));

@@ -44,6 +44,11 @@ pub(crate) fn stems(words: &[String]) -> Vec<String> {
     stems
 }
 
+pub(crate) fn is_form_of(word: &str, stem: &str) -> bool {
+    // Most pairs differ at once, and taking a root allocates.
+    word.bytes().next() == stem.bytes().next() && (word == stem || root(word) == stem)
+}
+
 pub(crate) fn root(word: &str) -> String {
     let singular = word.strip_suffix("ies").or_else(|| word.strip_suffix("ied"));
     let mut root = singular.map_or_else(|| stem(word), |start| stem(&format!("{start}y")));

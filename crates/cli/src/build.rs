@@ -60,10 +60,10 @@ pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, E
     let Arguments { plan: named, jobs, task, remote, run, format, driver } = arguments;
     let (root, driver) = (environment.project_root(), driver.resolve()?);
     driver.as_ref().map(Driver::builder).transpose()?;
-    if !is_fit_to_run(environment, &named, Some(format))? {
+    let Some(plan) = open_if_fit(environment, &named, Some(format))? else {
         return Ok(Exit::GateFailed);
-    }
-    let (plan, checkout) = (named.open(environment, &Inputs::default())?, Checkout::read(&root)?);
+    };
+    let checkout = Checkout::read(&root)?;
     let mut assignment = assign(environment, &plan, &checkout, jobs.into())?;
     let merged = assignment.close_merged(&checkout);
     if !merged.is_empty() {
@@ -99,20 +99,20 @@ pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, E
 }
 
 /// Shows what is wrong with the plan, if anything is. With no `format`, standard output is left alone.
-fn is_fit_to_run(
+fn open_if_fit(
     environment: Environment<'_>,
     named: &Named,
     format: Option<DataFormat>,
-) -> Result<bool, Error> {
+) -> Result<Option<Plan>, Error> {
     let request = Request {
         paths: vec![named.plan.clone()],
         plan_inputs: Some(Inputs::default()),
         ..Request::default()
     };
     let mut checked = gatewright_engine::check(environment, &request)?.report;
-    let plan = plans::open(environment, &named.plan, named.tag.as_deref(), &Inputs::default()).ok();
-    let is_imported = plan.as_ref().is_some_and(|plan| plan.format != Format::Gatewright);
-    let tag = plan.as_ref().and_then(|plan| plan.tag.as_deref());
+    let opened = plans::open(environment, &named.plan, named.tag.as_deref(), &Inputs::default());
+    let is_imported = opened.as_ref().is_ok_and(|plan| plan.format != Format::Gatewright);
+    let tag = opened.as_ref().ok().and_then(|plan| plan.tag.as_deref());
     checked.findings.retain(|finding| {
         finding.details.get("tag").and_then(|tag| tag.as_str()).is_none_or(|own| Some(own) == tag)
     });
@@ -131,11 +131,13 @@ fn is_fit_to_run(
         {
             console::note(&format!("warning: {}", line(finding)));
         }
+        let plan = opened?;
         // A config can hide a cycle from the report, but cannot make it run.
-        return match plan.as_ref().map(Plan::schedule) {
-            Some(Err((line, cause))) => Err(Error::new(format!("{}:{line}", named.plan), cause)),
-            _ => Ok(true),
-        };
+        if let Err((line, cause)) = plan.schedule() {
+            return Err(Error::new(format!("{}:{line}", named.plan), cause));
+        }
+        named.note_tag(&plan);
+        return Ok(Some(plan));
     }
     checked.findings.retain(is_fatal);
     match format {
@@ -154,7 +156,7 @@ fn is_fit_to_run(
             "mend these findings; `gatewright plan check --fix` orders tasks that share a file",
         ),
     );
-    Ok(false)
+    Ok(None)
 }
 
 fn assign(
@@ -221,10 +223,9 @@ pub fn drive(run: &mut Run, driver: Option<&Driver>) -> Result<Option<Stop>, Err
 }
 
 pub fn export(environment: Environment<'_>, named: &Named) -> Result<Exit, Error> {
-    if !is_fit_to_run(environment, named, None)? {
+    let Some(plan) = open_if_fit(environment, named, None)? else {
         return Ok(Exit::GateFailed);
-    }
-    let plan = named.open(environment, &Inputs::default())?;
+    };
     let (file, tasks) =
         (path::relative(&plan.source.path, &environment.project_root()), plan.work());
     let workflow = export::github_actions(

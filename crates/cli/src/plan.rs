@@ -139,12 +139,15 @@ pub fn run(environment: Environment<'_>, command: Command) -> Result<Exit, Error
 }
 
 impl Named {
-    pub fn open(&self, environment: Environment<'_>, inputs: &Inputs) -> Result<Plan, Error> {
-        let plan = plans::open(environment, &self.plan, self.tag.as_deref(), inputs)?;
+    fn open(&self, environment: Environment<'_>, inputs: &Inputs) -> Result<Plan, Error> {
+        plans::open(environment, &self.plan, self.tag.as_deref(), inputs)
+            .inspect(|plan| self.note_tag(plan))
+    }
+
+    pub fn note_tag(&self, plan: &Plan) {
         if let Some(tag) = plan.tag.as_ref().filter(|_| self.tag.is_none()) {
             console::note(&format!("note: this is the tag `{tag}`; --tag chooses another"));
         }
-        Ok(plan)
     }
 }
 

@@ -3,12 +3,12 @@
 use clap::{Args, Subcommand};
 use gatewright_drivers::Stop;
 use gatewright_engine::{Environment, SCHEMA};
-use gatewright_profile::report::{Contract, Failure, spelling};
+use gatewright_profile::report::{Contract, Failure};
 use gatewright_profile::{Layout, SKILL, STARTER, Sources, rehearse, workflow::NAME};
 use gatewright_report::run::Detail;
 use gatewright_source::write::{Change, write_all};
 use gatewright_source::{Error, path};
-use gatewright_workflow::State;
+use gatewright_workflow::{State, spelling};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -4,11 +4,10 @@ use clap::Args;
 use gatewright_drivers::Run;
 use gatewright_engine::Environment;
 use gatewright_engine::refinement::{self, Order};
-use gatewright_refine::workflow::report::{self, Outcome, Report};
+use gatewright_refine::workflow::report::{Outcome, Report};
 use gatewright_refine::workflow::{Assignment, CONCLUSION, Conclusion, NAME};
 use gatewright_source::Error;
 use gatewright_workflow::State;
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::arguments::{DataFormat, RunFormat};
@@ -73,12 +72,7 @@ pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, E
 
 pub fn show_page(state: &State) -> Result<Exit, Error> {
     let run = &state.run;
-    match state
-        .standing
-        .details
-        .get(report::KEY)
-        .and_then(|report| Report::deserialize(report).ok())
-    {
+    match Report::within(&state.standing) {
         Some(report) => console::print_exactly(&gatewright_report::html::refinement(run, &report))?,
         None if state.workflow == NAME => console::note(&format!(
             "{run} has not ended. Go on with `gatewright next {run}`; then `gatewright status {run} --format html` gives the page."

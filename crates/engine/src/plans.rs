@@ -8,8 +8,8 @@ use gatewright_source::tree::Tree;
 use gatewright_source::walk::Walk;
 use gatewright_source::{Error, Text, path};
 
-use crate::Environment;
 use crate::project::{self, Project};
+use crate::{Environment, preflights};
 
 /// `inputs`, as the user typed them, with real paths.
 pub(crate) fn resolve_inputs(
@@ -142,10 +142,7 @@ impl<'p> Briefer<'p> {
             if brief.unresolved.extract_if(.., is_it).count() > 0 {
                 brief.sections.push(Excerpt {
                     path: show(file),
-                    line: text
-                        .as_str()
-                        .find(&format!("\"{id}\""))
-                        .map_or(1, |at| text.line_number(at)),
+                    line: preflights::line_of(text, id),
                     text: format!(
                         "{id}: {}\nPasses: {}\nFails: {}",
                         criterion.criterion_text,

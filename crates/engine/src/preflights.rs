@@ -1,11 +1,12 @@
 //! Preflights as `check` finds them, and `preflight gate`.
 
 use gatewright_findings::{Severity, merge_causes};
-use gatewright_preflight::artifact::{Status, spelling};
+use gatewright_preflight::artifact::Status;
 use gatewright_preflight::{Preflights, STAGING};
 use gatewright_source::tree::Tree;
 use gatewright_source::walk::Walk;
-use gatewright_source::{Error, path};
+use gatewright_source::{Error, Text, path};
+use gatewright_workflow::spelling;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -92,4 +93,9 @@ pub fn gate(environment: Environment<'_>, folder: &str) -> Result<Gate, Error> {
         _ => (true, "approved and unaltered".into()),
     };
     Ok(Gate { passed, reason, path: environment.show(&real), status, report })
+}
+
+/// Where an artifact first names a claim or a criterion.
+pub(crate) fn line_of(artifact: &Text, id: &str) -> usize {
+    artifact.as_str().find(&format!("\"{id}\"")).map_or(1, |at| artifact.line_number(at))
 }

@@ -80,9 +80,7 @@ impl<'a> Comparison<'a> {
 
     /// The text of a file that `after` does not hold.
     pub fn text(&self, file: &str) -> Option<&Text> {
-        let pages = self.change.other_pages.iter().map(|(_, now)| now);
-        (pages.into_iter().find(|page| &*page.path == file).map(|page| &page.text))
-            .or_else(|| self.before.text(file))
+        self.change.other_page(file).map(|page| &page.text).or_else(|| self.before.text(file))
     }
 
     /// Adds the change's own findings, in place of those that only name its effect.

@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::contents::Survey;
+use crate::preflights::line_of;
 use crate::{Environment, Request, plans, project};
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -172,12 +173,7 @@ impl Tracer<'_> {
     fn add_preflight(&mut self, preflights: &Preflights, found: &Found) {
         let [purpose_file, acceptance_file] = [Artifact::Purpose, Artifact::Acceptance]
             .map(|kind| path::join(&found.path, &kind.json()));
-        let line = |file: &str, id: &str| {
-            preflights
-                .text(file)
-                .and_then(|text| Some(text.line_number(text.as_str().find(&format!("\"{id}\""))?)))
-                .unwrap_or(1)
-        };
+        let line = |file: &str, id: &str| preflights.text(file).map_or(1, |text| line_of(text, id));
         let stated = found.folder.purpose.iter().flat_map(|purpose| &purpose.purpose_claims);
         let claims: Vec<_> = stated
             .map(|claim| {

@@ -17,6 +17,7 @@ pub use self::approval::*;
 pub use self::architecture::*;
 pub use self::challenge::*;
 pub use self::purpose::*;
+pub(crate) use gatewright_workflow::spelling;
 
 pub const GENERATOR: &str = "gatewright";
 pub const VERSION: u32 = 1;
@@ -114,11 +115,6 @@ pub struct Meta {
     /// The digest of the frozen purpose that this phase was built on.
     #[serde(default)]
     pub purpose_digest: String,
-}
-
-/// How a value of one of these enums is spelt in JSON.
-pub fn spelling(value: impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }
 
 /// Any one of the seven artifacts; its file's name says which.

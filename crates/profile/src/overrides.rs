@@ -4,8 +4,9 @@ use crate::checks::{Checks, Step};
 use crate::draft::{Action, Draft, Slot};
 use crate::drivers::Drivers;
 use crate::quantity::{self, Figure, Metric};
-use crate::report::{Mode, spelling};
+use crate::report::Mode;
 use crate::{Characteristic, direction, mechanism};
+use gatewright_workflow::spelling;
 
 pub(crate) struct Refusal {
     /// The failure mode, or else a name of the same kind.

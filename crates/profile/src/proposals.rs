@@ -2,7 +2,7 @@
 
 use gatewright_findings::{Confidence, Rule, Severity};
 use gatewright_source::words::{Quotable, plain};
-use gatewright_workflow::{Objection, Prompt};
+use gatewright_workflow::{Objection, Prompt, context_of};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
@@ -152,9 +152,5 @@ pub(crate) fn prompt(checks: &Checks<'_>, drivers: &Drivers) -> Prompt {
         ("prose", prose.into()),
         ("entries_left_out", left_out.into()),
     ];
-    Prompt {
-        findings: Vec::new(),
-        instructions: include_str!("../prompts/prose.md").into(),
-        context: context.into_iter().map(|(key, value)| (key.into(), value)).collect(),
-    }
+    Prompt::new(include_str!("../prompts/prose.md"), context_of(context))
 }

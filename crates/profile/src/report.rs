@@ -159,11 +159,6 @@ pub enum Mode {
     ManifestIncomplete,
 }
 
-/// How a value of one of these enums is spelt in JSON.
-pub fn spelling(value: impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
-}
-
 impl Failure {
     pub(crate) fn new(what_failed: Mode, details: impl Into<String>) -> Self {
         Self { what_failed, details: details.into(), is_malformed: false }

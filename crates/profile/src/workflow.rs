@@ -4,7 +4,7 @@ use gatewright_findings::Severity;
 use gatewright_source::path;
 use gatewright_workflow::{
     Choice, Decision, Flow, Halt, NewFile, Objection, Prompt, Question, Snapshot, Standing, Steps,
-    Write,
+    Write, context_of, spelling,
 };
 use serde_json::{Map, Value, json};
 
@@ -64,11 +64,7 @@ fn ask_about_prose(steps: &mut Steps<'_>, sources: &Sources) -> Flow<Proposals> 
     let prompt = || {
         let prompt = Inputs::read(sources)
             .and_then(|inputs| Ok(proposals::prompt(&inputs.checks()?, &inputs.drivers)));
-        prompt.unwrap_or_else(|failure| Prompt {
-            findings: Vec::new(),
-            instructions: failure.details,
-            context: Map::new(),
-        })
+        prompt.unwrap_or_else(|failure| Prompt::new(failure.details, Map::new()))
     };
     let gate = |answer: Proposals, _: &[Decision]| {
         Inputs::read(sources).map(|inputs| answer.objections(&inputs.drivers)).unwrap_or_default()
@@ -126,9 +122,6 @@ fn questions(report: &Success) -> Vec<(String, Question)> {
             "send it back: change the system, pin or epic, then run `profile` again",
         )
     };
-    let facts = |facts: Vec<(&str, Value)>| {
-        facts.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
-    };
     let of_deltas = report.deltas.iter().map(|delta| {
         let others = delta
             .alternatives_considered
@@ -145,7 +138,7 @@ fn questions(report: &Success) -> Vec<(String, Question)> {
                 spelling(delta.tier),
                 manifest::recommendation(delta)
             ),
-            context: facts(context),
+            context: context_of(context),
             choices: vec![
                 Choice::plain("accept", "take it"),
                 Choice::with_detail("override", "give your own value"),
@@ -163,7 +156,7 @@ fn questions(report: &Success) -> Vec<(String, Question)> {
                 conflict.target,
                 conflict.characteristic.name()
             ),
-            context: facts(vec![
+            context: context_of(vec![
                 ("demanded_by", told(&conflict.demand).into()),
                 ("ceiling", told(&conflict.ceiling).into()),
             ]),

@@ -31,8 +31,8 @@ pub struct Change<'w> {
     /// Of the files that changed.
     pub tally: Tally,
     pub broken: Vec<Broken>,
-    /// Files outside the workspace that `broken` points into, as they were and are.
-    pub other_pages: Vec<(Document, Document)>,
+    /// As they were and are.
+    other_pages: Vec<(Document, Document)>,
 }
 
 /// The skills that a host offers together with `skill`.
@@ -70,10 +70,20 @@ impl<'w> Change<'w> {
             losses.extend(lost);
             tally += counted;
         }
-        let downstream = Downstream { before, after, lineage: &lineage };
+        let downstream = Downstream::new(before, after, &lineage);
         let other_pages = downstream.other_pages();
         let broken = downstream.broken(&other_pages);
         Self { before, after, lineage, losses, tally, broken, other_pages }
+    }
+
+    pub fn earlier_line(&self, loss: &Loss) -> usize {
+        let was = self.before.document(&loss.was.path);
+        was.map_or(1, |was| was.text.line_number(loss.was.span.start()))
+    }
+
+    /// A file outside the workspace that `broken` points into, as it is now.
+    pub fn other_page(&self, file: &str) -> Option<&Document> {
+        self.other_pages.iter().map(|(_, now)| now).find(|page| &*page.path == file)
     }
 
     /// Keeps the earlier version's secrets out of what is quoted.
@@ -93,16 +103,12 @@ impl<'w> Change<'w> {
         let mut out = Findings::default();
         for loss in &self.losses {
             let finding = out.report(&CONTENT_LOST, loss.place.clone(), &loss.message);
-            let was = self.before.document(&loss.was.path);
             finding
                 .cause(gatewright_workflow::digest(&format!("{}{}", loss.text, loss.message)))
                 .detail("lost", loss.text.as_str())
                 .detail("now", loss.rest.as_str())
                 .detail("earlierPath", self.before.show(&loss.was.path))
-                .detail(
-                    "earlierLine",
-                    was.map_or(1, |was| was.text.line_number(loss.was.span.start())),
-                );
+                .detail("earlierLine", self.earlier_line(loss));
             if loss.is_stranded {
                 finding.help("Link the file from `SKILL.md`, and say when to read it.");
             }

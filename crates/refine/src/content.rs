@@ -37,6 +37,13 @@ pub struct Tally {
     pub lost: usize,
 }
 
+impl std::fmt::Display for Tally {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { kept, moved, reworded, lost } = self;
+        write!(out, "{kept} kept, {moved} moved, {reworded} reworded, {lost} lost")
+    }
+}
+
 impl std::ops::AddAssign for Tally {
     fn add_assign(&mut self, more: Self) {
         self.kept += more.kept;

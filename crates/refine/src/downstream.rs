@@ -19,34 +19,39 @@ pub struct Broken {
 }
 
 pub(crate) struct Downstream<'c, 'w> {
-    pub before: &'w Workspace<'w>,
-    pub after: &'w Workspace<'w>,
-    pub lineage: &'c Lineage<'w>,
+    before: &'w Workspace<'w>,
+    after: &'w Workspace<'w>,
+    lineage: &'c Lineage<'w>,
+    /// The files of skills that are gone, or have lost a heading.
+    shrunk: FxHashSet<&'w str>,
 }
 
-impl<'w> Downstream<'_, 'w> {
-    /// The files of skills that are gone, or have lost a heading.
-    fn shrunk(&self) -> FxHashSet<&'w str> {
+impl<'c, 'w> Downstream<'c, 'w> {
+    pub fn new(
+        before: &'w Workspace<'w>,
+        after: &'w Workspace<'w>,
+        lineage: &'c Lineage<'w>,
+    ) -> Self {
         let mut shrunk = FxHashSet::default();
-        for (skill, _) in &self.lineage.skills {
+        for (skill, _) in &lineage.skills {
             let files = skill.files.iter().map(String::as_str).chain([&*skill.entry().path]);
             shrunk.extend(files.filter(|file| {
-                match (self.before.document(file), self.after.document(file)) {
+                match (before.document(file), after.document(file)) {
                     (Some(was), Some(now)) if was.source() == now.source() => false,
                     (Some(was), Some(now)) => {
                         let anchors = Anchors::of(now);
                         !Anchors::of(was).all.iter().all(|anchor| anchors.offers(anchor))
                     }
-                    _ => !self.after.tree.exists(file),
+                    _ => !after.tree.exists(file),
                 }
             }));
         }
-        shrunk
+        Self { before, after, lineage, shrunk }
     }
 
     /// READMEs and other pages that no rule reads. They are judged only for their links into skills.
     pub fn other_pages(&self) -> Vec<(Document, Document)> {
-        if self.shrunk().is_empty() {
+        if self.shrunk.is_empty() {
             return Vec::new();
         }
         let pages = self.after.walk.files.par_iter();
@@ -218,7 +223,7 @@ impl<'w> Downstream<'_, 'w> {
     /// A path from the project's top, as in a command or an `@` import of `CLAUDE.md`.
     fn by_full_path(&self) -> Vec<Broken> {
         let mut gone: Vec<&str> =
-            self.shrunk().into_iter().filter(|file| !self.after.tree.exists(file)).collect();
+            self.shrunk.iter().copied().filter(|file| !self.after.tree.exists(file)).collect();
         gone.sort_unstable();
         let ways = Keywords::new(gone.iter().map(|file| self.before.show(file)).collect());
         let in_name = |letter: char| letter.is_alphanumeric() || "-_/".contains(letter);

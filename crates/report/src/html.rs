@@ -9,6 +9,7 @@ use gatewright_findings::reported::Reported;
 use gatewright_plan::schedule::Schedule;
 use gatewright_refine::workflow::report as refined;
 use gatewright_skills::readiness::Readiness;
+use gatewright_workflow::spelling;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
@@ -179,7 +180,7 @@ pub fn refinement(run: &str, report: &refined::Report) -> String {
             })
         };
         json!({
-            "subject": refinement::subject(finished), "outcome": finished.outcome.name().replace('_', " "), "reason": finished.reason,
+            "subject": refinement::subject(finished), "outcome": spelling(finished.outcome).replace('_', " "), "reason": finished.reason,
             "best": finished.best_iteration, "before": finished.tokens_before, "after": finished.tokens_after, "units": finished.units,
             "iterations": finished.iterations.iter().map(iteration).collect::<Vec<_>>(),
         })

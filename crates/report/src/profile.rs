@@ -1,9 +1,9 @@
 //! A refinement for a terminal: one row for each delta.
 
 use gatewright_profile::Direction;
-use gatewright_profile::report::{Delta, Reply, Success, spelling};
+use gatewright_profile::report::{Delta, Reply, Success};
 use gatewright_source::text::shorten;
-use gatewright_workflow::State;
+use gatewright_workflow::{State, spelling};
 
 use crate::escape::terminal;
 use crate::run;

@@ -1,6 +1,7 @@
 //! A refinement for a terminal: each iteration's findings and gates, then the diff.
 
 use gatewright_refine::workflow::report::{Iteration, Loop, Report, Tokens};
+use gatewright_workflow::spelling;
 
 use crate::escape::terminal;
 use crate::style::{BOLD, DIM, GREEN, RED, YELLOW, paint};
@@ -85,18 +86,17 @@ fn iteration(finished: &Loop, iteration: &Iteration) -> String {
 }
 
 fn conclusion(finished: &Loop) -> String {
-    let title =
-        format!("{}: {}.", terminal(&subject(finished)), finished.outcome.name().replace('_', " "));
-    let units = finished.units;
+    let title = format!(
+        "{}: {}.",
+        terminal(&subject(finished)),
+        spelling(finished.outcome).replace('_', " ")
+    );
     format!(
-        "{} {}\n  Kept the version that iteration {} began with: {}.\n  Units of the changed files: {} kept, {} moved, {} reworded, {} lost.\n",
+        "{} {}\n  Kept the version that iteration {} began with: {}.\n  Units of the changed files: {}.\n",
         paint(BOLD, title),
         terminal(&finished.reason),
         finished.best_iteration,
         tokens(finished.tokens_before, finished.tokens_after),
-        units.kept,
-        units.moved,
-        units.reworded,
-        units.lost
+        finished.units
     )
 }

@@ -47,8 +47,7 @@ fn spending(Spent { calls, seconds, input_tokens, output_tokens }: Spent) -> Str
 
 pub fn text(state: &State, detail: Detail<'_>) -> String {
     let (run, standing) = (terminal(&state.run), &state.standing);
-    let refinement = standing.details.get(gatewright_refine::workflow::report::KEY);
-    let refinement = refinement.and_then(|report| serde::Deserialize::deserialize(report).ok());
+    let refinement = gatewright_refine::workflow::report::Report::within(standing);
     let mut out = refinement.as_ref().map(crate::refinement::text).unwrap_or_default();
     out.extend(
         standing.tasks.as_deref().map(|tasks| crate::tasks::text(&crate::tasks::read(tasks))),

@@ -18,14 +18,13 @@ pub struct View<'a> {
 }
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 {
-        ""
-    } else if noun.ends_with('x') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{number} {noun}{ending}")
+    match noun {
+        _ if number == 1 => format!("1 {noun}"),
+        "criterion" => format!("{number} criteria"),
+        "entity" => format!("{number} entities"),
+        _ if noun.ends_with('x') => format!("{number} {noun}es"),
+        _ => format!("{number} {noun}s"),
+    }
 }
 
 impl<'a> View<'a> {

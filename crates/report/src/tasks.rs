@@ -2,6 +2,7 @@
 
 use gatewright_runner::report::{Status, TaskReport};
 use gatewright_source::text::shorten;
+use gatewright_workflow::spelling;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -40,7 +41,7 @@ pub fn rows(tasks: &[TaskReport]) -> Vec<String> {
             Status::Running | Status::Waiting => YELLOW,
             Status::Pending | Status::Skipped => DIM,
         };
-        let status = paint(style, format!("{:8}", format!("{:?}", task.status).to_lowercase()));
+        let status = paint(style, format!("{:8}", spelling(task.status)));
         format!(
             "{:width$}  {status} {:24} {}",
             id(task),

@@ -2,15 +2,12 @@
 
 use gatewright_engine::trace::{Node, Stage, Trace};
 use gatewright_source::text::shorten;
+use gatewright_workflow::spelling;
 
 use crate::escape::terminal;
 use crate::schedule::mermaid_label;
 use crate::style::{BOLD, DIM, GREEN, RED, paint};
 use crate::summary::count;
-
-pub(crate) fn name(stage: Stage) -> String {
-    format!("{stage:?}").to_lowercase()
-}
 
 pub(crate) fn title(node: &Node, most: usize) -> String {
     match node.kind {
@@ -47,9 +44,7 @@ pub(crate) fn headline(trace: &Trace) -> String {
         return "Nothing to trace: found no preflight and no plan.".into();
     }
     let counted = |stage: &Stage| {
-        count(trace.nodes.iter().filter(|node| node.kind == *stage).count(), &name(*stage))
-            .replace("criterions", "criteria")
-            .replace("entitys", "entities")
+        count(trace.nodes.iter().filter(|node| node.kind == *stage).count(), &spelling(stage))
     };
     let gaps =
         if trace.gaps.is_empty() { "no gaps".into() } else { count(trace.gaps.len(), "gap") };
@@ -70,7 +65,7 @@ pub fn text(trace: &Trace) -> String {
         };
         out += &format!(
             "{indent}{} {}{}\n",
-            paint(DIM, name(node.kind)),
+            paint(DIM, spelling(node.kind)),
             terminal(&title(node, if is_repeat { 30 } else { 70 })),
             paint(DIM, terminal(&aside))
         );
@@ -103,7 +98,7 @@ pub fn text(trace: &Trace) -> String {
 pub fn mermaid(trace: &Trace) -> String {
     let mut lines = vec!["flowchart LR".to_owned()];
     for (index, node) in trace.nodes.iter().enumerate() {
-        let own = [format!("{} {}", name(node.kind), title(node, 50))]
+        let own = [format!("{} {}", spelling(node.kind), title(node, 50))]
             .into_iter()
             .chain(gaps(trace, index).map(|gap| format!("GAP: {gap}")));
         let label: Vec<String> = own.map(|line| mermaid_label(&line)).collect();

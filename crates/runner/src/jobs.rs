@@ -199,7 +199,7 @@ impl<'a> Site<'a> {
     }
 
     fn make_branch(&self) -> Result<bool, Error> {
-        let reference = format!("refs/heads/{}", self.assignment.branch(self.project));
+        let reference = self.reference();
         if self.assignment.shared.is_none() && self.git().resolve(&reference).is_none() {
             self.git().run(&["update-ref", &reference, &self.assignment.start, ""])?;
         }

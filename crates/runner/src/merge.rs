@@ -44,7 +44,7 @@ pub(crate) struct Tip {
 }
 
 impl Site<'_> {
-    fn reference(&self) -> String {
+    pub(crate) fn reference(&self) -> String {
         format!("refs/heads/{}", self.assignment.branch(self.project))
     }
 

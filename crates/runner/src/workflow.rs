@@ -94,7 +94,8 @@ fn standing(
         reports.len() - count(Status::Skipped),
         others.collect::<String>()
     )];
-    summary.extend(assignment.missing_gates().iter().map(|gate| format!("No gate for {gate}.")));
+    let missing_gates = assignment.missing_gates();
+    summary.extend(missing_gates.iter().map(|gate| format!("No gate for {gate}.")));
     if is_over && count(Status::Failed) > 0 && assignment.shared.is_none() {
         summary.push(format!(
             "This run is over. To go on, merge {branch}, mend the cause, and run the plan again."
@@ -111,7 +112,7 @@ fn standing(
         artifacts: Vec::new(),
         details: Map::from_iter([
             ("branch".to_owned(), json!(branch)),
-            ("missing_gates".to_owned(), json!(assignment.missing_gates())),
+            ("missing_gates".to_owned(), json!(missing_gates)),
         ]),
         tasks: Some(reports.iter().map(|report| json!(report)).collect()),
     }

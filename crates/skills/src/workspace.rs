@@ -162,10 +162,6 @@ impl<'a> Workspace<'a> {
         self.link_targets = wanted.into_par_iter().filter_map(read).collect();
     }
 
-    pub fn skill_count(&self) -> usize {
-        self.skills.len()
-    }
-
     pub fn documents(&self) -> impl Iterator<Item = &Document> {
         self.skills.iter().flat_map(|skill| &skill.documents).chain(&self.others)
     }

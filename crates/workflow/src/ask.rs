@@ -40,6 +40,28 @@ pub struct Question {
     pub is_optional: bool,
 }
 
+impl Question {
+    /// One that the run waits for.
+    pub fn new<'k>(
+        id: impl Into<String>,
+        text: impl Into<String>,
+        context: impl IntoIterator<Item = (&'k str, Value)>,
+        choices: Vec<Choice>,
+    ) -> Self {
+        Self {
+            id: id.into(),
+            text: text.into(),
+            context: context_of(context),
+            choices,
+            is_optional: false,
+        }
+    }
+}
+
+pub fn context_of<'k>(facts: impl IntoIterator<Item = (&'k str, Value)>) -> Map<String, Value> {
+    facts.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
 pub struct Answered<T> {
     pub answer: T,
     /// It came through `submit`, so from an agent whose context we know nothing of.

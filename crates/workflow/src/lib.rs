@@ -14,7 +14,7 @@ pub mod schema;
 mod state;
 mod steps;
 
-pub use ask::{Answered, Prompt, Question};
+pub use ask::{Answered, Prompt, Question, context_of};
 pub use effect::{Command, Effect, Finished, NewFile, Replacement, Settled, Snapshot, Write};
 pub use request::{Addressee, Channel, Choice, Decision, Objection, Request};
 pub use state::{Spent, Standing, State, Status};
@@ -25,4 +25,9 @@ pub const RUNS_FOLDER: &str = ".gatewright/runs";
 
 pub fn digest(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex().to_string()
+}
+
+/// How a value of a plain enum is spelt in JSON.
+pub fn spelling(value: impl serde::Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
 }

@@ -41,6 +41,8 @@ pub(super) struct Workspace {
     edited: BTreeSet<String>,
     /// Files whose diagnostics may have changed.
     touched: BTreeSet<String>,
+    /// Those of them that were edited, and get an answer even if it is the same as before.
+    unanswered: BTreeSet<String>,
     /// The URI and diagnostics last sent for each file.
     published: BTreeMap<String, Value>,
     /// Why nothing can be checked, and whether the user has been told.
@@ -130,6 +132,7 @@ impl Workspace {
             findings: BTreeMap::new(),
             edited: BTreeSet::new(),
             touched: BTreeSet::new(),
+            unanswered: BTreeSet::new(),
             published: BTreeMap::new(),
             trouble: None,
         }
@@ -224,7 +227,7 @@ impl Workspace {
                     .filter(|finding| !editor::needs_whole_project(finding.rule)),
             );
             findings.sort_by_key(|finding| (finding.line, finding.column, finding.rule));
-            self.published.entry(file.clone()).or_default()["is_due"] = true.into();
+            self.unanswered.insert(file.clone());
             self.touched.insert(file);
         }
     }
@@ -250,17 +253,17 @@ impl Workspace {
             let now = json!({"uri": self.files.uri(&file), "diagnostics": self.diagnostics(&file)});
             let before = self.published.insert(file.clone(), now.clone());
             // A file that was closed goes back to its real path.
-            if let Some(uri) = before
-                .as_ref()
-                .map(|before| &before["uri"])
-                .filter(|uri| uri.is_string() && **uri != now["uri"])
+            if let Some(uri) =
+                before.as_ref().map(|before| &before["uri"]).filter(|uri| **uri != now["uri"])
             {
                 news.push((
                     "textDocument/publishDiagnostics",
                     json!({"uri": uri, "diagnostics": []}),
                 ));
             }
-            if before.map_or(now["diagnostics"] != json!([]), |before| before != now) {
+            let has_changed =
+                before.map_or(now["diagnostics"] != json!([]), |before| before != now);
+            if self.unanswered.remove(&file) || has_changed {
                 let mut params = now;
                 self.files
                     .open

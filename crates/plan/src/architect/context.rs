@@ -2,7 +2,7 @@
 
 use gatewright_source::text::shorten;
 use gatewright_source::tokens;
-use gatewright_workflow::{Project, Prompt};
+use gatewright_workflow::{Project, Prompt, context_of};
 use serde_json::{Map, Value, json};
 
 use super::gate::TIERS;
@@ -131,10 +131,7 @@ fn context(
         ("code", code),
         ("left_out", json!(budget.cut)),
     ]);
-    parts
-        .filter(|(_, value)| ![Value::Null, json!([]), json!({})].contains(value))
-        .map(|(key, value)| (key.to_owned(), value))
-        .collect()
+    context_of(parts.filter(|(_, value)| ![Value::Null, json!([]), json!({})].contains(value)))
 }
 
 pub(super) fn prompt(assignment: &Assignment, project: Project<'_>, rulings: &[Value]) -> Prompt {

@@ -1,9 +1,9 @@
 //! R1: whether enough is known to go on.
 
-use gatewright_workflow::{Choice, Question};
+use gatewright_workflow::{Choice, Question, spelling};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, json};
+use serde_json::json;
 
 use super::examination::Subject;
 use crate::purpose::Anchor;
@@ -32,13 +32,8 @@ pub(super) struct Reply {
     pub reply: String,
 }
 
-impl Need {
-    pub(super) fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Knowledge {
     Available,
     Derivable,
@@ -67,20 +62,17 @@ pub(super) fn classify(subject: &Subject, replies: &[Reply]) -> [(Need, Knowledg
 }
 
 pub(super) fn describe(states: [(Need, Knowledge); 4]) -> String {
-    states
-        .map(|(need, state)| format!("{} {}", need.name(), format!("{state:?}").to_lowercase()))
-        .join(", ")
+    states.map(|(need, state)| format!("{} {}", spelling(need), spelling(state))).join(", ")
 }
 
 pub(super) fn question(skill: &str, gap: &Gap) -> Question {
-    Question {
-        id: gap.need.name(),
-        text: format!("Refining `{skill}` needs something that only you know."),
-        context: Map::from_iter([("question".to_owned(), json!(gap.question))]),
-        choices: vec![
+    Question::new(
+        spelling(gap.need),
+        format!("Refining `{skill}` needs something that only you know."),
+        [("question", json!(gap.question))],
+        vec![
             Choice::with_detail("answer", "say what holds"),
             Choice::plain("stop", "end here, and keep the best iteration so far"),
         ],
-        is_optional: false,
-    }
+    )
 }

@@ -117,7 +117,6 @@ impl Bench<'_> {
                 return Some(format!("`{}` is not a file of this skill", shorten(written, 120)));
             }
         }
-        let is_entry = |written: &str| path::name(written).eq_ignore_ascii_case("SKILL.md");
         if let Some(to) =
             edit.destination().filter(|to| edit.action != Action::Move || self.text(to).is_none())
         {
@@ -217,11 +216,8 @@ impl Bench<'_> {
             lines.splice(range, [added]);
             draft.set(&file, Some(&lines.concat()));
         }
-        let model = self
-            .draft
-            .files()
-            .find(|(file, _)| path::name(file).eq_ignore_ascii_case("SKILL.md"))
-            .map_or("", |(_, text)| text);
+        let model =
+            self.draft.files().find(|(file, _)| is_entry(file)).map_or("", |(_, text)| text);
         for edit in edits.iter().filter(|edit| edit.lines().is_none()) {
             match edit.action {
                 Action::Create => {
@@ -279,6 +275,10 @@ impl Bench<'_> {
         }
         rebased
     }
+}
+
+pub(super) fn is_entry(file: &str) -> bool {
+    path::name(file).eq_ignore_ascii_case("SKILL.md")
 }
 
 fn line_fault(edit: &Edit, text: &str, range: Range<usize>) -> Option<String> {

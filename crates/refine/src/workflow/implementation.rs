@@ -66,9 +66,7 @@ impl Inspector<'_> {
                 change.hide(self.mask);
                 trial.tally += change.tally;
                 trial.losses.extend(change.losses.iter().map(|loss| {
-                    let line = before
-                        .document(&loss.was.path)
-                        .map_or(1, |was| was.text.line_number(loss.was.span.start()));
+                    let line = change.earlier_line(loss);
                     let message = format!(
                         "{}:{line} of the original: {}",
                         show(&loss.was.path),
@@ -83,16 +81,9 @@ impl Inspector<'_> {
                     trial.broken.push(Damage { key: message.clone(), message });
                 }
                 for (file, fixes) in fixes.into_iter().filter(|(_, fixes)| !fixes.is_empty()) {
-                    let page = || {
-                        change
-                            .other_pages
-                            .iter()
-                            .map(|(_, now)| now)
-                            .find(|page| &*page.path == file)
-                    };
                     let Some(document) = after
                         .document(file)
-                        .or_else(page)
+                        .or_else(|| change.other_page(file))
                         .filter(|document| document.text.flaw.is_none())
                     else {
                         continue;

@@ -3,8 +3,8 @@
 use gatewright_findings::Severity;
 use gatewright_findings::mask::Mask;
 use gatewright_source::{path, tokens};
-use gatewright_workflow::Prompt;
-use serde_json::{Map, Value, json};
+use gatewright_workflow::{Prompt, context_of};
+use serde_json::{Value, json};
 
 use super::completeness::Reply;
 use super::edits::Bench;
@@ -89,12 +89,7 @@ impl Briefing<'_> {
         });
         let shared = [("purpose", purpose), ("from_the_person", json!(self.replies))];
         let files = [("files_not_shown", json!(left_out)), ("files", json!(shown))];
-        let mut context: Map<String, Value> = shared
-            .into_iter()
-            .chain(own)
-            .chain(files)
-            .map(|(key, value)| (key.to_owned(), value))
-            .collect();
+        let mut context = context_of(shared.into_iter().chain(own).chain(files));
         context.values_mut().for_each(|value| self.mask.apply_within(value));
         Prompt::new(instructions, context)
     }

@@ -5,7 +5,7 @@ mod judging;
 
 use std::collections::BTreeMap;
 
-use gatewright_workflow::{Decision, Flow, Halt, Question, Steps};
+use gatewright_workflow::{Decision, Flow, Halt, Question, Steps, spelling};
 use jiff::Timestamp;
 
 use super::Assignment;
@@ -211,7 +211,7 @@ impl<'r> Refinement<'r> {
         if number > 1 {
             question.id += &format!("-{number}");
         }
-        steps.standing.outcome = outcome.map(Outcome::name);
+        steps.standing.outcome = outcome.map(spelling);
         let decision = steps.question(&question)?;
         steps.standing.outcome = None;
         self.began += seconds(steps) - asked;

@@ -1,7 +1,7 @@
 //! What a refinement did, iteration by iteration.
 
 use gatewright_findings::Severity;
-use gatewright_workflow::{Objection, Replacement, Standing};
+use gatewright_workflow::{Objection, Replacement, Standing, spelling};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
@@ -9,7 +9,7 @@ use serde_json::{Map, json};
 use crate::content::Tally;
 
 /// Where the report is among a run's details.
-pub const KEY: &str = "refinement";
+const KEY: &str = "refinement";
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
@@ -53,12 +53,6 @@ pub enum Outcome {
     PurposeDrift,
     InsufficientInformation,
     Abandoned,
-}
-
-impl Outcome {
-    pub fn name(self) -> String {
-        json!(self).as_str().unwrap_or_default().to_owned()
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -138,11 +132,7 @@ pub enum Gate {
 impl Gate {
     /// Such as `R6 content`.
     pub fn title(self) -> String {
-        format!(
-            "{} {}",
-            json!(self).as_str().unwrap_or_default(),
-            format!("{self:?}").to_lowercase()
-        )
+        format!("{} {}", spelling(self), format!("{self:?}").to_lowercase())
     }
 
     pub(super) fn rule(self) -> String {
@@ -181,6 +171,11 @@ impl Report {
         }
     }
 
+    /// `None` unless it is a refinement that has ended.
+    pub fn within(standing: &Standing) -> Option<Self> {
+        Self::deserialize(standing.details.get(KEY)?).ok()
+    }
+
     pub fn set_written(&mut self, is_written: bool) {
         (self.written, self.originals_changed) = (is_written, !is_written);
     }
@@ -205,7 +200,7 @@ impl Report {
             outcome: Some(if self.originals_changed {
                 "originals_changed".into()
             } else {
-                self.outcome.name()
+                spelling(self.outcome)
             }),
             passed: self.outcome <= Outcome::Diminishing && !self.originals_changed,
             summary: vec![summary],

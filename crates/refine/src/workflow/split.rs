@@ -9,9 +9,9 @@ use gatewright_source::text::shorten;
 use gatewright_source::tree::Lookup;
 use gatewright_source::{path, tokens};
 use gatewright_workflow::{Choice, Objection, Question};
-use serde_json::{Map, json};
+use serde_json::json;
 
-use super::edits::{Action, Bench};
+use super::edits::{Action, Bench, is_entry};
 use super::examination::Judge;
 use super::plan::Step;
 use super::report::Gate;
@@ -150,9 +150,7 @@ pub(super) fn consent(
             .filter(|to| bench.text(to).is_none())
     };
     let divides = |edit: &&super::edits::Edit| {
-        edit.action == Action::Move
-            && !path::name(&edit.path).eq_ignore_ascii_case("SKILL.md")
-            && bench.text(&edit.to).is_none()
+        edit.action == Action::Move && !is_entry(&edit.path) && bench.text(&edit.to).is_none()
     };
     let sets_override = |text: &String| text.contains("token_budget_override");
     let (id, text) = match step.new_skill() {
@@ -181,14 +179,9 @@ pub(super) fn consent(
         ("new_file", json!(files)),
         ("used_for", json!(step.contexts)),
     ];
-    Some(Question {
-        id: id.into(),
-        text,
-        context: Map::from_iter(context.map(|(key, value)| (key.to_owned(), value))),
-        choices: vec![
-            Choice::plain("agree", "make this step"),
-            Choice::plain("refuse", "drop it; a detail is passed on to the agent"),
-        ],
-        is_optional: false,
-    })
+    let choices = vec![
+        Choice::plain("agree", "make this step"),
+        Choice::plain("refuse", "drop it; a detail is passed on to the agent"),
+    ];
+    Some(Question::new(id, text, context, choices))
 }

@@ -145,17 +145,14 @@ impl Diff {
     }
 
     fn harm_to_tests(&self, task: &Task) -> Vec<Finding> {
-        let new: Vec<_> = self
+        let (old, new): (Vec<_>, Vec<_>) = self
             .0
             .iter()
-            .flat_map(|changed| tests_in(&changed.file, source(&changed.after)))
-            .collect();
-        let old: Vec<_> = self
-            .0
-            .iter()
-            .flat_map(|changed| tests_in(&changed.file, source(&changed.before)))
-            .collect();
-        let is_new = |name: &str| old.iter().all(|known| known.name != name);
+            .map(|Changed { file, before, after }| {
+                (tests_in(file, source(before)), tests_in(file, source(after)))
+            })
+            .unzip();
+        let is_new = |name: &str| old.iter().flatten().all(|known| known.name != name);
         // Where the task itself is to take something out, its tests go with it.
         let wording = format!("{}. {}", task.work.title, task.work.description).to_lowercase();
         let says = |verbs: &[&str]| {
@@ -168,10 +165,9 @@ impl Diff {
         };
         let removes = says(&["remove", "delete", "drop", "replace", "rewrite", "retire"]);
         let mut findings = Vec::new();
-        for Changed { file, before, after } in &self.0 {
-            let own = tests_in(file, source(before));
+        for ((Changed { file, before, after }, own), present) in self.0.iter().zip(&old).zip(&new) {
             let gone = own.iter().filter(|test| {
-                !new.iter().any(|other| {
+                !new.iter().flatten().any(|other| {
                     other.name == test.name || (is_new(other.name) && test.has_body_of(other))
                 })
             });
@@ -216,10 +212,7 @@ impl Diff {
             }
             let was_idle =
                 |name: &str| own.iter().any(|test| test.name == name && test.cannot_fail());
-            for test in tests_in(file, source(after))
-                .iter()
-                .filter(|test| test.cannot_fail() && !was_idle(test.name))
-            {
+            for test in present.iter().filter(|test| test.cannot_fail() && !was_idle(test.name)) {
                 findings.push(match is_new(test.name) {
                     true => Rule::TestProvesNothing
                         .finding(file, format!("`{}` in `{file}` cannot fail", test.name)),

@@ -1,9 +1,11 @@
 //! One task, from its first worktree to its merge or its failure.
 
 use gatewright_source::text::shorten;
-use gatewright_workflow::{Choice, Flow, Halt, Objection, Prompt, Question, Steps};
+use gatewright_workflow::{
+    Choice, Flow, Halt, Objection, Prompt, Question, Steps, context_of, spelling,
+};
 use serde::de::DeserializeOwned;
-use serde_json::{Map, json};
+use serde_json::json;
 
 use crate::agent::{Answer, Claim};
 use crate::assignment::Places;
@@ -173,14 +175,7 @@ impl<'a> Life<'a> {
         choices: Vec<Choice>,
     ) -> Flow<gatewright_workflow::Decision> {
         self.set(Status::Waiting, "for the person");
-        let context = about.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        steps.question(&Question {
-            id: self.step(name),
-            text,
-            context,
-            choices,
-            is_optional: false,
-        })
+        steps.question(&Question::new(self.step(name), text, about, choices))
     }
 
     fn escalate(&mut self, steps: &mut Steps<'_>) -> Flow<()> {
@@ -216,10 +211,7 @@ impl<'a> Life<'a> {
     fn fail(&mut self) {
         let failure =
             failure::classify(self.assignment, self.task, &self.said, &self.report.findings);
-        self.set(
-            Status::Failed,
-            json!(failure.class).as_str().unwrap_or_default().replace('_', " "),
-        );
+        self.set(Status::Failed, spelling(failure.class).replace('_', " "));
         self.report.failure = Some(failure);
     }
 
@@ -347,7 +339,7 @@ impl<'a> Life<'a> {
                     &prepared.decisions,
                     &refused,
                 ),
-                context: Map::from_iter(context.map(|(key, value)| (key.to_owned(), value))),
+                context: context_of(context),
                 findings: refused.iter().map(objection).collect(),
             }
         };

@@ -1,7 +1,7 @@
 //! The plan and its gates: R4, R8 and R10 before the edits are made, R6 and R9 after.
 
 use gatewright_workflow::{Choice, Decision, Objection, Question, Steps};
-use serde_json::{Map, json};
+use serde_json::json;
 
 use super::{Break, Refinement};
 use crate::content::Tally;
@@ -12,10 +12,8 @@ use crate::workflow::plan::{Plan, Planning, Step};
 use crate::workflow::report::{Gate, Issue, Outcome};
 use crate::workflow::split;
 
-fn counted(Tally { kept, moved, reworded, lost }: Tally) -> String {
-    format!(
-        "of the changed files' units, {kept} kept, {moved} moved, {reworded} reworded, {lost} lost"
-    )
+fn counted(tally: Tally) -> String {
+    format!("of the changed files' units, {tally}")
 }
 
 impl Refinement<'_> {
@@ -273,7 +271,7 @@ impl Refinement<'_> {
             ];
             self.ask_person(
                 steps,
-                question(
+                Question::new(
                     "loss",
                     "The agent wants to remove something that the skill says.",
                     context,
@@ -307,9 +305,10 @@ impl Refinement<'_> {
         ];
         let text =
             "A step breaks references that cannot be mended, or more than may be mended unasked.";
-        let is_accepted =
-            self.ask_person(steps, question("references", text, context, choices), None)?.choice
-                == "accept";
+        let is_accepted = self
+            .ask_person(steps, Question::new("references", text, context, choices), None)?
+            .choice
+            == "accept";
         if is_accepted {
             self.accepted.extend(trial.broken.drain(..).map(|damage| damage.key));
         }
@@ -333,14 +332,4 @@ impl Refinement<'_> {
         self.rule_with(gate, false, reason, evidence);
         is_accepted
     }
-}
-
-fn question<const N: usize>(
-    id: &str,
-    text: &str,
-    context: [(&str, serde_json::Value); N],
-    choices: Vec<Choice>,
-) -> Question {
-    let context = Map::from_iter(context.map(|(key, value)| (key.to_owned(), value)));
-    Question { id: id.into(), text: text.into(), context, choices, is_optional: false }
 }

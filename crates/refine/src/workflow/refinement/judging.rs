@@ -1,7 +1,7 @@
 //! The gates before the plan: R1, R5, R3, R7 and R2.
 
-use gatewright_workflow::{Choice, Question, Steps};
-use serde_json::{Map, json};
+use gatewright_workflow::{Choice, Question, Steps, spelling};
+use serde_json::json;
 
 use super::{Break, Refinement, seconds};
 use crate::purpose::Anchor;
@@ -66,7 +66,7 @@ impl Refinement<'_> {
             self.rule_with(
                 Gate::Completeness,
                 false,
-                format!("{} missing, so the person was asked", gap.need.name()),
+                format!("{} missing, so the person was asked", spelling(gap.need)),
                 vec![gap.question.clone()],
             );
             let decision = self.ask_person(
@@ -114,20 +114,16 @@ impl Refinement<'_> {
         let (was, now) = descriptions
             .map(|(anchor, subject)| (&anchor.listing.description, &subject.listing.description))
             .unzip();
-        let question = Question {
-            id: "purpose-drift".into(),
-            text: format!("The edits so far have changed what `{}` is for.", self.paths[0]),
-            context: Map::from_iter(
-                [("was", json!(was)), ("now", json!(now)), ("evidence", json!(evidence))]
-                    .map(|(key, value)| (key.to_owned(), value)),
-            ),
-            choices: vec![
+        let question = Question::new(
+            "purpose-drift",
+            format!("The edits so far have changed what `{}` is for.", self.paths[0]),
+            [("was", json!(was)), ("now", json!(now)), ("evidence", json!(evidence))],
+            vec![
                 Choice::plain("revert", "take the last iteration back, and go on"),
                 Choice::plain("accept", "this is its purpose from now on"),
                 Choice::plain("stop", "end here, and keep the best iteration before the drift"),
             ],
-            is_optional: false,
-        };
+        );
         let choice = self.ask_person(steps, question, Some(Outcome::PurposeDrift))?.choice;
         self.rule_with(
             Gate::Purpose,

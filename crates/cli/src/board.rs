@@ -2,6 +2,7 @@
 
 use std::io::{IsTerminal, Write};
 
+use gatewright_drivers::Observer;
 use gatewright_report::tasks;
 use gatewright_runner::report::Status;
 use gatewright_workflow::Standing;
@@ -18,8 +19,17 @@ pub struct Board {
     drawn: usize,
 }
 
-impl Board {
-    pub fn update(&mut self, standing: &Standing) {
+impl Observer for Board {
+    /// The line takes the table's place, and the next standing draws the table below it.
+    fn note(&mut self, line: &str) {
+        if self.drawn > 0 {
+            self.draw(&[]);
+            self.known.clear();
+        }
+        console::note(line);
+    }
+
+    fn standing(&mut self, standing: &Standing) {
         let mut all = tasks::read(standing.tasks.as_deref().unwrap_or_default());
         let lines: Vec<String> = all.iter().map(tasks::progress).collect();
         if lines == self.known {
@@ -50,7 +60,9 @@ impl Board {
         }
         self.known = lines;
     }
+}
 
+impl Board {
     fn draw(&mut self, rows: &[String]) {
         let colourless =
             anstream::AutoStream::choice(&std::io::stderr()) == anstream::ColorChoice::Never;

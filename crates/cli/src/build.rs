@@ -1,7 +1,7 @@
 //! `gatewright run` and `gatewright plan export`.
 
 use clap::Args;
-use gatewright_drivers::{Driver, Run, Stop};
+use gatewright_drivers::Driver;
 use gatewright_engine::config::Config;
 use gatewright_engine::{Environment, Request, plans};
 use gatewright_findings::Severity;
@@ -10,13 +10,12 @@ use gatewright_plan::work::Work;
 use gatewright_plan::{Format, Inputs, Plan};
 use gatewright_report::{self as report, View};
 use gatewright_runner::checkout::Checkout;
-use gatewright_runner::{Assignment, Commands, NAME, Shared, Task, agent, export};
+use gatewright_runner::{Assignment, Commands, NAME, Shared, Task, export};
 use gatewright_source::{Error, path};
 use gatewright_workflow::Status;
 use serde_json::json;
 
 use crate::arguments::DataFormat;
-use crate::board::Board;
 use crate::driver::DriverFlags;
 use crate::plan::Named;
 use crate::{Exit, console, workflow};
@@ -59,7 +58,7 @@ fn run_name(name: &str) -> Result<String, &'static str> {
 pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
     let Arguments { plan: named, jobs, task, remote, run, format, driver } = arguments;
     let (root, driver) = (environment.project_root(), driver.resolve()?);
-    driver.as_ref().map(Driver::builder).transpose()?;
+    driver.as_ref().map(Driver::check_builds).transpose()?;
     let Some(plan) = open_if_fit(environment, &named, Some(format))? else {
         return Ok(Exit::GateFailed);
     };
@@ -209,17 +208,6 @@ fn assign(
         jobs,
         shared: None,
     })
-}
-
-/// Takes a run of a plan as far as its agents can, and shows how it goes.
-pub fn drive(run: &mut Run, driver: Option<&Driver>) -> Result<Option<Stop>, Error> {
-    let mut board = Board::default();
-    let builder = driver.map(Driver::builder).transpose()?;
-    run.advance_with(
-        builder.as_ref().map(|builder| (builder, agent::answer as _)),
-        &mut |standing| board.update(standing),
-    )
-    .map(|limit| limit.map(Stop::Limit))
 }
 
 pub fn export(environment: Environment<'_>, named: &Named) -> Result<Exit, Error> {

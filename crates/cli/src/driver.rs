@@ -35,9 +35,12 @@ pub struct DriverFlags {
     /// The calls that the whole run may make [default: 40; under `run`, no limit]
     #[arg(long, value_name = "N")]
     max_calls: Option<u64>,
-    /// The time that the whole run's calls may take [default: 3600; under `run`, no limit]
+    /// The time that the whole run's calls and pauses may take [default: 3600; under `run`, no limit]
     #[arg(long, value_name = "SECONDS")]
     max_time: Option<u64>,
+    /// When the agent or server cannot work at present, try again with growing pauses, up to --max-time [under `run` without it, for 6 hours]
+    #[arg(long)]
+    wait: bool,
     /// Use no driver, whatever your config says
     #[arg(long, group = "driver")]
     no_driver: bool,
@@ -56,6 +59,7 @@ impl DriverFlags {
             timeout,
             max_calls,
             max_time,
+            wait,
             no_driver,
         } = self;
         let api = api.map(|name| if name == "anthropic" { Api::Anthropic } else { Api::Openai });
@@ -70,6 +74,7 @@ impl DriverFlags {
             timeout,
             max_calls,
             max_time,
+            wait,
         };
         if no_driver { Ok(None) } else { settings.into_driver() }
     }

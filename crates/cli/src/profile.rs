@@ -149,7 +149,7 @@ fn refine(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Er
         true => workflow::start_or_resume(environment, NAME, inputs)?,
         false => workflow::runs(environment).start(NAME, inputs)?,
     };
-    let stop = driver.and_then(|mut driver| driver.drive(&mut run, &console::note).err());
+    let stop = workflow::drive(&mut run, driver.as_ref())?;
     let state = run.advance()?;
     let Some(Contract::Success(report)) = contract(&state) else {
         return unfinished(environment, state, stop, format);

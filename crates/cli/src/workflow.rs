@@ -1,18 +1,17 @@
 //! `next`, `submit`, `decide` and `status`, which drive any workflow.
 
 use clap::Subcommand;
-use gatewright_drivers::{Driver, Reception, Run, Runs, Stop};
+use gatewright_drivers::{Definition, Driver, Reception, Run, Runs, Stop};
 use gatewright_engine::Environment;
 use gatewright_report::run::{self as report, Detail};
 use gatewright_source::{Error, path};
-use gatewright_workflow::{
-    Addressee, Candidate, Channel, Decision, RUNS_FOLDER, State, Status, Workflow,
-};
+use gatewright_workflow::{Addressee, Candidate, Channel, Decision, RUNS_FOLDER, State, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::arguments::{DataFormat, RunFormat};
+use crate::board::Board;
 use crate::driver::DriverFlags;
 use crate::reports::Versioned;
 use crate::{Exit, console, input, terminal};
@@ -80,15 +79,17 @@ pub struct RunList {
     runs: Vec<State>,
 }
 
-fn registry(name: &str) -> Option<Workflow> {
-    match name {
-        gatewright_preflight::workflow::NAME => Some(gatewright_preflight::workflow::run),
-        gatewright_plan::architect::NAME => Some(gatewright_plan::architect::run),
-        gatewright_profile::workflow::NAME => Some(gatewright_profile::workflow::run),
-        gatewright_refine::workflow::NAME => Some(gatewright_engine::refinement::run),
-        gatewright_runner::NAME => Some(gatewright_runner::workflow::run),
-        _ => None,
-    }
+fn registry(name: &str) -> Option<Definition> {
+    Some(match name {
+        gatewright_preflight::workflow::NAME => {
+            Definition::asking(gatewright_preflight::workflow::run)
+        }
+        gatewright_plan::architect::NAME => Definition::asking(gatewright_plan::architect::run),
+        gatewright_profile::workflow::NAME => Definition::asking(gatewright_profile::workflow::run),
+        gatewright_refine::workflow::NAME => Definition::asking(gatewright_engine::refinement::run),
+        gatewright_runner::NAME => gatewright_runner::DEFINITION,
+        _ => return None,
+    })
 }
 
 pub fn runs(environment: Environment<'_>) -> Runs {
@@ -100,11 +101,7 @@ pub fn runs_in(root: String) -> Runs {
     let outer = root
         .rsplit_once("/worktrees/")
         .and_then(|(run, _)| path::parent(run).strip_suffix(RUNS_FOLDER));
-    Runs::new(
-        outer.map_or(root.clone(), |outer| outer.trim_end_matches('/').into()),
-        registry,
-        gatewright_runner::jobs::perform,
-    )
+    Runs::new(outer.map_or(root.clone(), |outer| outer.trim_end_matches('/').into()), registry)
 }
 
 /// Paths inside a run are absolute, and errors show them from the working folder.
@@ -218,20 +215,19 @@ pub fn start_or_resume(
     runs.start(workflow, inputs)
 }
 
+/// Takes the run as far as the driver can, and shows how it goes.
+pub fn drive(run: &mut Run, driver: Option<&Driver>) -> Result<Option<Stop>, Error> {
+    run.drive(driver, &mut Board::default())
+}
+
 /// Takes the run as far as the driver and the person at the terminal can.
 pub fn advance(
     run: &mut Run,
-    mut driver: Option<Driver>,
+    driver: Option<Driver>,
     format: DataFormat,
 ) -> Result<Option<Stop>, Error> {
     loop {
-        if run.workflow_name() == gatewright_runner::NAME {
-            if let Some(stop) = crate::build::drive(run, driver.as_ref())? {
-                return Ok(Some(stop));
-            }
-        } else if let Some(Err(stop)) =
-            driver.as_mut().map(|driver| driver.drive(run, &console::note))
-        {
+        if let Some(stop) = drive(run, driver.as_ref())? {
             return Ok(Some(stop));
         }
         if format == DataFormat::Json || !terminal::is_attended() || !terminal::ask(run)? {
@@ -259,8 +255,8 @@ pub fn proceed(
 pub fn conclude(stop: Option<Stop>, exit: Exit) -> Result<Exit, Error> {
     match stop {
         Some(Stop::Failed(error)) => return Err(error),
-        Some(Stop::Limit(limit)) => {
-            console::note(&format!("{limit}; {}", limit.hint.as_deref().unwrap_or("")))
+        Some(Stop::Waiting(why)) => {
+            console::note(&format!("{why}; {}", why.hint.as_deref().unwrap_or("")))
         }
         None => {}
     }

@@ -6,14 +6,14 @@ use std::time::Duration;
 use gatewright_source::describe_io;
 use gatewright_workflow::{Request, Spent};
 
-use crate::drive::Failure;
+use crate::failure::{Failure, Retry};
 use crate::presets::Preset;
 use crate::process::{self, End};
 
 pub(crate) enum Agent {
     /// A line for the shell, which gets the request as JSON.
     Line(String),
-    Preset(Preset),
+    Preset(Box<Preset>),
 }
 
 impl Agent {
@@ -51,11 +51,21 @@ impl Agent {
             (End::Interrupted, _) => Failure::new("interrupted"),
             (End::TimedOut, _) => Failure::timed_out(timeout),
             (End::Flooded, _) => Failure::too_large(),
-            (_, Err(said)) => Failure::new("reported a failure").saying(&said),
+            (_, Err(said)) => {
+                Failure::new("reported a failure").saying(&said).retry(Retry::IfWaiting)
+            }
             (End::Exited(Some(0)), Ok(answer)) if !answer.trim().is_empty() => return Ok(answer),
             (End::Exited(Some(0)), _) => failure("gave an empty answer".into()),
-            (End::Exited(Some(code)), _) => failure(format!("exited with code {code}")),
-            (End::Exited(None), _) => failure("was ended by a signal".into()),
+            // The shell's codes for a command that it cannot find or start.
+            (End::Exited(Some(code @ (126 | 127))), _) => {
+                failure(format!("exited with code {code}"))
+            }
+            (End::Exited(Some(code)), _) => {
+                failure(format!("exited with code {code}")).retry(Retry::IfWaiting)
+            }
+            (End::Exited(None), _) => {
+                failure("was ended by a signal".into()).retry(Retry::IfWaiting)
+            }
         })
     }
 }
@@ -71,6 +81,7 @@ fn from_preset(
         word.replace("{schema_file}", &file.to_string_lossy()).replace("{schema}", &schema)
     });
     let mut command = Command::new(words.next().unwrap_or_default());
-    command.args(words).current_dir(folder);
+    // Some agents work in `$PWD`, wherever they are started.
+    command.args(words).current_dir(folder).env("PWD", folder);
     Ok(command)
 }

@@ -1,21 +1,24 @@
 //! An agent command that edits files, for `run`.
 
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use gatewright_source::Error;
 use gatewright_workflow::{Finished, Spent};
+use serde_json::Value;
 
 use crate::agent::Agent;
-use crate::drive::{Transport, limit_reached};
-use crate::{Driver, Post, process};
+use crate::drive::Reply;
+use crate::driver::Transport;
+use crate::failure::{Failure, Retry};
+use crate::{Checks, Driver, Post, process};
 
+/// For one call.
 pub struct Builder<'a> {
     agent: &'a Agent,
     timeout: Duration,
-    /// A task is tried a bounded number of times, so a run needs no limits unless the user sets them.
-    calls: Option<u64>,
-    seconds: Option<u64>,
+    spent: &'a mut Spent,
+    has_timed_out: bool,
 }
 
 pub struct Order<'a> {
@@ -24,76 +27,87 @@ pub struct Order<'a> {
     /// A real model's name, if the task has one and not only a tier.
     pub model: Option<&'a str>,
     pub environment: &'a [(&'a str, &'a str)],
+    pub checks: Checks<'a>,
 }
 
-/// A task is meant to take up to half an hour.
-const USUAL_TIMEOUT: u64 = 1800;
+pub enum Built {
+    Answer(Value),
+    /// The agent failed and changed nothing, as at a usage limit. The request stays open.
+    Nothing {
+        ending: String,
+        said: String,
+    },
+}
 
 impl Driver {
-    pub fn builder(&self) -> Result<Builder<'_>, Error> {
-        let agent = match &self.transport {
+    /// Fails unless this driver can edit files.
+    pub fn check_builds(&self) -> Result<(), Error> {
+        self.building_agent().map(drop)
+    }
+
+    fn building_agent(&self) -> Result<&Agent, Error> {
+        match &self.transport {
             Transport::Agent(Agent::Preset(preset)) if preset.build.is_empty() => {
-                return Err(Error::new(&self.name, "this preset has no `build` command")
-                    .hint("add one, or use --agent-command"));
+                Err(Error::new(&self.name, "this preset has no `build` command")
+                    .hint("add one, or use --agent-command"))
             }
-            Transport::Agent(agent) => agent,
-            Transport::Http(_) => {
-                return Err(Error::new(&self.name, "a model API cannot edit files").hint(
-                    "use --agent or --agent-command, or --no-driver to do the tasks yourself",
-                ));
+            Transport::Agent(agent) => Ok(agent),
+            Transport::Http(_) => Err(Error::new(&self.name, "a model API cannot edit files")
+                .hint("use --agent or --agent-command, or --no-driver to do the tasks yourself")),
+        }
+    }
+
+    /// `is_cut_short` says that `timeout` is only what the run has left, so passing it is no fault of the agent's.
+    pub(crate) fn build(
+        &self,
+        timeout: Duration,
+        is_cut_short: bool,
+        spent: &mut Spent,
+        answer: impl FnOnce(&mut Builder<'_>) -> Result<Built, Error>,
+    ) -> Result<Reply, Error> {
+        let mut builder =
+            Builder { agent: self.building_agent()?, timeout, spent, has_timed_out: false };
+        Ok(match answer(&mut builder)? {
+            _ if builder.has_timed_out && is_cut_short => Err(Failure::timed_out(timeout)),
+            Built::Answer(answer) => Ok(answer.to_string()),
+            Built::Nothing { ending, said } => {
+                let failure = Failure::new(format!("{ending} and changed nothing")).saying(&said);
+                Err(failure.hint("no attempt was spent").retry(Retry::IfWaiting))
             }
-        };
-        let [timeout, calls, seconds] = self.limits.chosen;
-        Ok(Builder {
-            agent,
-            timeout: Duration::from_secs(timeout.unwrap_or(USUAL_TIMEOUT).min(u32::MAX.into())),
-            calls,
-            seconds,
         })
     }
 }
 
 impl Builder<'_> {
-    /// The limit that keeps another call from starting, if one does.
-    pub(crate) fn limit(&self, run: &str, spent: Spent) -> Option<Error> {
-        let calls = self
-            .calls
-            .filter(|most| spent.calls >= *most)
-            .map(|most| (format!("{most} calls"), "--max-calls"));
-        let time = self
-            .seconds
-            .filter(|most| spent.seconds >= *most as f64)
-            .map(|most| (format!("{most} s"), "--max-time"));
-        calls.or(time).map(|(limit, flag)| limit_reached(run, &limit, flag))
-    }
-
     /// `stdout` is the agent's own words, out of whatever its preset wraps them in.
-    pub fn build(&self, post: &Post, order: &Order<'_>) -> Result<(Finished, Spent), Error> {
-        let mut command = match self.agent {
-            Agent::Line(line) => process::shell(line),
+    pub fn build(&mut self, post: &Post, order: &Order<'_>) -> Result<Finished, Error> {
+        let (mut command, preset) = match self.agent {
+            Agent::Line(line) => (process::shell(line), None),
             Agent::Preset(preset) => {
                 let mut command = Command::new(&preset.build[0]);
-                command.args(&preset.build[1..]);
-                command.args(
-                    preset
-                        .model_flag
-                        .iter()
-                        .zip(order.model)
-                        .map(|(flag, model)| format!("{flag}={model}")),
-                );
-                command
+                let model = preset.model_flag.iter().zip(order.model);
+                command.args(&preset.build[1..]).envs(&preset.build_environment);
+                command.args(model.map(|(flag, model)| format!("{flag}={model}")));
+                (command, Some(preset))
             }
         };
         command.envs(order.environment.iter().copied());
-        let started = Instant::now();
-        let mut finished = post.run(command, order.folder, order.brief, self.timeout)?;
-        let mut spent = Spent { seconds: started.elapsed().as_secs_f64(), ..Spent::default() };
-        if let Agent::Preset(preset) = self.agent {
-            match preset.read(&finished.stdout, &mut spent) {
-                Ok(said) => finished.stdout = said,
-                Err(said) => (finished.stdout, finished.code) = (said, Some(1)),
-            }
+        let mut brief = order.brief.to_owned();
+        if preset.is_some_and(|preset| preset.named_checks) {
+            brief += &order.checks.offer(post, &mut command)?;
         }
-        Ok((finished, spent))
+        let mut finished = post.run(command, order.folder, &brief, self.timeout)?;
+        self.has_timed_out = finished.timed_out;
+        match preset.map(|preset| preset.read(&finished.stdout, self.spent)) {
+            // A program that fails early may not get as far as its usual format.
+            Some(Ok(said)) if said.is_empty() && finished.code != Some(0) => {}
+            Some(Ok(said)) => finished.stdout = said,
+            Some(Err(said)) => {
+                finished =
+                    Finished { code: Some(1), stdout: said, stderr: String::new(), ..finished }
+            }
+            None => {}
+        }
+        Ok(finished)
     }
 }

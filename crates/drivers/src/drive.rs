@@ -1,220 +1,353 @@
-//! Answers a run's requests through a driver, within limits, until only a person can go on.
+//! The loop that drives every workflow: replay, start all that is open, and record what comes back.
 
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use gatewright_source::Error;
-use gatewright_source::text::shorten;
-use gatewright_workflow::journal::Entry;
-use gatewright_workflow::{Addressee, Request, Spent};
+use gatewright_source::files::Disk;
+use gatewright_workflow::journal::{Call, Entry};
+use gatewright_workflow::{Addressee, Effect, Project, Request, Settled, Spent, Standing};
+use serde_json::Value;
 
-use crate::agent::Agent;
-use crate::http::Endpoint;
-use crate::secrets::Secrets;
-use crate::{Reception, Run};
+use crate::failure::{Failure, Retry};
+use crate::pace::{Next, Pace, Reached};
+use crate::{Definition, Driver, Reception, Run, effects, process};
 
-const MOST_RETRIES: u32 = 4;
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-
-pub struct Driver {
-    pub(crate) name: String,
-    pub(crate) transport: Transport,
-    pub(crate) limits: Limits,
-    pub(crate) secrets: Secrets,
-}
-
-pub(crate) enum Transport {
-    Agent(Agent),
-    Http(Endpoint),
-}
-
-pub(crate) struct Limits {
-    /// For one call.
-    pub timeout: Duration,
-    /// For the whole run, over every command that has driven it.
-    pub calls: u64,
-    pub time: Duration,
-    /// The same three, where the user has set them.
-    pub chosen: [Option<u64>; 3],
-}
-
-/// Why a driver gave up. The request stays open.
+/// Why a driver stopped. Its requests stay open.
 pub enum Stop {
-    Limit(Error),
+    /// For a higher limit, or for an agent that cannot work at present.
+    Waiting(Error),
     Failed(Error),
 }
 
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
+/// Is told how a run goes.
+pub trait Observer {
+    fn standing(&mut self, _: &Standing) {}
+    fn note(&mut self, _line: &str) {}
+}
+
+/// Nobody is watching.
+impl Observer for () {}
+
+enum Work<'a> {
+    Effect(Effect),
+    Call { driver: &'a Driver, request: Request, timeout: Duration, time_left: Option<Duration> },
+}
+
+enum Outcome<'a> {
+    Settled(Settled),
+    Called { driver: &'a Driver, reply: Result<Reply, Error>, spent: Spent },
+}
+
+pub(crate) type Reply = Result<String, Failure>;
+
+#[derive(PartialEq)]
+enum Running {
+    Effect,
+    Call,
+}
+
+struct Drive<'a> {
+    run: &'a mut Run,
+    driver: Option<&'a Driver>,
+    observer: &'a mut dyn Observer,
+    pace: Pace,
+    running: BTreeMap<String, Running>,
+    /// Keeps other processes from changing the run's files. It is let go while we only wait for
+    /// words, so that `submit` works meanwhile.
+    effects_lock: Option<File>,
+    /// With this, no further call starts.
+    stop: Option<Stop>,
+    /// With this, nothing further starts.
+    error: Option<Error>,
+}
+
+impl Run {
+    /// Goes on until the run ends, only a person can go on, or the driver has to stop. With no
+    /// driver, the requests for agents stay open.
+    pub fn drive(
+        &mut self,
+        driver: Option<&Driver>,
+        observer: &mut dyn Observer,
+    ) -> Result<Option<Stop>, Error> {
+        if self.journal.history.ending.is_some() {
+            return Ok(None);
+        }
+        if self.definition.answerer.is_some() {
+            driver.map(Driver::check_builds).transpose()?;
+        }
+        let _driving = driver.map(|_| self.lock_for_driver()).transpose()?;
+        let choices = driver.map(|driver| driver.choices).unwrap_or_default();
+        let mut drive = Drive {
+            pace: Pace::new(self.definition.limits, choices),
+            run: self,
+            driver,
+            observer,
+            running: BTreeMap::new(),
+            effects_lock: None,
+            stop: None,
+            error: None,
+        };
+        drive.go()?;
+        let run = &drive.run.id;
+        match drive.error {
+            Some(_) if process::is_interrupted() => {
+                Err(Error::new(run, "interrupted").hint(how_to_resume(run)))
+            }
+            Some(error) => Err(error.hint(format!("mend that, then `gatewright next {run}`"))),
+            None => Ok(drive.stop),
+        }
     }
 }
 
-/// A call that gave no answer.
-pub(crate) struct Failure {
-    cause: String,
-    /// The other side's own words, which may hold a key.
-    said: String,
-    hint: Option<&'static str>,
-    retry: Retry,
+fn how_to_resume(run: &str) -> String {
+    format!("`gatewright next {run}` goes on from here, with any driver")
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Retry {
-    Never,
-    Once,
-    /// After a growing wait, of at least this long.
-    Later(Duration),
-    /// At once, and differently.
-    Changed(&'static str),
-}
-
-impl Failure {
-    pub fn new(cause: impl Into<String>) -> Self {
-        Self { cause: cause.into(), said: String::new(), hint: None, retry: Retry::Never }
-    }
-
-    pub fn timed_out(timeout: Duration) -> Self {
-        Self::new(format!("timed out after {:.0} s", timeout.as_secs_f64())).hint("raise --timeout")
-    }
-
-    pub fn too_large() -> Self {
-        Self::new("the answer is larger than the limit of 16 MiB")
-    }
-
-    pub fn saying(self, said: &str) -> Self {
-        Self { said: said.trim().into(), ..self }
-    }
-
-    pub fn hint(self, hint: &'static str) -> Self {
-        Self { hint: Some(hint), ..self }
-    }
-
-    pub fn retry(self, retry: Retry) -> Self {
-        Self { retry, ..self }
+impl<'a> Work<'a> {
+    fn carry_out(
+        self,
+        definition: Definition,
+        project: Project<'_>,
+        inputs: &Value,
+    ) -> Result<Outcome<'a>, Error> {
+        match self {
+            Self::Effect(effect) => effects::settle(project.root, &effect, |job| {
+                (definition.jobs)(project, inputs, job)
+            })
+            .map(Outcome::Settled),
+            Self::Call { driver, request, timeout, time_left } => {
+                let (started, mut spent) = (Instant::now(), Spent::default());
+                let allowed = time_left.map_or(timeout, |left| left.min(timeout));
+                let reply = match definition.answerer {
+                    Some(answer) => {
+                        driver.build(allowed, allowed < timeout, &mut spent, |builder| {
+                            answer(builder, project, inputs, &request)
+                        })
+                    }
+                    None => Ok(driver.ask(project.run, &request, allowed, &mut spent)),
+                };
+                spent += Spent { seconds: started.elapsed().as_secs_f64(), ..Spent::default() };
+                Ok(Outcome::Called { driver, reply, spent })
+            }
+        }
     }
 }
 
-impl Driver {
-    /// `progress` gets a line for each thing that happens.
-    pub fn drive(&mut self, run: &mut Run, progress: &dyn Fn(&str)) -> Result<(), Stop> {
-        let _driving = run.lock_for_driver()?;
-        let is_ours = |request: &Request| request.addressee == Addressee::Agent;
-        while let Some(request) = run.advance()?.requests.into_iter().find(is_ours) {
-            let id = &request.id;
-            progress(&format!("{id}: asking {}", self.name));
-            let (answer, spent) = self.obtain(run, &request, progress)?;
-            let by = if matches!(self.transport, Transport::Http(_)) { "http" } else { "command" };
-            let verdict = match run.submit(Some(id), &answer, by) {
-                Ok(Reception::Refused(_, 1)) => "refused with 1 finding".into(),
-                Ok(Reception::Refused(_, count)) => format!("refused with {count} findings"),
-                Ok(_) => "accepted".into(),
-                Err(_) if run.journal.history.results.contains_key(id) => {
-                    "answered by another".into()
+impl<'a> Drive<'a> {
+    fn go(&mut self) -> Result<(), Error> {
+        let (definition, inputs) = (self.run.definition, &self.run.journal.history.inputs.clone());
+        let (root, run) = (self.run.root.clone(), self.run.id.clone());
+        let project = Project { files: &Disk, root: &root, run: &run };
+        let (sender, receiver) = mpsc::channel();
+        std::thread::scope(|scope| {
+            loop {
+                let pause = self.start_what_is_open(|id, work| {
+                    let sender = sender.clone();
+                    scope.spawn(move || {
+                        // With no outcome at all, the loop would wait for ever.
+                        let work = AssertUnwindSafe(|| work.carry_out(definition, project, inputs));
+                        let crash = Error::new(&id, "gatewright itself failed here");
+                        sender.send((id, catch_unwind(work).unwrap_or(Err(crash)))).ok()
+                    });
+                })?;
+                let first = match (pause, self.running.is_empty()) {
+                    (None, true) => return Ok(()),
+                    (None, false) => receiver.recv().ok(),
+                    (Some(pause), false) => receiver.recv_timeout(pause).ok(),
+                    (Some(pause), true) => {
+                        process::pause(pause);
+                        None
+                    }
+                };
+                self.take_in(first.into_iter().chain(receiver.try_iter()).collect())?;
+            }
+        })
+    }
+
+    /// Gives what is left of a pause, if one holds a request back.
+    fn start_what_is_open(
+        &mut self,
+        mut start: impl FnMut(String, Work<'a>),
+    ) -> Result<Option<Duration>, Error> {
+        if self.effects_lock.is_none() {
+            self.effects_lock = self.run.lock("effects.lock", true)?;
+        }
+        let replay = self.run.replayer();
+        let (open, standing) = self.run.journal.update(|history| {
+            replay(history, None).map(|turn| (turn.entries, (turn.open, turn.standing)))
+        })?;
+        self.observer.standing(&standing);
+        if self.driver.is_some() && !open.is_empty() && process::is_interrupted() {
+            self.error.get_or_insert(Error::new(&self.run.id, "interrupted"));
+        }
+        let mut pause = None;
+        for (id, effect) in open {
+            if self.error.is_some() || self.running.contains_key(&id) {
+                continue;
+            }
+            let Effect::Ask(request) = effect else {
+                self.running.insert(id.clone(), Running::Effect);
+                start(id, Work::Effect(effect));
+                continue;
+            };
+            let is_ours = request.addressee == Addressee::Agent && self.stop.is_none();
+            let Some(driver) = self.driver.filter(|_| is_ours) else { continue };
+            if let Some(reached) = self.pace.reached(self.spent()) {
+                self.stop = Some(self.at_limit(&reached));
+            } else if let Some(left) = self.pace.pause_left() {
+                pause = Some(left);
+            } else {
+                start(id, self.begin_call(driver, request)?);
+            }
+        }
+        let pause = pause.filter(|_| self.stop.is_none());
+        if pause.is_some() || self.has(Running::Call) {
+            self.pace.start_clock();
+        } else if let Some(seconds) = self.pace.read_clock(false) {
+            self.run.record(Entry::Spent {
+                spent: Spent { seconds, ..Spent::default() },
+                call: None,
+            })?;
+        }
+        if !(self.has(Running::Effect) || self.builds() && self.has(Running::Call)) {
+            self.effects_lock = None;
+        }
+        Ok(pause)
+    }
+
+    fn begin_call(&mut self, driver: &'a Driver, request: Request) -> Result<Work<'a>, Error> {
+        // Counted first, so that the next call sees it, and one that ends in a kill counts too.
+        self.run
+            .record(Entry::Spent { spent: Spent { calls: 1, ..Spent::default() }, call: None })?;
+        self.narrate(&request.id, &format!("asking {}", driver.name));
+        self.running.insert(request.id.clone(), Running::Call);
+        self.pace.start_clock();
+        let (timeout, time_left) = (self.pace.timeout(), self.pace.time_left(self.spent()));
+        Ok(Work::Call { driver, request, timeout, time_left })
+    }
+
+    fn take_in(
+        &mut self,
+        outcomes: Vec<(String, Result<Outcome<'a>, Error>)>,
+    ) -> Result<(), Error> {
+        let (mut entries, mut replies) = (Vec::new(), Vec::new());
+        for (id, outcome) in outcomes {
+            self.running.remove(&id);
+            match outcome {
+                Ok(Outcome::Settled(result)) => entries.push(Entry::Result { id, result }),
+                Ok(Outcome::Called { driver, reply, spent }) => {
+                    let seconds = self.pace.read_clock(self.has(Running::Call)).unwrap_or(0.0);
+                    let call = Some(Call { request: id.clone(), seconds: spent.seconds });
+                    let mut counted = Spent { seconds: 0.0, ..spent };
+                    counted += Spent { seconds, ..Spent::default() };
+                    entries.push(Entry::Spent { spent: counted, call });
+                    replies.push((id, driver, reply, spent));
                 }
-                Err(error) => return Err(error.into()),
-            };
-            run.record(Entry::Spent(spent))?;
-            let tokens = match (spent.input_tokens, spent.output_tokens) {
-                (0, 0) => String::new(),
-                (input, output) => format!(", {input} tokens in, {output} out"),
-            };
-            progress(&format!("{id}: {verdict} ({:.1} s{tokens})", spent.seconds));
+                Err(error) => _ = self.error.get_or_insert(error),
+            }
+        }
+        self.run.journal.update(|_| Ok((entries, ())))?;
+        for (id, driver, reply, spent) in replies {
+            match reply {
+                Ok(Ok(answer)) => self.take_answer(driver, &id, &answer, spent)?,
+                Ok(Err(failure)) => self.take_failure(driver, &id, &failure),
+                Err(error) => _ = self.error.get_or_insert(error),
+            }
         }
         Ok(())
     }
 
-    /// The time that the run has left.
-    fn allowance(&self, run: &Run) -> Result<Duration, Stop> {
-        let (spent, Limits { calls, time, .. }) = (run.journal.history.spent, &self.limits);
-        let left = time.saturating_sub(Duration::try_from_secs_f64(spent.seconds).unwrap_or(*time));
-        let (cause, flag) = match () {
-            () if spent.calls >= *calls => (format!("{calls} calls"), "--max-calls"),
-            () if left.is_zero() => (format!("{} s", time.as_secs()), "--max-time"),
-            () => return Ok(left),
-        };
-        Err(Stop::Limit(limit_reached(&run.id, &cause, flag)))
-    }
-
-    fn obtain(
+    fn take_answer(
         &mut self,
-        run: &mut Run,
-        request: &Request,
-        progress: &dyn Fn(&str),
-    ) -> Result<(String, Spent), Stop> {
-        let mut retries = 0;
-        loop {
-            let left = self.allowance(run)?;
-            // Counted first, so that a call which ends in a kill counts too.
-            run.record(Entry::Spent(Spent { calls: 1, ..Spent::default() }))?;
-            let (started, mut spent) = (Instant::now(), Spent::default());
-            let timeout = self.limits.timeout.min(left);
-            let reply = match &mut self.transport {
-                Transport::Agent(agent) => agent.call(&run.id, request, timeout, &mut spent),
-                Transport::Http(endpoint) => endpoint.call(request, timeout, &mut spent),
-            };
-            spent += Spent { seconds: started.elapsed().as_secs_f64(), ..Spent::default() };
-            let failure = match reply {
-                Ok(answer) => return Ok((self.secrets.mask(&answer), spent)),
-                Err(failure) => failure,
-            };
-            run.record(Entry::Spent(spent))?;
-            let mut cause = self.describe(&failure);
-            let backoff = (FIRST_BACKOFF * (1 << retries)).mul_f64(1.0 + fastrand::f64() / 2.0);
-            let wait = match failure.retry {
-                Retry::Changed(how) => {
-                    progress(&format!("{}: {cause}; trying again {how}", request.id));
-                    continue;
-                }
-                Retry::Once if retries == 0 => Some(backoff),
-                Retry::Later(least) if retries < MOST_RETRIES => Some(backoff.max(least)),
-                _ => None,
-            };
-            if started.elapsed() >= left {
-                self.allowance(run)?;
-            }
-            match wait {
-                Some(wait) if wait > timeout.max(backoff) => {
-                    cause += &format!("; it asks for a wait of {} s", wait.as_secs());
-                }
-                Some(wait) => {
-                    progress(&format!(
-                        "{}: {cause}; trying again in {:.1} s",
-                        request.id,
-                        wait.as_secs_f64()
-                    ));
-                    std::thread::sleep(wait);
-                    run.record(Entry::Spent(Spent {
-                        seconds: wait.as_secs_f64(),
-                        ..Spent::default()
-                    }))?;
-                    retries += 1;
-                    continue;
-                }
-                None => {}
-            }
-            let first = failure.hint.map(|hint| format!("{hint}; ")).unwrap_or_default();
-            let hint =
-                format!("{first}`gatewright next {}` goes on from here, with any driver", run.id);
-            return Err(Error::new(&self.name, cause).hint(hint).into());
-        }
-    }
-
-    fn describe(&self, failure: &Failure) -> String {
-        // Masking comes before cutting, which could split a key. A program's last words say most.
-        let said = self.secrets.mask(&failure.said);
-        let from = if matches!(self.transport, Transport::Agent(_)) {
-            said.len().saturating_sub(300)
-        } else {
-            0
+        driver: &Driver,
+        id: &str,
+        answer: &str,
+        spent: Spent,
+    ) -> Result<(), Error> {
+        let verdict = match self.run.receive(Some(id), answer, driver.kind()) {
+            Ok(Reception::Refused(_, 1)) => "refused with 1 finding".into(),
+            Ok(Reception::Refused(_, count)) => format!("refused with {count} findings"),
+            Ok(_) => "accepted".into(),
+            Err(_) if self.is_moot(id) => "answered by another".into(),
+            Err(error) => return Err(error),
         };
-        match shorten(&said[said.ceil_char_boundary(from)..], 300) {
-            said if said.is_empty() => failure.cause.clone(),
-            said => format!("{}: {said}", failure.cause),
+        self.narrate(id, &format!("{verdict} ({spent})"));
+        Ok(())
+    }
+
+    fn take_failure(&mut self, driver: &Driver, id: &str, failure: &Failure) {
+        if self.is_moot(id) || process::is_interrupted() {
+            return;
+        }
+        let mut cause = driver.describe(failure);
+        if self.stop.is_some() {
+            return self.observer.note(&format!("{id}: {cause}"));
+        }
+        match self.pace.after_failure(id, failure.retry, self.spent()) {
+            Next::Now(how) => self.observer.note(&format!("{id}: {cause}; trying again {how}")),
+            Next::After(pause) => {
+                let seconds = pause.as_secs_f64();
+                self.observer.note(&format!("{id}: {cause}; trying again in {seconds:.1} s"))
+            }
+            Next::Limit(reached) => {
+                self.observer.note(&format!("{id}: {cause}; there is no time to try again"));
+                self.stop = Some(self.at_limit(&reached));
+            }
+            Next::GiveUp(asked) => {
+                cause.extend(
+                    asked.map(|pause| format!("; it asks for a wait of {} s", pause.as_secs())),
+                );
+                let may_pass = matches!(failure.retry, Retry::Later(_) | Retry::IfWaiting);
+                let resume = how_to_resume(&self.run.id);
+                let waiting =
+                    (may_pass && !driver.choices.wait).then_some("--wait tries again by itself");
+                let hints: Vec<&str> =
+                    [failure.hint, Some(&resume), waiting].into_iter().flatten().collect();
+                let error = Error::new(&driver.name, cause).hint(hints.join("; "));
+                self.stop = Some(if may_pass && self.builds() {
+                    Stop::Waiting(error)
+                } else {
+                    Stop::Failed(error)
+                });
+            }
         }
     }
-}
 
-pub(crate) fn limit_reached(run: &str, limit: &str, flag: &str) -> Error {
-    Error::new(run, format!("the run has reached its limit of {limit}"))
-        .hint(format!("go on with `gatewright next {run}`, the same driver and a higher {flag}"))
+    fn at_limit(&self, Reached { limit, flag }: &Reached) -> Stop {
+        let run = &self.run.id;
+        let hint =
+            format!("go on with `gatewright next {run}`, the same driver and a higher {flag}");
+        Stop::Waiting(
+            Error::new(run, format!("the run has reached its limit of {limit}")).hint(hint),
+        )
+    }
+
+    /// The standing of a workflow that builds shows each task, and so says this already.
+    fn narrate(&mut self, id: &str, what: &str) {
+        if !self.builds() {
+            self.observer.note(&format!("{id}: {what}"));
+        }
+    }
+
+    /// Another process has answered the request or ended the run.
+    fn is_moot(&self, id: &str) -> bool {
+        let history = &self.run.journal.history;
+        history.results.contains_key(id) || history.ending.is_some()
+    }
+
+    fn builds(&self) -> bool {
+        self.run.definition.answerer.is_some()
+    }
+
+    fn has(&self, kind: Running) -> bool {
+        self.running.values().any(|running| *running == kind)
+    }
+
+    fn spent(&self) -> Spent {
+        self.run.journal.history.spent
+    }
 }

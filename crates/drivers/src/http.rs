@@ -2,6 +2,7 @@
 
 mod api;
 
+use std::sync::Mutex;
 use std::time::Duration;
 
 use gatewright_source::Error;
@@ -13,7 +14,8 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 pub use self::api::Api;
 use self::api::{Ending, Options};
-use crate::drive::{Failure, Retry};
+use crate::failure::{Failure, Retry};
+use crate::process::locked;
 
 const DEFAULT_MAX_TOKENS: u64 = 16_000;
 
@@ -21,9 +23,9 @@ pub(crate) struct Endpoint {
     url: Uri,
     api: Api,
     key: Option<String>,
-    /// These adapt to what the server turns out to accept.
-    options: Options,
-    may_raise_limit: bool,
+    /// These adapt to what the server turns out to accept. A reply is judged by the options that its
+    /// own call sent, since another call may have changed them meanwhile.
+    options: Mutex<Options>,
 }
 
 impl Endpoint {
@@ -58,11 +60,12 @@ impl Endpoint {
         let options = Options {
             model,
             max_tokens: max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
+            may_raise_limit: max_tokens.is_none(),
             sends_schema: true,
             uses_old_limit_name: false,
         };
         let url = url.parse().map_err(|_| invalid())?;
-        Ok(Self { url, api, key, options, may_raise_limit: max_tokens.is_none() })
+        Ok(Self { url, api, key, options: Mutex::new(options) })
     }
 
     /// The host and port alone.
@@ -72,13 +75,14 @@ impl Endpoint {
     }
 
     pub fn call(
-        &mut self,
+        &self,
         request: &Request,
         timeout: Duration,
         spent: &mut Spent,
     ) -> Result<String, Failure> {
+        let sent = locked(&self.options).clone();
         let (status, retry_after, text) =
-            self.post(request, timeout).map_err(|error| match error {
+            self.post(request, &sent, timeout).map_err(|error| match error {
                 ureq::Error::Timeout(_) => Failure::timed_out(timeout).retry(Retry::Once),
                 ureq::Error::BodyExceedsLimit(_) => Failure::too_large(),
                 ureq::Error::Io(error) if error.kind() != std::io::ErrorKind::ConnectionRefused => {
@@ -86,11 +90,12 @@ impl Endpoint {
                 }
                 error => Failure::new("cannot connect")
                     .saying(error.to_string().trim_start_matches("io: "))
-                    .hint("check --endpoint, and that the server is running"),
+                    .hint("check --endpoint, and that the server is running")
+                    .retry(Retry::IfWaiting),
             })?;
         let body: Value = serde_json::from_str(&text).unwrap_or_default();
         if !(200..300).contains(&status) {
-            return Err(self.refused(status, retry_after, &body, &text));
+            return Err(self.refused(&sent, status, retry_after, &body, &text));
         }
         *spent += self.api.usage(&body);
         Err(match self.api.ending(&body) {
@@ -103,7 +108,7 @@ impl Endpoint {
                 Failure::new("the answer was cut off: the model's context is full")
                     .hint("use a model with a larger context")
             }
-            Ending::CutOff => self.cut_off(),
+            Ending::CutOff => self.cut_off(&sent),
             Ending::Unknown => Failure::new("the reply is not in the API's shape")
                 .saying(&text)
                 .hint("check --endpoint and --api"),
@@ -113,6 +118,7 @@ impl Endpoint {
     fn post(
         &self,
         request: &Request,
+        options: &Options,
         timeout: Duration,
     ) -> Result<(u16, Option<Duration>, String), ureq::Error> {
         let mut config = ureq::Agent::config_builder()
@@ -129,7 +135,7 @@ impl Endpoint {
         for (name, value) in self.api.headers(self.key.as_deref()) {
             post = post.header(name, value);
         }
-        let mut response = post.send(self.api.body(request, &self.options).to_string())?;
+        let mut response = post.send(self.api.body(request, options).to_string())?;
         let header = response.headers().get("retry-after").and_then(|value| value.to_str().ok());
         let retry_after = header.and_then(parse_retry_after);
         let body = response
@@ -141,19 +147,20 @@ impl Endpoint {
         Ok((response.status().as_u16(), retry_after, body))
     }
 
-    fn cut_off(&mut self) -> Failure {
-        let cause =
-            format!("the answer was cut off at the limit of {} tokens", self.options.max_tokens);
+    fn cut_off(&self, sent: &Options) -> Failure {
+        let cause = format!("the answer was cut off at the limit of {} tokens", sent.max_tokens);
         let failure = Failure::new(cause).hint("raise --max-tokens, or the server's context size");
-        if !std::mem::take(&mut self.may_raise_limit) {
+        if !sent.may_raise_limit {
             return failure;
         }
-        self.options.max_tokens *= 2;
+        let mut options = locked(&self.options);
+        (options.max_tokens, options.may_raise_limit) = (sent.max_tokens * 2, false);
         failure.retry(Retry::Changed("with twice the limit"))
     }
 
     fn refused(
-        &mut self,
+        &self,
+        sent: &Options,
         status: u16,
         retry_after: Option<Duration>,
         body: &Value,
@@ -164,18 +171,18 @@ impl Endpoint {
         let failure = Failure::new(format!("HTTP {status}")).saying(said);
         let lower = text.to_lowercase();
         let mentions = |words: &[&str]| words.iter().any(|word| lower.contains(word));
-        let options = &mut self.options;
+        let mut options = locked(&self.options);
         match status {
             _ if mentions(&["insufficient_quota", "enforced_spend_limit_reached"]) => {
                 failure.hint("the account's budget is spent, so waiting will not help")
             }
             408 | 429 | 500.. => failure.retry(Retry::Later(retry_after.unwrap_or_default())),
-            400 | 422 if !options.uses_old_limit_name && mentions(&["max_completion_tokens"]) => {
+            400 | 422 if !sent.uses_old_limit_name && mentions(&["max_completion_tokens"]) => {
                 options.uses_old_limit_name = true;
                 failure.retry(Retry::Changed("with `max_tokens`"))
             }
             400 | 422
-                if options.sends_schema
+                if sent.sends_schema
                     && mentions(&["schema", "response_format", "output_config", "grammar"]) =>
             {
                 options.sends_schema = false;

@@ -4,10 +4,15 @@
 
 mod agent;
 mod builder;
+mod checks;
+mod definition;
 mod drive;
+mod driver;
 mod effects;
+mod failure;
 mod http;
 mod journal;
+mod pace;
 mod post;
 mod presets;
 mod process;
@@ -18,14 +23,18 @@ mod runs;
 mod secrets;
 pub mod settings;
 
-pub use builder::{Builder, Order};
-pub use drive::{Driver, Stop};
+pub use builder::{Builder, Built, Order};
+pub use checks::Checks;
+pub use definition::{Answerer, Definition, Jobs, Registry};
+pub use drive::{Observer, Stop};
+pub use driver::Driver;
 pub use effects::run_line;
+pub use pace::Limits;
 pub use post::Post;
 pub use process::leave_repository;
 pub use replies::Reception;
-pub use run::{Answerer, Run};
-pub use runs::{Jobs, Registry, Runs};
+pub use run::Run;
+pub use runs::Runs;
 
 fn clock() -> jiff::Timestamp {
     jiff::Timestamp::try_from(std::time::SystemTime::now()).unwrap_or_default()

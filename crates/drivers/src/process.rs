@@ -116,7 +116,7 @@ fn wait_briefly(mut is_over: impl FnMut() -> bool) {
     }
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -200,6 +200,14 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
 
 pub(crate) fn is_interrupted() -> bool {
     SIGNALS.interrupted.load(SeqCst)
+}
+
+/// Sleeps, but no longer than until Ctrl-C.
+pub(crate) fn pause(length: Duration) {
+    let (_watch, started) = (Watch::begin(), Instant::now());
+    while !is_interrupted() && started.elapsed() < length {
+        thread::sleep(POLL * 5);
+    }
 }
 
 struct Watch;

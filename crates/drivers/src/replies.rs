@@ -77,6 +77,16 @@ impl Run {
         by: &str,
     ) -> Result<Reception, Error> {
         self.advance()?;
+        self.receive(named, text, by)
+    }
+
+    /// Hands an answer to its step's gate, and records it with the verdict.
+    pub(crate) fn receive(
+        &mut self,
+        named: Option<&str>,
+        text: &str,
+        by: &str,
+    ) -> Result<Reception, Error> {
         let (replay, run) = (self.replayer(), self.id.clone());
         self.journal.update(|history| {
             if let Some(id) = named.or(history.last_reply.as_deref())

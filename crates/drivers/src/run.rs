@@ -1,31 +1,20 @@
-//! One run: replays its workflow, and settles the effects that need nobody's answer.
+//! One run: its journal, its locks, and the state that a replay gives.
 
 use std::fs::{File, TryLockError};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
 
 use gatewright_source::files::Disk;
 use gatewright_source::{Error, path};
 use gatewright_workflow::journal::{Entry, History};
-use gatewright_workflow::{
-    Addressee, Candidate, Effect, Project, Request, Settled, Spent, Standing, State, Turn,
-    Workflow, replay,
-};
-use serde_json::Value;
+use gatewright_workflow::{Candidate, Effect, Project, State, Turn, replay};
 
+use crate::Definition;
 use crate::journal::Journal;
-use crate::{Builder, Jobs, effects, process};
-
-/// Has a builder answer a request, given the run's inputs.
-pub type Answerer =
-    fn(&Builder<'_>, Project<'_>, &Value, &Request) -> Result<(Value, Spent), Error>;
 
 pub struct Run {
     pub id: String,
     /// The project's top folder.
     pub root: String,
-    pub(crate) workflow: Workflow,
-    pub(crate) jobs: Jobs,
+    pub(crate) definition: Definition,
     pub(crate) journal: Journal,
 }
 
@@ -33,7 +22,8 @@ impl Run {
     pub(crate) fn replayer(
         &self,
     ) -> impl Fn(&History, Option<Candidate<'_>>) -> Result<Turn, Error> + use<> {
-        let (workflow, file, root) = (self.workflow, self.journal.path.clone(), self.root.clone());
+        let (workflow, file, root) =
+            (self.definition.workflow, self.journal.path.clone(), self.root.clone());
         let run = self.id.clone();
         move |history, candidate| {
             replay(workflow, history, Project { files: &Disk, root: &root, run: &run }, candidate)
@@ -105,110 +95,9 @@ impl Run {
         file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
-    pub fn workflow_name(&self) -> &str {
-        &self.journal.history.workflow
-    }
-
     /// Goes on until the run ends or only requests are open.
     pub fn advance(&mut self) -> Result<State, Error> {
-        self.advance_with(None, &mut |_| {})?;
+        self.drive(None, &mut ())?;
         self.state()
-    }
-
-    /// Effects that are open together run together, and each result is recorded as it comes. With a
-    /// builder, so do the requests for agents. Gives the limit that held one back, if any did.
-    pub fn advance_with(
-        &mut self,
-        builder: Option<(&Builder<'_>, Answerer)>,
-        observe: &mut dyn FnMut(&Standing),
-    ) -> Result<Option<Error>, Error> {
-        if self.journal.history.ending.is_some() {
-            return Ok(None);
-        }
-        let _driving = builder.map(|_| self.lock_for_driver()).transpose()?;
-        let _working = self.lock("effects.lock", true)?;
-        let (replay, root, run, jobs) =
-            (self.replayer(), self.root.clone(), self.id.clone(), self.jobs);
-        let (project, inputs) = (
-            Project { files: &Disk, root: &root, run: &run },
-            &self.journal.history.inputs.clone(),
-        );
-        let perform = |effect: Effect| match (&effect, builder) {
-            (Effect::Ask(request), Some((builder, answer))) => {
-                answer(builder, project, inputs, request).map(|(answer, spent)| {
-                    let digest = gatewright_workflow::digest(&answer.to_string());
-                    (
-                        Settled::Answer {
-                            answer,
-                            digest,
-                            by: "command".into(),
-                            findings: Vec::new(),
-                        },
-                        Some(spent),
-                    )
-                })
-            }
-            _ => effects::settle(&root, &effect, |job| jobs(project, inputs, job))
-                .map(|result| (result, None)),
-        };
-        let (sender, receiver) = mpsc::channel();
-        let (mut running, mut failure, mut limit): (Vec<String>, Option<Error>, _) =
-            (Vec::new(), None, None);
-        std::thread::scope(|scope| -> Result<(), Error> {
-            loop {
-                let (open, standing) = self.journal.update(|history| {
-                    replay(history, None).map(|turn| (turn.entries, (turn.open, turn.standing)))
-                })?;
-                observe(&standing);
-                for (id, effect) in open {
-                    if failure.is_some() || running.contains(&id) {
-                        continue;
-                    }
-                    if let Effect::Ask(request) = &effect {
-                        let Some((builder, _)) =
-                            builder.filter(|_| request.addressee == Addressee::Agent)
-                        else {
-                            continue;
-                        };
-                        limit = builder.limit(&run, self.journal.history.spent);
-                        if limit.is_some() {
-                            continue;
-                        }
-                        // Counted first, so that a call which ends in a kill counts too.
-                        self.record(Entry::Spent(Spent { calls: 1, ..Spent::default() }))?;
-                    }
-                    running.push(id.clone());
-                    let (sender, perform) = (sender.clone(), &perform);
-                    scope.spawn(move || {
-                        // With no result at all, the loop would wait for ever.
-                        let settled = catch_unwind(AssertUnwindSafe(|| perform(effect)));
-                        let crash = Error::new(&id, "gatewright itself failed here");
-                        sender.send((id, settled.unwrap_or(Err(crash)))).ok()
-                    });
-                }
-                let Some(first) = running.first().and_then(|_| receiver.recv().ok()) else {
-                    return Ok(());
-                };
-                let mut entries = Vec::new();
-                for (id, settled) in [first].into_iter().chain(receiver.try_iter()) {
-                    running.retain(|other| *other != id);
-                    match settled {
-                        Ok((result, spent)) => entries.extend(
-                            [Entry::Result { id, result }]
-                                .into_iter()
-                                .chain(spent.map(Entry::Spent)),
-                        ),
-                        Err(error) => failure = failure.take().or(Some(error)),
-                    }
-                }
-                self.journal.update(|_| Ok((entries, ())))?;
-            }
-        })?;
-        match failure {
-            Some(_) if process::is_interrupted() => Err(Error::new(&run, "interrupted")
-                .hint(format!("`gatewright next {run}` goes on from here, with any driver"))),
-            Some(error) => Err(error.hint(format!("mend that, then `gatewright next {run}`"))),
-            None => Ok(limit),
-        }
     }
 }

@@ -6,28 +6,20 @@ use std::io::{self, Write};
 use gatewright_source::similarity::closest;
 use gatewright_source::{Error, path};
 use gatewright_workflow::journal::{Entry, Record, VERSION};
-use gatewright_workflow::{Project, Workflow};
 use serde_json::Value;
 
-use crate::Run;
 use crate::journal::{FILE_NAME, Journal};
-
-/// The workflow that has a name.
-pub type Registry = fn(&str) -> Option<Workflow>;
-
-/// Carries out a job, given the run's inputs.
-pub type Jobs = fn(Project<'_>, &Value, &Value) -> Result<Value, Error>;
+use crate::{Registry, Run};
 
 pub struct Runs {
-    jobs: Jobs,
     root: String,
     folder: String,
     registry: Registry,
 }
 
 impl Runs {
-    pub fn new(root: String, registry: Registry, jobs: Jobs) -> Self {
-        Self { folder: path::join(&root, gatewright_workflow::RUNS_FOLDER), root, registry, jobs }
+    pub fn new(root: String, registry: Registry) -> Self {
+        Self { folder: path::join(&root, gatewright_workflow::RUNS_FOLDER), root, registry }
     }
 
     /// By workflow, then oldest first.
@@ -53,11 +45,11 @@ impl Runs {
         }
         let journal = Journal::open(format!("{}/{id}/{FILE_NAME}", self.folder))?;
         let name = &journal.history.workflow;
-        let workflow = (self.registry)(name).ok_or_else(|| {
+        let definition = (self.registry)(name).ok_or_else(|| {
             Error::new(&journal.path, format!("this gatewright has no workflow `{name}`"))
                 .hint("upgrade gatewright")
         })?;
-        Ok(Run { id: id.to_owned(), root: self.root.clone(), workflow, jobs: self.jobs, journal })
+        Ok(Run { id: id.to_owned(), root: self.root.clone(), definition, journal })
     }
 
     /// The newest run of `workflow` with these very inputs.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use gatewright_source::files::{Disk, INPUT_LIMIT, read_text};
 use gatewright_source::{Error, Text};
@@ -10,9 +9,10 @@ use serde::Deserialize;
 
 use crate::Driver;
 use crate::agent::Agent;
-use crate::drive::{Limits, Transport};
+use crate::driver::Transport;
 pub use crate::http::Api;
 use crate::http::Endpoint;
+use crate::pace::Choices;
 use crate::presets::{self, Preset};
 use crate::secrets::Secrets;
 
@@ -32,6 +32,8 @@ pub struct Settings {
     pub timeout: Option<u64>,
     pub max_calls: Option<u64>,
     pub max_time: Option<u64>,
+    #[serde(default)]
+    pub wait: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -77,6 +79,7 @@ impl Settings {
             timeout: self.timeout.or(config.timeout),
             max_calls: self.max_calls.or(config.max_calls),
             max_time: self.max_time.or(config.max_time),
+            wait: self.wait || config.wait,
             ..self
         };
         if limits.drivers() > 0 {
@@ -115,7 +118,7 @@ impl Settings {
             (Some(line), ..) => ("the agent command".into(), Transport::Agent(Agent::Line(line))),
             (_, Some(name), _) => {
                 let preset = find_preset(&name, own_presets)?;
-                (name, Transport::Agent(Agent::Preset(preset)))
+                (name, Transport::Agent(Agent::Preset(preset.into())))
             }
             (.., Some(url)) => {
                 let model =
@@ -125,15 +128,13 @@ impl Settings {
             }
             _ => return Ok(None),
         };
-        // Clocks overflow on far larger values.
-        let seconds = |count: u64| Duration::from_secs(count.min(u32::MAX.into()));
-        let limits = Limits {
-            timeout: seconds(settings.timeout.unwrap_or(600)),
-            calls: settings.max_calls.unwrap_or(40),
-            time: seconds(settings.max_time.unwrap_or(3600)),
-            chosen: [settings.timeout, settings.max_calls, settings.max_time],
+        let choices = Choices {
+            timeout: settings.timeout,
+            calls: settings.max_calls,
+            time: settings.max_time,
+            wait: settings.wait,
         };
-        Ok(Some(Driver { name, transport, limits, secrets }))
+        Ok(Some(Driver { name, transport, choices, secrets }))
     }
 }
 

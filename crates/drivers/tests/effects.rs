@@ -1,7 +1,7 @@
 //! Several open effects, commands and git, through a workflow made for the purpose.
 #![cfg(unix)]
 
-use gatewright_drivers::{Reception, Runs};
+use gatewright_drivers::{Definition, Reception, Runs};
 use gatewright_workflow::{Command, Flow, Prompt, Standing, Status, Steps};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -47,11 +47,8 @@ fn workflow(steps: &mut Steps<'_>) -> Flow<Standing> {
 #[test]
 fn effects_run_together_and_once_and_requests_are_answered_in_any_order() {
     let folder = tempfile::tempdir().unwrap();
-    let runs = Runs::new(
-        folder.path().to_str().unwrap().into(),
-        |_| Some(workflow),
-        |_, _, job| Ok(job.clone()),
-    );
+    let runs =
+        Runs::new(folder.path().to_str().unwrap().into(), |_| Some(Definition::asking(workflow)));
     let mut run = runs.start("trial", serde_json::Value::Null).unwrap();
     assert_eq!(run.advance().unwrap().requests.len(), 2);
     let refusal = run.submit(None, r#"{"word": "one"}"#, "test").unwrap_err();

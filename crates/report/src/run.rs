@@ -39,10 +39,8 @@ fn condition(state: &State) -> String {
     paint(YELLOW, outcome.map_or(waiting.into(), |outcome| format!("{outcome}, {waiting}")))
 }
 
-fn spending(Spent { calls, seconds, input_tokens, output_tokens }: Spent) -> String {
-    let tokens =
-        (input_tokens > 0).then(|| format!(", {input_tokens} tokens in, {output_tokens} out"));
-    format!("{}, {seconds:.1} s{}", count(calls as usize, "call"), tokens.unwrap_or_default())
+pub(crate) fn spending(spent: Spent) -> String {
+    format!("{}, {spent}", count(spent.calls as usize, "call"))
 }
 
 pub fn text(state: &State, detail: Detail<'_>) -> String {

@@ -91,6 +91,9 @@ pub(crate) fn text(tasks: &[TaskReport]) -> String {
                 .filter(|_| matches!(task.status, Status::Done | Status::Failed))
                 .map(|folder| format!("its worktree is kept: {folder}")),
         );
+        notes.extend(
+            (task.spent.calls > 0).then(|| format!("spent: {}", crate::run::spending(task.spent))),
+        );
         out += &format!("{row}\n");
         out.extend(notes.iter().map(|note| format!("    {}\n", terminal(note))));
     }

@@ -1,8 +1,8 @@
 //! Answers a task's request by starting the agent command in its worktree.
 
-use gatewright_drivers::{Builder, Order};
+use gatewright_drivers::{Builder, Built, Checks, Order};
 use gatewright_source::Error;
-use gatewright_workflow::{Project, Request, Spent, answer};
+use gatewright_workflow::{Project, Request, answer};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -32,11 +32,11 @@ pub enum Claim {
 }
 
 pub fn answer(
-    builder: &Builder<'_>,
+    builder: &mut Builder<'_>,
     project: Project<'_>,
     inputs: &Value,
     request: &Request,
-) -> Result<(Value, Spent), Error> {
+) -> Result<Built, Error> {
     let field = |key: &str| request.context.get(key).and_then(Value::as_str).unwrap_or("");
     let assignment = Assignment::deserialize(inputs)
         .map_err(|error| Error::new(project.run_folder(), error.to_string()))?;
@@ -47,11 +47,13 @@ pub fn answer(
         &task.ok_or_else(|| Error::new(&request.id, "names no task"))?.work.slug,
     )?;
     let (worktree, mut brief) = (site.worktree()?, request.instructions.clone());
+    let mut found = field("commit").to_owned();
     // An agent that was cut short may have left anything, so the next starts where that one did.
     if site.begin("agent", &request.id) {
         let left = worktree.save("Keep the work of an interrupted attempt")?;
         let start = field("commit");
-        if worktree.restart(start, start, &[], "Start the interrupted attempt again")? != left {
+        found = worktree.restart(start, start, &[], "Start the interrupted attempt again")?;
+        if found != left {
             brief += &format!(
                 "\nAn attempt at this was interrupted. `git diff {start} {left}` shows how far it got.\n"
             );
@@ -72,17 +74,23 @@ pub fn answer(
         brief: &brief,
         model: Some(model).filter(|model| !["support", "planning"].contains(model)),
         environment: &environment,
+        checks: Checks {
+            folder: &worktree.folder,
+            test: assignment.commands.test.as_deref(),
+            lint: assignment.commands.lint.as_deref(),
+        },
     };
-    let (finished, spent) = builder.build(&site.post, &order)?;
+    let finished = builder.build(&site.post, &order)?;
     site.post.log(&format!("the agent {}", ending(&finished)));
     let said = finished
         .stdout
         .lines()
         .rfind(|line| line.contains("blocked"))
         .and_then(|line| answer::extract(line).ok());
+    let is_unchanged = || worktree.save("Keep what the agent left").map(|left| left == found);
     let answer = match (finished.code, said.filter(|said| said["status"] == "blocked")) {
         // The shell's codes for a command that it cannot find or start. No attempt would do better.
-        (Some(126 | 127), _) if worktree.save("Keep what the agent left")? == field("commit") => {
+        (Some(126 | 127), _) if is_unchanged()? => {
             let cause = format!(
                 "cannot be started in the worktree: {}",
                 gatewright_source::text::shorten(&finished.stderr, 200)
@@ -101,10 +109,14 @@ pub fn answer(
                 .map_or_else(|| tail(&finished), str::to_owned),
         },
         (Some(0), _) => Answer { status: Claim::Done, summary: tail(&finished) },
+        // Such as a usage limit or an expired login, which says nothing of the task.
+        _ if is_unchanged()? => {
+            return Ok(Built::Nothing { ending: ending(&finished), said: tail(&finished) });
+        }
         _ => Answer {
             status: Claim::Failed,
             summary: format!("{}\nIt {}.", tail(&finished), ending(&finished)),
         },
     };
-    Ok((json!(answer), spent))
+    Ok(Built::Answer(json!(answer)))
 }

@@ -20,7 +20,17 @@ mod test_files;
 pub mod workflow;
 mod worktree;
 
+use gatewright_drivers::{Definition, Limits};
+
 pub use assignment::{Assignment, Commands, Shared, Task};
 pub use rules::RULES;
 
 pub const NAME: &str = "run";
+
+pub const DEFINITION: Definition = Definition {
+    workflow: workflow::run,
+    jobs: jobs::perform,
+    answerer: Some(agent::answer),
+    // A task is meant to take up to half an hour. Its attempts are counted, which bounds the run.
+    limits: Limits { timeout: 1800, calls: None, time: None },
+};

@@ -25,6 +25,9 @@ pub struct TaskReport {
     /// What sent its earlier attempts back.
     pub earlier_findings: Vec<Finding>,
     pub failure: Option<Failure>,
+    /// What its agent's calls have used, over all attempts.
+    #[serde(default)]
+    pub spent: gatewright_workflow::Spent,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -37,11 +37,25 @@ pub enum Entry {
         id: String,
         value: Value,
     },
-    Spent(Spent),
+    Spent {
+        /// What the run's total grows by.
+        #[serde(flatten)]
+        spent: Spent,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        call: Option<Call>,
+    },
     Ended {
         status: Status,
         standing: Standing,
     },
+}
+
+/// A call that has ended.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Call {
+    pub request: String,
+    /// Its own time, whatever ran beside it.
+    pub seconds: f64,
 }
 
 impl Record {
@@ -90,6 +104,8 @@ pub struct History {
     /// The request that was last answered or decided.
     pub last_reply: Option<String>,
     pub spent: Spent,
+    /// By the id of the request.
+    pub spent_on: BTreeMap<String, Spent>,
     pub ending: Option<(Status, Standing)>,
 }
 
@@ -107,7 +123,13 @@ impl History {
                 self.results.entry(id).or_insert((result, at));
             }
             Entry::Verdict { id, value } => _ = self.verdicts.insert(id, value),
-            Entry::Spent(spent) => self.spent += spent,
+            Entry::Spent { spent, call } => {
+                self.spent += spent;
+                if let Some(Call { request, seconds }) = call {
+                    *self.spent_on.entry(request).or_default() +=
+                        Spent { calls: 1, seconds, ..spent };
+                }
+            }
             Entry::Ended { status, standing } => self.ending = Some((status, standing)),
         }
     }

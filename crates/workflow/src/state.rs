@@ -49,9 +49,13 @@ pub struct Standing {
 #[serde(default)]
 pub struct Spent {
     pub calls: u64,
+    /// For a run, its calls and pauses by the clock, so calls that ran together count once.
     pub seconds: f64,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// In US dollars, of the calls whose agent reported a cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost_usd: Option<f64>,
 }
 
 impl std::ops::AddAssign for Spent {
@@ -60,5 +64,23 @@ impl std::ops::AddAssign for Spent {
         self.seconds = ((self.seconds + more.seconds) * 1000.0).round() / 1000.0;
         self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+        if let Some(cost) = more.cost_usd {
+            self.cost_usd = Some(((self.cost_usd.unwrap_or(0.0) + cost) * 1e6).round() / 1e6);
+        }
+    }
+}
+
+/// The time, and the tokens and cost where they are known.
+impl std::fmt::Display for Spent {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:.1} s", self.seconds)?;
+        if self.input_tokens > 0 || self.output_tokens > 0 {
+            write!(out, ", {} tokens in, {} out", self.input_tokens, self.output_tokens)?;
+        }
+        match self.cost_usd {
+            Some(cost) if cost > 0.0 && cost < 0.01 => write!(out, ", ${cost:.4}"),
+            Some(cost) => write!(out, ", ${cost:.2}"),
+            None => Ok(()),
+        }
     }
 }

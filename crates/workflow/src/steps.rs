@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 
 use crate::journal::{Entry, History};
 use crate::{
-    Command, Decision, Effect, Finished, Objection, Replacement, Settled, Snapshot, Standing,
-    Status, Write,
+    Command, Decision, Effect, Finished, Objection, Replacement, Settled, Snapshot, Spent,
+    Standing, Status, Write,
 };
 
 pub type Workflow = fn(&mut Steps<'_>) -> Flow<Standing>;
@@ -274,6 +274,16 @@ impl<'a> Steps<'a> {
     /// Whether the next use of `step` is on record, so that a scheduler need not choose it again.
     pub fn has_begun(&self, step: &str) -> bool {
         self.history.intents.contains_key(&id_of(step, self.uses.get(step).unwrap_or(&0) + 1))
+    }
+
+    /// What drivers have used on all the requests of `step`, open ones too.
+    pub fn spent_on(&self, step: &str) -> Spent {
+        let ids = (1..).map(|uses| id_of(step, uses));
+        let mut sum = Spent::default();
+        for id in ids.take_while(|id| self.history.intents.contains_key(id)) {
+            sum += self.history.spent_on.get(&id).copied().unwrap_or_default();
+        }
+        sum
     }
 
     fn program(&mut self, step: &str, effect: Effect) -> Flow<&'a Finished> {

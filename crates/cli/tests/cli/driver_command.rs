@@ -111,11 +111,15 @@ fn each_preset_reads_its_agents_output() {
     let answer = answer("purpose");
     let event =
         |kind: &str, said: &str| json!({"type": kind, "part": {"text": said}}).to_string() + "\n";
+    let item = |kind: &str, said: &str| {
+        json!({"type": "item.completed", "item": {"type": kind, "text": said}}).to_string() + "\n"
+    };
+    let long = json!({"long": "x".repeat(2_000)}).to_string();
     let cases = [
         ("claude", "--json-schema {\"type\"", json!({"is_error": false, "result": "Done", "structured_output": answer, "usage": {"input_tokens": 7, "output_tokens": 9}}).to_string()),
-        ("codex", "exec --ephemeral", answer.to_string()),
+        ("codex", "exec --ephemeral", item("agent_message", &long) + &item("agent_message", &answer.to_string()) + &item("reasoning", &long)),
         ("gemini", "--output-format json", json!({"response": format!("```json\n{answer}\n```")}).to_string()),
-        ("opencode", "run --standalone", event("reasoning", &format!("{{\"long\": \"{}\"}}", "x".repeat(2_000))) + &event("text", &answer.to_string())),
+        ("opencode", "run --standalone", event("reasoning", &long) + &event("text", &answer.to_string())),
     ];
     for (name, flags, output) in cases {
         let sandbox = started();
@@ -149,10 +153,8 @@ fn each_preset_reads_its_agents_output() {
             sandbox.read("prompt").contains("phase 1 of 4")
                 && sandbox.read("prompt").contains("Loans are free")
         );
-        if name != "codex" {
-            sandbox.write("output", r#"{"is_error": true, "result": "Not logged in", "error": {"message": "Not logged in"}}"#);
-            run(2).expect(2, &["reported a failure: Not logged in"]);
-        }
+        sandbox.write("output", r#"{"is_error": true, "result": "Not logged in", "error": {"message": "Not logged in"}}"#);
+        run(2).expect(2, &["reported a failure: Not logged in"]);
     }
     Run::of(started().command(&format!("next {RUN} --agent codex")).env("PATH", "/nowhere"), "")
         .expect(2, &["codex: cannot be started"]);

@@ -19,11 +19,16 @@ struct Server {
 }
 
 fn serve(replies: Vec<Reply>) -> Server {
+    serve_together(1, replies)
+}
+
+/// Replies only once `count` requests are in.
+fn serve_together(count: usize, replies: Vec<Reply>) -> Server {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let server = Server { port: listener.local_addr().unwrap().port(), seen: Arc::default() };
     let seen = server.seen.clone();
     std::thread::spawn(move || {
-        let mut unanswered = Vec::new();
+        let (mut unanswered, mut held) = (Vec::new(), Vec::new());
         for (stream, (status, body)) in listener.incoming().zip(replies) {
             let mut stream = BufReader::new(stream.unwrap());
             let lines =
@@ -34,16 +39,21 @@ fn serve(replies: Vec<Reply>) -> Server {
             let mut request = vec![0; length.parse().unwrap()];
             stream.read_exact(&mut request).unwrap();
             seen.lock().unwrap().push((head, serde_json::from_slice(&request).unwrap()));
-            let body = body.to_string();
-            match status {
-                "" => unanswered.push(stream),
-                // The client hangs up on a reply that is too long.
-                _ => {
-                    _ = write!(
-                        stream.get_mut(),
-                        "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
-                        body.len()
-                    )
+            held.push((stream, status, body.to_string()));
+            if held.len() < count {
+                continue;
+            }
+            for (mut stream, status, body) in held.drain(..) {
+                match status {
+                    "" => unanswered.push(stream),
+                    // The client hangs up on a reply that is too long.
+                    _ => {
+                        _ = write!(
+                            stream.get_mut(),
+                            "HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+                            body.len()
+                        )
+                    }
                 }
             }
         }
@@ -207,6 +217,47 @@ fn what_will_not_pass_stops_at_once_and_the_run_goes_on() {
     let echo = edited(answer("purpose"), &format!("/provisional_scope = [\"{key}\"]"));
     next(&sandbox, &serve(vec![openai(echo.to_string(), "stop")]), "--max-calls 15")
         .expect(3, &["purpose: accepted"]);
+}
+
+#[test]
+fn calls_that_run_together_each_adapt_to_the_server() {
+    let found = || openai(r#"{"findings": []}"#, "stop");
+    for (first, key, limit) in [
+        (error("400 Bad", "unknown field max_completion_tokens"), "max_tokens", 16_000),
+        (openai("{", "length"), "max_completion_tokens", 32_000),
+    ] {
+        let server = serve_together(2, vec![first.clone(), first, found(), found()]);
+        let flags =
+            format!("--endpoint http://127.0.0.1:{} --model small --timeout 30", server.port);
+        crate::refine_fixture::project("")
+            .run(&format!("refine skills/demo {flags}"))
+            .expect(0, &["4 calls"]);
+        assert!(server.seen.lock().unwrap()[2..].iter().all(|(_, body)| body[key] == limit));
+    }
+}
+
+#[test]
+fn waiting_outlasts_a_pause_that_is_longer_than_the_timeout() {
+    let busy = || serve(vec![error("429 Too Many\r\nretry-after: 3", "later"), sound()]);
+    next(&started(), &busy(), "--timeout 2").expect(2, &["asks for a wait of 3 s", "--wait"]);
+    next(&started(), &busy(), "--timeout 2 --wait --max-calls 2").expect(3, &["purpose: accepted"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_ends_a_pause() {
+    use std::process::{Command, Stdio};
+    let sandbox = started();
+    let server = serve(vec![error("429 Too Many\r\nretry-after: 3000", "later"), sound()]);
+    let line =
+        format!("next {RUN} --wait --model small --endpoint http://127.0.0.1:{}", server.port);
+    let mut child = sandbox.command(&line).stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(notes.any(|line| line.unwrap().contains("trying again in 3000.0 s")));
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    crate::run_fixture::wait_until(|| child.try_wait().unwrap().is_some());
+    assert!(!child.wait().unwrap().success());
+    next(&sandbox, &server, "--max-calls 2").expect(3, &["purpose: accepted"]);
 }
 
 #[test]

@@ -9,6 +9,10 @@ mod discovery;
 #[cfg(unix)]
 mod driver_command;
 mod driver_http;
+#[cfg(unix)]
+mod driver_loop;
+#[cfg(unix)]
+mod driver_presets;
 mod false_alarms;
 mod fixes;
 mod formats;

@@ -11,9 +11,11 @@ pub enum Api {
     Anthropic,
 }
 
+#[derive(Clone)]
 pub(super) struct Options {
     pub model: String,
     pub max_tokens: u64,
+    pub may_raise_limit: bool,
     pub sends_schema: bool,
     pub uses_old_limit_name: bool,
 }

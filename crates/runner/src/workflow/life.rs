@@ -313,6 +313,7 @@ impl<'a> Life<'a> {
             self.report.model.clone_from(model);
         }
         self.report.attempts += 1;
+        self.report.spent = steps.spent_on(&format!("task-{}", self.task.work.slug));
         self.report.earlier_findings.extend(refused.iter().cloned());
         self.set(Status::Running, "with an agent");
         let (report, worktree) = (&self.report, steps.project.absolute(&places.worktree));

@@ -1,0 +1,38 @@
+//! All that differs between workflows when one is driven.
+
+use gatewright_source::Error;
+use gatewright_workflow::{Project, Request, Workflow};
+use serde_json::Value;
+
+use crate::{Builder, Built, Limits};
+
+/// The workflow that has a name.
+pub type Registry = fn(&str) -> Option<Definition>;
+
+/// Carries out a job, given the run's inputs.
+pub type Jobs = fn(Project<'_>, &Value, &Value) -> Result<Value, Error>;
+
+/// Has a builder answer a request, given the run's inputs.
+pub type Answerer = fn(&mut Builder<'_>, Project<'_>, &Value, &Request) -> Result<Built, Error>;
+
+#[derive(Clone, Copy)]
+pub struct Definition {
+    pub workflow: Workflow,
+    pub jobs: Jobs,
+    /// For requests that are answered by editing files. Without it, the driver's words are the answer.
+    pub answerer: Option<Answerer>,
+    /// Where the user has set none.
+    pub limits: Limits,
+}
+
+impl Definition {
+    /// A workflow that has no jobs, and wants its answers in words.
+    pub fn asking(workflow: Workflow) -> Self {
+        Self {
+            workflow,
+            jobs: |project, _, _| Err(Error::new(project.run, "this workflow has no jobs")),
+            answerer: None,
+            limits: Limits { timeout: 600, calls: Some(40), time: Some(3600) },
+        }
+    }
+}

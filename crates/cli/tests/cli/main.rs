@@ -44,6 +44,8 @@ mod references;
 mod refine_fixture;
 mod refine_gates;
 mod refine_writes;
+#[cfg(unix)]
+mod release;
 mod repeats;
 mod rule_examples;
 #[cfg(unix)]

@@ -148,7 +148,7 @@ fn a_damaged_or_newer_journal_is_named_with_its_line() {
 
 #[test]
 fn a_journal_of_version_1_opens_finished_or_waiting() {
-    let journal = include_str!("../data/journal-v1.jsonl");
+    let journal = include_str!("../data/release-1/journal-v1.jsonl");
     Sandbox::with_file(JOURNAL, journal)
         .run(&format!("status {RUN}"))
         .expect(0, &["approved", "tool-library-desk"]);

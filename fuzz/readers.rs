@@ -93,7 +93,7 @@ fn use_plan(files: &dyn Files, file: &str) {
         plan.import(str::to_owned);
         plan.work();
         plan.schedule().ok();
-        plan.task_ids().take(3).for_each(|id| _ = plan.brief(id, str::to_owned));
+        plan.task_ids().take(3).for_each(|id| _ = plan.brief(id, &[], str::to_owned));
     }
 }
 

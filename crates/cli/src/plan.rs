@@ -69,7 +69,7 @@ pub enum Command {
 pub struct Named {
     /// The plan's file, or a folder that holds one plan
     pub plan: String,
-    /// The Task Master tag [default: master]
+    /// The Task Master tag [default: the current one]
     #[arg(long)]
     pub tag: Option<String>,
 }

@@ -1,6 +1,6 @@
 //! Opens the one plan that a `plan` command is about.
 
-use gatewright_plan::brief::{Brief, Excerpt};
+use gatewright_plan::brief::{Brief, Document, Excerpt};
 use gatewright_plan::{Inputs, Plan, Plans};
 use gatewright_preflight::artifact::{Acceptance, Kind as Artifact};
 use gatewright_source::files::{INPUT_LIMIT, Kind, read_text};
@@ -61,7 +61,7 @@ pub(crate) fn load_named<'a>(
     Plans::load(tree, walk, Some(&inputs), project.named().find_map(own_file).as_deref())
 }
 
-/// The plan at `typed`. With several Task Master tags and no `tag`, that is `master`.
+/// The plan at `typed`. With several Task Master tags and no `tag`, that is the current one.
 pub fn open(
     environment: Environment<'_>,
     typed: &str,
@@ -96,7 +96,10 @@ pub fn open(
         }
     };
     let tags: Vec<&str> = plans.iter().filter_map(|plan| plan.tag.as_deref()).collect();
-    let wanted = tag.or((tags.len() > 1).then_some("master"));
+    let current = (tag.is_none() && tags.len() > 1)
+        .then(|| current_tag(environment, &plans[0].source.path))
+        .transpose()?;
+    let wanted = tag.or(current.as_deref());
     let Some(index) = wanted.map_or(Some(0), |wanted| tags.iter().position(|tag| *tag == wanted))
     else {
         let hint = if tags.is_empty() {
@@ -104,7 +107,9 @@ pub fn open(
         } else {
             format!("choose one with --tag: {}", tags.join(", "))
         };
-        return Err(Error::new(file, format!("has no tag `{}`", wanted.unwrap_or(""))).hint(hint));
+        let why = if current.is_some() { ", which is Task Master's current one" } else { "" };
+        let cause = format!("has no tag `{}`{why}", wanted.unwrap_or(""));
+        return Err(Error::new(file, cause).hint(hint));
     };
     let plan = plans.swap_remove(index);
     match plan.unusable() {
@@ -114,9 +119,38 @@ pub fn open(
     }
 }
 
-/// Briefs, with the text of the preflight's criteria that a task cites.
+/// The tag that Task Master works in: the one last switched to, or its configured default.
+fn current_tag(environment: Environment<'_>, plan_file: &str) -> Result<String, Error> {
+    let folder = path::parent(plan_file);
+    let (root, _) = project::surroundings(environment, folder);
+    let exists = |way: &String| environment.files.real(way).is_ok();
+    let home = path::ancestors_within(folder, &root)
+        .map(|above| path::join(above, ".taskmaster"))
+        .find(exists);
+    for (name, pointer) in [("state.json", "/currentTag"), ("config.json", "/global/defaultTag")] {
+        let Some(file) = home.as_ref().map(|home| path::join(home, name)).filter(exists) else {
+            continue;
+        };
+        let unreadable = |cause: String| {
+            Error::new(environment.show(&file), format!("the current tag cannot be read: {cause}"))
+                .hint("mend the file, or choose a tag with --tag")
+        };
+        let text = read_text(environment.files, &file, INPUT_LIMIT)
+            .map_err(|error| unreadable(error.cause))?;
+        let settings: serde_json::Value =
+            serde_json::from_str(text.as_str()).map_err(|error| unreadable(error.to_string()))?;
+        let tag = settings.pointer(pointer).and_then(|tag| tag.as_str());
+        if let Some(tag) = tag.filter(|tag| !tag.is_empty()) {
+            return Ok(tag.to_owned());
+        }
+    }
+    Ok("master".into())
+}
+
+/// Briefs, with the plan's documents and the text of the preflight's criteria that a task cites.
 pub struct Briefer<'p> {
     plan: &'p Plan,
+    documents: Vec<Document>,
     acceptance: Option<(String, Text, Acceptance)>,
 }
 
@@ -128,11 +162,13 @@ impl<'p> Briefer<'p> {
             let acceptance = serde_json::from_str(text.as_str()).ok()?;
             Some((file, text, acceptance))
         };
-        Self { plan, acceptance: preflight_of(environment, plan).and_then(read) }
+        let (root, _) = project::surroundings(environment, path::parent(&plan.source.path));
+        let documents = plan.documents(&Tree::new(environment.files, root));
+        Self { plan, documents, acceptance: preflight_of(environment, plan).and_then(read) }
     }
 
     pub fn brief(&self, id: &str, show: impl Fn(&str) -> String) -> Option<Brief> {
-        let mut brief = self.plan.brief(id, &show)?;
+        let mut brief = self.plan.brief(id, &self.documents, &show)?;
         let Some((file, text, acceptance)) = &self.acceptance else { return Some(brief) };
         for criterion in &acceptance.acceptance_criteria {
             let id = &criterion.acceptance_id;

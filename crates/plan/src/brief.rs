@@ -1,19 +1,33 @@
 //! All that an agent needs to do one task, and nothing of the others.
 
+mod documents;
+mod setting;
+
 use gatewright_source::Span;
 use gatewright_source::data::Node;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::documents::Document;
+pub use self::setting::Parent;
 use crate::file;
 use crate::load::Source;
-use crate::model::Plan;
+use crate::model::{Format, Plan};
 
 const MOST_ENTITIES: usize = 200;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Brief {
     pub task: file::Task,
+    /// The plan's file.
+    pub plan: String,
+    pub format: Format,
+    /// The Task Master tag.
+    pub tag: Option<String>,
+    /// The headings and tasks that it stands under, outermost first.
+    pub parents: Vec<Parent>,
+    /// The design, proposal and other documents that another tool keeps with its plan.
+    pub documents: Vec<Document>,
     /// The tasks that it is part of, builds on, or is made of.
     pub related_tasks: Vec<RelatedTask>,
     /// The contract's entities that it must create.
@@ -22,7 +36,7 @@ pub struct Brief {
     pub relationships: Vec<serde_json::Value>,
     /// The entities of the tasks that it builds on.
     pub available: Vec<serde_json::Value>,
-    /// The text of each spec section and defect that it cites.
+    /// The text of each spec section, story and defect that it cites.
     pub sections: Vec<Excerpt>,
     /// References whose text could not be found.
     pub unresolved: Vec<String>,
@@ -55,7 +69,13 @@ impl Plan {
         self.own().iter().map(|task| task.id.text.as_str())
     }
 
-    pub fn brief(&self, id: &str, show: impl Fn(&str) -> String) -> Option<Brief> {
+    /// `documents` is what [`Self::documents`] gave, which is the same for every task.
+    pub fn brief(
+        &self,
+        id: &str,
+        documents: &[Document],
+        show: impl Fn(&str) -> String,
+    ) -> Option<Brief> {
         let index = self
             .task_ids()
             .position(|own| own == id)
@@ -85,6 +105,14 @@ impl Plan {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut brief = Brief {
             task: self.imported_task(index),
+            plan: show(&self.source.path),
+            format: self.format,
+            tag: self.tag.clone(),
+            parents: self.parents(index),
+            documents: documents
+                .iter()
+                .map(|document| Document { path: show(&document.path), ..document.clone() })
+                .collect(),
             related_tasks: task
                 .parent
                 .map(|parent| related("part of", parent))
@@ -103,9 +131,13 @@ impl Plan {
                 .cloned()
                 .collect(),
         };
-        let mut cited: Vec<(&Source, Span)> = Vec::new();
-        let inherited = task.parent.into_iter().flat_map(|parent| &self.tasks[parent].references);
-        for reference in task.references.iter().chain(inherited) {
+        let mut cited: Vec<(&Source, Span)> = self.stories(index);
+        for reference in self.lineage(index).flat_map(|task| &self.tasks[task].references) {
+            if let Some(spec) = self.spec_of(reference).filter(|_| self.format == Format::Kiro) {
+                let lead =
+                    spec.cited_by(reference).first().and_then(|&at| setting::lead_of(spec, at));
+                cited.extend(lead.map(|lead| (&*spec.source, lead)));
+            }
             let defect = self.defect_of(reference);
             let in_spec = self.spec_of(reference).and_then(|spec| {
                 let requirement = || {
@@ -140,6 +172,17 @@ impl Plan {
             (&source.path, span.start(), std::cmp::Reverse(span.end()))
         });
         cited.dedup_by(|inner, outer| inner.0.path == outer.0.path && outer.1.covers(inner.1));
+        // Neighbouring criteria read better as one passage.
+        cited.dedup_by(|next, first| {
+            let gap = first.0.text.as_str().get(first.1.end()..next.1.start());
+            let joins = self.is_imported()
+                && next.0.path == first.0.path
+                && gap.is_some_and(|gap| gap.trim().is_empty());
+            if joins {
+                first.1 = first.1.join(next.1);
+            }
+            joins
+        });
         for (source, span) in cited {
             let defect = self.defects.iter().find(|defect| defect.source.path == source.path);
             brief.sections.push(Excerpt {

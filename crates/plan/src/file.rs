@@ -199,6 +199,10 @@ impl Plan {
                 self.tasks.iter().any(|task| task.is_unnamed),
             ),
             (
+                "a status such as `blocked` or `review` becomes `pending`",
+                self.tasks.iter().any(|task| task.is_open() && task.paused_as.is_some()),
+            ),
+            (
                 "a task that is in no wave has no order",
                 self.tasks.iter().any(|task| task.is_unscheduled && task.parent.is_none()),
             ),

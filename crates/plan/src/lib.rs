@@ -21,6 +21,7 @@ pub mod related;
 mod rules;
 pub mod schedule;
 mod spec;
+pub mod tick;
 pub mod trace;
 pub mod verify;
 mod words;

@@ -29,6 +29,21 @@ pub struct Source {
 }
 
 impl Source {
+    pub(crate) fn parse(file: &str, bytes: Vec<u8>, is_cut_short: bool) -> Self {
+        let mut text = Text::decode(bytes);
+        let is_parsed = !path::has_extension(file, &["json"]) && !is_cut_short;
+        // Pasted text has no-break spaces. Lines and columns stay as they are.
+        if path::is_markdown(file) && text.flaw.is_none() && text.as_str().contains('\u{a0}') {
+            text = Text::decode(text.as_str().replace('\u{a0}', " ").into_bytes());
+        }
+        let markdown = if is_parsed {
+            Markdown::parse(text.as_str(), Envelope::find(text.as_str()).body_start())
+        } else {
+            Markdown::default()
+        };
+        Self { path: file.into(), text, markdown, is_cut_short }
+    }
+
     pub(crate) fn is_markdown(&self) -> bool {
         path::is_markdown(&self.path)
     }
@@ -202,18 +217,7 @@ impl Loader<'_> {
             .files
             .read(file, INPUT_LIMIT)
             .map_err(|error| Skipped::unreadable(file, &error))?;
-        let (mut text, is_cut_short) = (Text::decode(content.bytes), content.size > INPUT_LIMIT);
-        let is_parsed = !path::has_extension(file, &["json"]) && !is_cut_short;
-        // Pasted text has no-break spaces. Lines and columns stay, and no fix rewrites Markdown.
-        if path::is_markdown(file) && text.flaw.is_none() && text.as_str().contains('\u{a0}') {
-            text = Text::decode(text.as_str().replace('\u{a0}', " ").into_bytes());
-        }
-        let markdown = if is_parsed {
-            Markdown::parse(text.as_str(), Envelope::find(text.as_str()).body_start())
-        } else {
-            Markdown::default()
-        };
-        Ok(Arc::new(Source { path: file.into(), text, markdown, is_cut_short }))
+        Ok(Arc::new(Source::parse(file, content.bytes, content.size > INPUT_LIMIT)))
     }
 
     /// Takes a file into the run, unless it is past a limit or is not text.

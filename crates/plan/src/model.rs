@@ -98,6 +98,10 @@ pub(crate) struct Task {
     pub rationale: Word,
     pub assumptions: Vec<String>,
     pub status: Status,
+    /// Its Task Master status, if that is one in which it is neither started nor over.
+    pub paused_as: Option<String>,
+    /// The text to replace, and its replacement, to mark it done.
+    pub done_mark: Option<(Span, &'static str)>,
     pub is_optional: bool,
     pub parent: Option<usize>,
     /// The plan has waves, and none of them holds this task.
@@ -188,6 +192,11 @@ impl Plan {
 
     pub(crate) fn own(&self) -> &[Task] {
         &self.tasks[..self.own_tasks]
+    }
+
+    /// The task, its parent, and so on outwards.
+    pub(crate) fn lineage(&self, task: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(task), |&task| self.tasks[task].parent)
     }
 
     pub(crate) fn at(&self, span: Span) -> Place {

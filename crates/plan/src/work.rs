@@ -1,5 +1,7 @@
 //! A plan's tasks as work to be scheduled.
 
+mod held;
+
 use serde::{Deserialize, Serialize};
 
 use crate::glob;
@@ -18,8 +20,11 @@ pub struct Work {
     pub waits_for: Vec<usize>,
     /// The most tasks on a way that starts with it.
     pub tail: usize,
-    /// It is ticked or cancelled.
+    /// It is ticked, cancelled or held.
     pub is_closed: bool,
+    /// Why it is not to be built in this run, though it is still to do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held: Option<String>,
     pub is_escalation: bool,
     pub manual_criteria: Vec<String>,
     /// The commands of its `test` criteria.
@@ -33,9 +38,9 @@ impl Plan {
         let mut order: Vec<usize> =
             (0..self.own_tasks).filter(|&task| graph.is_work[task]).collect();
         order.sort_by_key(|&task| (graph.head[task], task));
+        let held = held::reasons(self);
         let is_closed = |task: usize| {
-            std::iter::successors(Some(task), |&task| self.tasks[task].parent)
-                .any(|task| !self.tasks[task].is_open())
+            held[task].is_some() || self.lineage(task).any(|task| !self.tasks[task].is_open())
         };
         let mut position = vec![None; self.tasks.len()];
         order
@@ -71,6 +76,7 @@ impl Plan {
                     .collect(),
                 tail: graph.tail[index],
                 is_closed: is_closed(index),
+                held: held[index].clone(),
                 is_escalation: task.is_escalation(),
                 manual_criteria: criteria("manual")
                     .map(|criterion| criterion.text.text.clone())

@@ -1,6 +1,7 @@
 //! One task's brief, as Markdown for an agent to read.
 
-use gatewright_plan::brief::{Brief, Excerpt};
+use gatewright_plan::Format;
+use gatewright_plan::brief::{Brief, Document, Parent};
 
 use crate::escape::terminal;
 
@@ -19,7 +20,15 @@ pub fn markdown(brief: &Brief) -> String {
             format!("{} (verify by {how})", criterion.criterion)
         }
     };
+    let is_imported = brief.format != Format::Gatewright;
+    let is_quoted =
+        |text: &str| brief.sections.iter().any(|section| section.text.contains(text.trim()));
     let cited = task.spec_references.iter().map(|reference| {
+        if let Some(id) =
+            reference.id.as_ref().filter(|_| is_imported && is_quoted(&reference.requirement))
+        {
+            return id.clone();
+        }
         let parts = [
             reference.id.as_deref().unwrap_or(""),
             &reference.spec,
@@ -28,7 +37,7 @@ pub fn markdown(brief: &Brief) -> String {
         ];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" / ")
     });
-    let lists: [(&str, Vec<String>); 10] = [
+    let lists: [(&str, Vec<String>); 11] = [
         ("Acceptance criteria", task.acceptance_criteria.iter().map(criterion).collect()),
         ("Files", task.files_touched.clone()),
         ("Entities to create", brief.entities.iter().map(ToString::to_string).collect()),
@@ -42,6 +51,9 @@ pub fn markdown(brief: &Brief) -> String {
             brief
                 .related_tasks
                 .iter()
+                .filter(|other| {
+                    !brief.parents.iter().any(|parent| parent.id.as_ref() == Some(&other.id))
+                })
                 .map(|other| format!("{} {}: {}", other.relation, other.id, other.title))
                 .collect(),
         ),
@@ -49,6 +61,10 @@ pub fn markdown(brief: &Brief) -> String {
         ("Cross-cutting concerns", brief.cross_cutting_concerns.clone()),
         ("Requirements", cited.collect()),
         ("Cited, but not found", brief.unresolved.clone()),
+        (
+            "Also read, where it bears on the task",
+            brief.documents.iter().filter_map(left_to_read).collect(),
+        ),
     ];
     let mut blocks = vec![
         format!("# Task {}: {}", terminal(&task.id), terminal(&task.title)),
@@ -58,6 +74,11 @@ pub fn markdown(brief: &Brief) -> String {
         (!task.rationale.is_empty())
             .then(|| format!("Why it is a task of its own: {}", printable(&task.rationale))),
     );
+    if is_imported {
+        let tag =
+            brief.tag.as_ref().map(|tag| format!(", under the tag `{tag}`")).unwrap_or_default();
+        blocks.push(printable(&format!("This task is from the plan {}{tag}.", brief.plan)));
+    }
     for (title, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
         let items: Vec<String> = items
             .iter()
@@ -65,7 +86,10 @@ pub fn markdown(brief: &Brief) -> String {
             .collect();
         blocks.push(format!("## {title}\n\n{}", items.join("\n")));
     }
-    blocks.extend(brief.sections.iter().map(excerpt));
+    blocks.extend(brief.parents.iter().map(parent));
+    blocks.extend(brief.sections.iter().map(|it| excerpt(&it.path, it.line, &it.text)));
+    let quoted = brief.documents.iter().filter(|document| !document.text.is_empty());
+    blocks.extend(quoted.map(|document| excerpt(&document.path, 1, &document.text)));
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
 }
@@ -74,15 +98,36 @@ fn printable(text: &str) -> String {
     text.lines().map(terminal).collect::<Vec<_>>().join("\n")
 }
 
+fn left_to_read(document: &Document) -> Option<String> {
+    let path = &document.path;
+    Some(match (&document.unreadable, document.rest_from_line?) {
+        (Some(cause), _) => format!("{path}, which could not be quoted: {cause}"),
+        (None, 1) => path.clone(),
+        (None, line) => format!("{path} from line {line}; its start is quoted below"),
+    })
+}
+
+fn parent(parent: &Parent) -> String {
+    let task = parent.id.as_ref().map(|id| format!("task {id}: ")).unwrap_or_default();
+    let heading = format!("## Part of {}", terminal(&format!("{task}{}", parent.title)));
+    let details = parent.details.strip_prefix(&format!("{}\n", parent.title));
+    let details = Some(details.unwrap_or(&parent.details).to_owned());
+    let criteria = parent.criteria.iter().map(|criterion| format!("To test it: {criterion}"));
+    let parts: Vec<String> = details
+        .into_iter()
+        .filter(|it| !it.is_empty() && *it != parent.title)
+        .chain(criteria)
+        .collect();
+    if parts.is_empty() { heading } else { format!("{heading}\n\n{}", fenced(&parts.join("\n\n"))) }
+}
+
+fn excerpt(path: &str, line: usize, text: &str) -> String {
+    format!("## From {}:{line}\n\n{}", terminal(path), fenced(text))
+}
+
 /// The fence is longer than any in the text, so a spec's own headings stay inside it.
-fn excerpt(excerpt: &Excerpt) -> String {
-    let longest_run =
-        excerpt.text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+fn fenced(text: &str) -> String {
+    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!(
-        "## From {}:{}\n\n{fence}markdown\n{}\n{fence}",
-        terminal(&excerpt.path),
-        excerpt.line,
-        printable(&excerpt.text)
-    )
+    format!("{fence}markdown\n{}\n{fence}", printable(text))
 }

@@ -19,6 +19,7 @@ mod formats;
 mod hosts;
 mod lending;
 mod local_model;
+mod plan_briefs;
 mod plan_commands;
 mod plan_fixture;
 mod plan_formats;

@@ -124,7 +124,12 @@ fn start_item(source: &Source, line: Span, format: Format, has_boxes: bool) -> O
         }
         _ => return None,
     };
-    let mut task = Task { is_optional: star.is_some(), ..Task::default() };
+    let (span, done) = done_mark(written, lead, mark);
+    let mut task = Task {
+        is_optional: star.is_some(),
+        done_mark: Some((span.shifted(line.start()), done)),
+        ..Task::default()
+    };
     let mut rest = &written[lead..];
     let is_struck = rest.starts_with("~~");
     let at = |part: &str| line.end() - part.len();
@@ -182,6 +187,16 @@ fn start_item(source: &Source, line: Span, format: Format, has_boxes: bool) -> O
         sentence,
         is_heading: hashes.is_some(),
     })
+}
+
+/// The inside of the box, which is within the first `lead` bytes, or the end of a heading that has none.
+fn done_mark(written: &str, lead: usize, mark: &str) -> (Span, &'static str) {
+    if let Some(bracket) = written[..lead].find('[') {
+        return (Span::sized(bracket + 1, mark.len()), "x");
+    }
+    let unclosed = written.trim_end().trim_end_matches('#');
+    let title = if unclosed.ends_with([' ', '\t']) { unclosed } else { written };
+    (Span::empty(title.trim_end().len()), " ✅")
 }
 
 /// A task's id gives its parent (`2.1` is under `2`); failing that, its indentation does.

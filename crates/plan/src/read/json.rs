@@ -46,6 +46,10 @@ pub(super) fn status(task: &Node) -> Status {
     }
 }
 
+pub(super) fn done_mark(task: &Node) -> Option<(Span, &'static str)> {
+    task.get("status").map(|status| (status.span, r#""done""#))
+}
+
 pub(super) struct Typed<'f> {
     pub faults: &'f mut Vec<Fault>,
     /// Task Master writes ids as numbers; in our JSON that is a fault.

@@ -108,6 +108,7 @@ fn task(typed: &mut Typed<'_>, node: &Node, index: usize, is_imported: bool) -> 
             .map(|assumption| assumption.text)
             .collect(),
         status: json::status(node),
+        done_mark: json::done_mark(node),
         is_optional: node.get("optional").and_then(Node::text) == Some("true"),
         ..Task::default()
     }

@@ -67,6 +67,11 @@ fn read_tag(mut plan: Plan, tag: &Node) -> Plan {
     plan
 }
 
+/// Task Master starts no task of a status that it does not know, either.
+fn is_pause(status: &str) -> bool {
+    !matches!(status, "pending" | "in-progress" | "done" | "completed" | "cancelled" | "canceled")
+}
+
 fn task(typed: &mut Typed<'_>, node: &Node, index: usize) -> Task {
     let id = node.get("id").and_then(|id| typed.id(id, "`id`"));
     let [title, description, details, strategy] =
@@ -92,6 +97,10 @@ fn task(typed: &mut Typed<'_>, node: &Node, index: usize) -> Task {
         depends_on: typed.ids(node, "dependencies"),
         files,
         status: json::status(node),
+        paused_as: node.filled("status").map(str::to_lowercase).filter(|status| is_pause(status)),
+        done_mark: json::done_mark(node).or_else(|| {
+            Some((Span::empty(node.fields().first()?.node.span.end()), r#", "status": "done""#))
+        }),
         ..Task::default()
     }
 }

@@ -1,0 +1,135 @@
+//! The design, proposal and other documents that another tool keeps with its tasks.
+
+use gatewright_source::files::{INPUT_LIMIT, Kind, read_text};
+use gatewright_source::path;
+use gatewright_source::tree::{Lookup, Tree};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::model::{Format, Plan};
+
+/// Every task's brief repeats these bytes, and a run's journal holds every brief.
+const MOST_QUOTED: usize = 16_000;
+const MOST_DOCUMENTS: usize = 60;
+/// Symlinks can make a loop of folders.
+const DEEPEST: usize = 3;
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Document {
+    pub path: String,
+    /// Its start, or all of it. Empty if it is only named.
+    pub text: String,
+    /// The first line that `text` leaves out. Null if it is quoted whole.
+    pub rest_from_line: Option<usize>,
+    /// Why it could not be read.
+    pub unreadable: Option<String>,
+}
+
+impl Plan {
+    /// What says how to build is quoted, since a worktree lacks the files that are not committed.
+    /// Background is only named. Paths are real.
+    pub fn documents(&self, tree: &Tree<'_>) -> Vec<Document> {
+        let Some(folder) = self.home(tree) else { return Vec::new() };
+        let beside = |names: &[&str]| -> Vec<String> {
+            names.iter().flat_map(|name| files_at(tree, &path::join(&folder, name), 0)).collect()
+        };
+        let above = |name: &str| {
+            path::ancestors_within(&folder, &tree.root)
+                .map(|base| files_at(tree, &path::join(base, name), 0))
+                .find(|files| !files.is_empty())
+                .unwrap_or_default()
+        };
+        let (quoted, named) = match self.format {
+            Format::Gatewright => Default::default(),
+            Format::SpecKit => (
+                beside(&["plan.md"]),
+                vec![
+                    beside(&["spec.md", "data-model.md", "research.md", "quickstart.md"]),
+                    above(".specify/memory/constitution.md"),
+                    beside(&["contracts"]),
+                ],
+            ),
+            Format::Kiro => (
+                beside(&["design.md"]),
+                vec![
+                    beside(&["requirements.md", "bugfix.md", "research.md"]),
+                    above(".kiro/steering"),
+                ],
+            ),
+            Format::OpenSpec => (
+                beside(&["proposal.md", "design.md", "specs"]),
+                vec![above("openspec/project.md"), above("openspec/config.yaml")],
+            ),
+            Format::TaskMaster => {
+                let mut found = [above(".taskmaster/docs"), above("scripts/prd.txt")].concat();
+                found.retain(|file| path::name(file).to_lowercase().contains("prd"));
+                // Nothing records which of several a tag was made from.
+                if found.len() == 1 { (found, Vec::new()) } else { (Vec::new(), vec![found]) }
+            }
+        };
+        let mut room = MOST_QUOTED;
+        let quoted = quoted.into_iter().map(|file| quote(tree, file, &mut room));
+        quoted.chain(named.concat().into_iter().map(only_named)).take(MOST_DOCUMENTS).collect()
+    }
+
+    /// The folder of the tool's own file, which an imported plan names as its `source`.
+    fn home(&self, tree: &Tree<'_>) -> Option<String> {
+        let own = path::parent(&self.source.path);
+        let Some(root) = &self.root else { return Some(own.to_owned()) };
+        let written = root.get("source")?.filled("path")?;
+        let (file, _) = path::ancestors_within(own, &tree.root)
+            .find_map(|base| find(tree, &path::join(base, written)))?;
+        Some(path::parent(&file).to_owned())
+    }
+}
+
+/// In any letter case, and only inside the project, so that a symlink cannot have other files quoted.
+fn find(tree: &Tree<'_>, wanted: &str) -> Option<(String, Kind)> {
+    let found = match tree.lookup(wanted) {
+        Lookup::OtherCase(spelt) => tree.lookup(&spelt),
+        found => found,
+    };
+    match found {
+        Lookup::Found(real, kind) if path::is_within(&real, &tree.root) => Some((real, kind)),
+        _ => None,
+    }
+}
+
+/// That file, or the files below that folder.
+fn files_at(tree: &Tree<'_>, wanted: &str, depth: usize) -> Vec<String> {
+    match find(tree, wanted) {
+        Some((file, Kind::File)) => vec![file],
+        Some((folder, Kind::Folder)) if depth < DEEPEST => {
+            let listing = tree.listing(&folder);
+            let entries = listing.iter().flatten().filter(|entry| !entry.name.starts_with('.'));
+            entries
+                .flat_map(|entry| files_at(tree, &path::join(&folder, &entry.name), depth + 1))
+                .take(MOST_DOCUMENTS)
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn only_named(path: String) -> Document {
+    Document { path, text: String::new(), rest_from_line: Some(1), unreadable: None }
+}
+
+/// As many whole lines as there is `room` for.
+fn quote(tree: &Tree<'_>, file: String, room: &mut usize) -> Document {
+    let text = match read_text(tree.files, &file, INPUT_LIMIT) {
+        Ok(text) => text,
+        Err(error) => return Document { unreadable: Some(error.cause), ..only_named(file) },
+    };
+    let whole = text.as_str();
+    let end = match whole.len() <= *room {
+        true => whole.len(),
+        false => whole[..whole.floor_char_boundary(*room)].rfind('\n').map_or(0, |at| at + 1),
+    };
+    *room -= end;
+    Document {
+        text: whole[..end].trim_end().replace('\r', ""),
+        rest_from_line: (end < whole.len()).then(|| text.line_number(end)),
+        ..only_named(file)
+    }
+}

@@ -82,7 +82,7 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         format: PageFormat,
     },
-    /// Write a gatewright.toml in this folder
+    /// Write a gatewright.toml in this folder, with the commands that its manifests suggest
     Init {
         /// Also install the skills that teach this coding agent to drive the workflows
         #[arg(long, value_delimiter = ',', value_parser = gatewright_engine::hosts::HOSTS.map(|(name, _)| name))]

@@ -214,9 +214,19 @@ pub fn export(environment: Environment<'_>, named: &Named) -> Result<Exit, Error
     let Some(plan) = open_if_fit(environment, named, None)? else {
         return Ok(Exit::GateFailed);
     };
-    let (file, tasks) =
-        (path::relative(&plan.source.path, &environment.project_root()), plan.work());
+    let (root, folder) =
+        (environment.project_root(), gatewright_engine::config::folder(environment));
+    let repository = export::Repository {
+        folder: path::below(&folder, &root).unwrap_or("").to_owned(),
+        has_lfs: export::has_lfs(&root).unwrap_or_else(|error| {
+            console::note(&format!("warning: the jobs fetch no Git LFS files, since {error}"));
+            false
+        }),
+        has_submodules: export::has_submodules(&root),
+    };
+    let (file, tasks) = (path::relative(&plan.source.path, &folder), plan.work());
     let workflow = export::github_actions(
+        &repository,
         &file,
         plan.tag.as_deref(),
         &tasks,
@@ -231,6 +241,12 @@ pub fn export(environment: Environment<'_>, named: &Named) -> Result<Exit, Error
     {
         console::note(&format!(
             "note: task {} needs a person, so its job will stop; run that job's command yourself, then rerun the workflow's failed jobs",
+            task.id
+        ));
+    }
+    for task in tasks.iter().filter(|task| !task.is_closed && export::may_change_a_workflow(task)) {
+        console::note(&format!(
+            "warning: task {} may change a file under .github/workflows/, which a job's token cannot push; if its job fails, run that job's command yourself, then rerun the workflow's failed jobs",
             task.id
         ));
     }

@@ -7,6 +7,7 @@ mod check;
 mod code;
 mod console;
 mod driver;
+mod init;
 mod input;
 mod lsp;
 mod mcp;
@@ -74,7 +75,7 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Explain { rule, format } => reference::explain(&rule, format),
         Command::Schema { name } => reference::schema(name),
         Command::Completions { shell } => reference::completions(shell),
-        Command::Init { host } => init(environment, &host),
+        Command::Init { host } => init::run(environment, &host),
         Command::Preflight(arguments) => preflight::run(environment, arguments),
         Command::Profile(arguments) => profile::run(environment, arguments),
         Command::Refine(arguments) => {
@@ -91,22 +92,4 @@ fn run(command: Command) -> Result<Exit, Error> {
         Command::Verify(arguments) => code::verify(environment, arguments),
         Command::Workflow(command) => workflow::run(environment, command),
     }
-}
-
-fn init(environment: Environment<'_>, hosts: &[String]) -> Result<Exit, Error> {
-    use gatewright_engine::{config, hosts};
-    if hosts.is_empty() || !config::exists(environment) {
-        config::init(environment)?;
-        console::print(&format!("Wrote {}.\n", config::FILE_NAME))?;
-    }
-    for host in hosts {
-        for (file, is_new) in hosts::install(environment, host)? {
-            console::print(&if is_new {
-                format!("Wrote {file}.\n")
-            } else {
-                format!("{file} is up to date.\n")
-            })?;
-        }
-    }
-    Ok(Exit::Passed)
 }

@@ -1,5 +1,6 @@
 //! `gatewright.toml`, or Renma's config where there is none.
 
+mod commands;
 mod renma;
 
 use gatewright_findings::{Severity, selection};
@@ -12,6 +13,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use self::commands::Proposal;
 use crate::{Environment, RULES};
 
 pub const FILE_NAME: &str = "gatewright.toml";
@@ -303,7 +305,10 @@ fn explain(place: String, message: &str) -> Error {
 }
 
 /// Writes a config in the working folder. Since ours hides Renma's, its settings are carried over.
-pub fn init(environment: Environment<'_>) -> Result<(), Error> {
+pub fn init(
+    environment: Environment<'_>,
+    is_installed: &dyn Fn(&str) -> bool,
+) -> Result<Proposal, Error> {
     let folder = environment.working_folder;
     let content = match files_in(environment.files, folder).first() {
         None => include_str!("config/starter.toml").to_owned(),
@@ -323,13 +328,19 @@ pub fn init(environment: Environment<'_>) -> Result<(), Error> {
             )
         }
     };
-    let change =
-        Change { path: path::join(folder, FILE_NAME), before: None, after: content.into_bytes() };
-    write_all(folder, &[change]).map_err(|error| environment.show_error(error))
+    let proposal = Proposal::new(environment, is_installed);
+    let after = (content + &proposal.to_toml()).into_bytes();
+    let change = Change { path: path::join(folder, FILE_NAME), before: None, after };
+    write_all(folder, &[change]).map_err(|error| environment.show_error(error))?;
+    Ok(proposal)
+}
+
+/// The folder whose config applies in the working folder, or the project's top if there is none.
+pub fn folder(environment: Environment<'_>) -> String {
+    crate::project::surroundings(environment, environment.working_folder).1
 }
 
 /// Whether some config applies in the working folder.
 pub fn exists(environment: Environment<'_>) -> bool {
-    let (_, folder) = crate::project::surroundings(environment, environment.working_folder);
-    !files_in(environment.files, &folder).is_empty()
+    !files_in(environment.files, &folder(environment)).is_empty()
 }

@@ -17,6 +17,8 @@ mod false_alarms;
 mod fixes;
 mod formats;
 mod hosts;
+#[cfg(unix)]
+mod init_commands;
 mod lending;
 mod local_model;
 mod plan_briefs;
@@ -49,6 +51,8 @@ mod refine_writes;
 mod release;
 mod repeats;
 mod rule_examples;
+#[cfg(target_os = "linux")]
+mod run_act;
 #[cfg(unix)]
 mod run_fixture;
 #[cfg(unix)]

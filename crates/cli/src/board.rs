@@ -17,6 +17,7 @@ pub struct Board {
     /// The last line of progress for each task.
     known: Vec<String>,
     drawn: usize,
+    has_warned: bool,
 }
 
 impl Observer for Board {
@@ -30,6 +31,13 @@ impl Observer for Board {
     }
 
     fn standing(&mut self, standing: &Standing) {
+        if let Some(warnings) = standing.details.get("warnings").and_then(|all| all.as_array())
+            && !std::mem::replace(&mut self.has_warned, true)
+        {
+            for warning in warnings.iter().filter_map(|warning| warning.as_str()) {
+                self.note(&format!("warning: {warning}"));
+            }
+        }
         let mut all = tasks::read(standing.tasks.as_deref().unwrap_or_default());
         let lines: Vec<String> = all.iter().map(tasks::progress).collect();
         if lines == self.known {

@@ -1,7 +1,7 @@
 //! `gatewright run` and `gatewright plan export`.
 
 use clap::Args;
-use gatewright_drivers::Driver;
+use gatewright_drivers::{Driver, Run};
 use gatewright_engine::config::Config;
 use gatewright_engine::{Environment, Request, plans};
 use gatewright_findings::Severity;
@@ -10,7 +10,7 @@ use gatewright_plan::work::Work;
 use gatewright_plan::{Format, Inputs, Plan};
 use gatewright_report::{self as report, View};
 use gatewright_runner::checkout::Checkout;
-use gatewright_runner::{Assignment, Commands, NAME, Shared, Task, export};
+use gatewright_runner::{Assignment, Commands, NAME, Shared, Task, Ticking, export};
 use gatewright_source::{Error, path};
 use gatewright_workflow::Status;
 use serde_json::json;
@@ -36,6 +36,9 @@ pub struct Arguments {
     /// The shared run's name, which is the same for all its jobs
     #[arg(long, value_name = "NAME", requires = "task", value_parser = run_name)]
     run: Option<String>,
+    /// Tick each merged task in the plan's own file, on the run's branch
+    #[arg(long)]
+    tick: bool,
     /// The output format
     #[arg(long, value_enum, default_value_t)]
     format: DataFormat,
@@ -56,7 +59,7 @@ fn run_name(name: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
-    let Arguments { plan: named, jobs, task, remote, run, format, driver } = arguments;
+    let Arguments { plan: named, jobs, task, remote, run, tick, format, driver } = arguments;
     let (root, driver) = (environment.project_root(), driver.resolve()?);
     driver.as_ref().map(Driver::check_builds).transpose()?;
     let Some(plan) = open_if_fit(environment, &named, Some(format))? else {
@@ -64,6 +67,24 @@ pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, E
     };
     let checkout = Checkout::read(&root)?;
     let mut assignment = assign(environment, &plan, &checkout, jobs.into())?;
+    checkout.check_means(remote.is_some())?;
+    if tick {
+        if !checkout.holds(&assignment.plan) {
+            return Err(Error::new(
+                "--tick",
+                format!("{} is not committed, so the run's branch lacks it", assignment.plan),
+            )
+            .hint("commit the plan first"));
+        }
+        assignment.ticking = Some(Ticking { format: plan.format, tag: plan.tag.clone() });
+    }
+    for submodule in
+        checkout.empty_submodules()?.iter().filter(|_| assignment.commands.setup.is_none())
+    {
+        console::note(&format!(
+            "warning: the submodule {submodule} is not checked out, so it is empty in the run too; `git submodule update --init --recursive` mends that"
+        ));
+    }
     let merged = assignment.close_merged(&checkout);
     if !merged.is_empty() {
         console::note(&format!(
@@ -83,16 +104,17 @@ pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, E
         })?;
         assignment.shared = Some(Shared { remote, name, task });
     }
-    let (runs, inputs) = (workflow::runs(environment), json!(assignment));
-    let run = match runs
-        .find(NAME, &inputs)
+    let runs = workflow::runs(environment);
+    let is_the_same = |run: &Run| run.inputs().is_some_and(|own| assignment.is_same_as(&own));
+    let earlier = runs.of(NAME).find(is_the_same);
+    let run = match earlier
         .filter(|run| run.state().is_ok_and(|state| state.status == Status::Waiting))
     {
         Some(run) => {
             console::note(&format!("Resuming {}, which has the same plan and start.", run.id));
             run
         }
-        None => runs.start_after(NAME, inputs, checkout.last_run)?,
+        None => runs.start_after(NAME, json!(assignment), checkout.last_run)?,
     };
     workflow::proceed(environment, run, driver, format)
 }
@@ -164,7 +186,8 @@ fn assign(
     checkout: &Checkout,
     jobs: usize,
 ) -> Result<Assignment, Error> {
-    let (root, config) = (environment.project_root(), Config::of_working_folder(environment)?);
+    let (root, config) =
+        (environment.project_root(), Config::for_plan(environment, &plan.source.path)?);
     let briefer = plans::Briefer::new(environment, plan);
     let task = |mut work: Work| {
         work.model = config.models.resolve(&work.model).to_owned();
@@ -188,11 +211,16 @@ fn assign(
             .iter()
             .flat_map(|brief| &brief.unresolved)
             .filter_map(|cited| cited.split(" / ").find(|part| part.contains('.')));
-        let unavailable = named.chain(unresolved.map(str::to_owned)).collect();
+        let documents = brief.iter().flat_map(|brief| &brief.documents);
+        let unquoted = (documents.filter(|document| document.rest_from_line.is_some()))
+            .map(|document| document.path.clone())
+            .filter(|file| checkout.uncommitted.contains(file));
+        let unavailable = named.chain(unquoted).chain(unresolved.map(str::to_owned)).collect();
         Task { work, brief: text, unavailable }
     };
     let tasks = plan.work().into_iter().map(task).collect();
-    let own = config.commands;
+    let (own, folder) =
+        (config.commands, path::below(&config.folder, &root).unwrap_or("").to_owned());
     Ok(Assignment {
         plan: path::relative(&plan.source.path, &root),
         start: checkout.head.clone(),
@@ -207,6 +235,9 @@ fn assign(
         planning_model: config.models.planning,
         jobs,
         shared: None,
+        included: checkout.included(&folder)?,
+        folder,
+        ticking: None,
     })
 }
 

@@ -30,11 +30,12 @@ pub use drive::{Observer, Stop};
 pub use driver::Driver;
 pub use effects::run_line;
 pub use pace::Limits;
-pub use post::Post;
+pub use post::{Masker, Post};
 pub use process::leave_repository;
 pub use replies::Reception;
 pub use run::Run;
 pub use runs::Runs;
+pub use secrets::is_secret;
 
 fn clock() -> jiff::Timestamp {
     jiff::Timestamp::try_from(std::time::SystemTime::now()).unwrap_or_default()

@@ -6,6 +6,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, Write};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gatewright_source::{Error, path};
@@ -18,7 +19,11 @@ use crate::secrets::Secrets;
 pub struct Post {
     folder: String,
     input: File,
+    mask: Masker,
 }
+
+/// Hides the secrets that only the caller can know of, in whole lines of text.
+pub type Masker = Arc<dyn Fn(&str) -> String + Send + Sync>;
 
 /// A kill leaves git to finish, which can take a while on a large checkout.
 const MOST_WAIT: Duration = Duration::from_secs(60);
@@ -27,7 +32,7 @@ impl Post {
     pub const LOG: &str = "log.txt";
 
     /// Ends whatever a killed run has left running here.
-    pub fn take(folder: &str) -> Result<Self, Error> {
+    pub fn take(folder: &str, mask: Masker) -> Result<Self, Error> {
         let take = || {
             fs::create_dir_all(folder)?;
             let input = File::options()
@@ -36,7 +41,7 @@ impl Post {
                 .create(true)
                 .truncate(false)
                 .open(path::join(folder, "input"))?;
-            let (post, started) = (Self { folder: folder.to_owned(), input }, Instant::now());
+            let (post, started) = (Self { folder: folder.to_owned(), input, mask }, Instant::now());
             while let Err(error) = post.input.try_lock() {
                 match error {
                     TryLockError::Error(error) => return Err(error),
@@ -73,11 +78,11 @@ impl Post {
     fn end_orphans(&self, _: bool) {}
 
     /// Standard input that holds `text`, and the lock.
-    pub fn stdin(&self, text: &str) -> io::Result<Stdio> {
+    pub fn stdin(&self, text: &[u8]) -> io::Result<Stdio> {
         let mut input = self.input.try_clone()?;
         input.set_len(0)?;
         input.rewind()?;
-        input.write_all(text.as_bytes())?;
+        input.write_all(text)?;
         input.rewind()?;
         Ok(input.into())
     }
@@ -87,14 +92,23 @@ impl Post {
     }
 
     pub fn log(&self, line: &str) {
+        let line = (self.mask)(&Secrets::of_environment(None).mask(line));
         // A run does not stop for its log.
         self.open_log().and_then(|mut log| writeln!(log, "== {} {line}", crate::now())).ok();
     }
 
     /// A line for the shell, in `folder`.
-    pub fn shell(&self, line: &str, folder: &str, timeout: Duration) -> Result<Finished, Error> {
+    pub fn shell(
+        &self,
+        line: &str,
+        folder: &str,
+        environment: &[(&str, String)],
+        timeout: Duration,
+    ) -> Result<Finished, Error> {
         self.log(&format!("$ {line}"));
-        self.run(process::shell(line), folder, "", timeout)
+        let mut command = process::shell(line);
+        command.envs(environment.iter().cloned());
+        self.run(command, folder, "", timeout)
     }
 
     pub(crate) fn run(
@@ -106,22 +120,25 @@ impl Post {
     ) -> Result<Finished, Error> {
         let name = command.get_program().to_string_lossy().into_owned();
         process::leave_repository(&mut command);
-        // Without its `.git`, a worktree would pass for a folder of the user's checkout.
-        command.current_dir(folder).env("GIT_CEILING_DIRECTORIES", path::parent(folder));
+        // Only a shell mends an inherited `PWD`, and some agents work wherever it points.
+        command.current_dir(folder).env("PWD", folder).env_remove("OLDPWD");
         let run = || {
             let (log, secrets) = (self.open_log()?, Secrets::of_environment(None));
+            let mask = self.mask.clone();
             let wiring = Wiring {
-                stdin: self.stdin(input)?,
+                stdin: self.stdin(input.as_bytes())?,
                 on_start: &|group| _ = fs::write(self.file("group"), group.to_string()),
-                on_lines: Some(std::sync::Arc::new(move |lines: &str| {
-                    _ = (&log).write_all(secrets.mask(lines).as_bytes())
+                on_lines: Some(Arc::new(move |lines: &str| {
+                    _ = (&log).write_all(mask(&secrets.mask(lines)).as_bytes())
                 })),
             };
             process::run_wired(command, wiring, timeout)
         };
         let output = run().map_err(|error| Error::io(&name, &error));
         fs::remove_file(self.file("group")).ok();
-        finished(&name, output?)
+        let finished = finished(&name, output?)?;
+        let (stdout, stderr) = ((self.mask)(&finished.stdout), (self.mask)(&finished.stderr));
+        Ok(Finished { stdout, stderr, ..finished })
     }
 }
 

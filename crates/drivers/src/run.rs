@@ -55,6 +55,10 @@ impl Run {
         T::deserialize(self.journal.history.verdicts.get(step)?).ok()
     }
 
+    pub fn inputs<T: serde::de::DeserializeOwned>(&self) -> Option<T> {
+        T::deserialize(&self.journal.history.inputs).ok()
+    }
+
     /// It has begun to replace files, and not finished.
     pub fn is_replacing_files(&self) -> bool {
         let History { intents, results, .. } = &self.journal.history;

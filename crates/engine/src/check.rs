@@ -260,7 +260,7 @@ impl Run<'_> {
             Some(options) => verify::run(
                 self.environment,
                 &contents.plans,
-                &project.config,
+                project,
                 options,
                 self.outcome.report.verification.get_or_insert_default(),
             ),

@@ -50,7 +50,7 @@ pub struct Config {
     pub suppressions: Vec<PathSuppression>,
     /// The folder that its patterns start from.
     #[serde(skip)]
-    pub(crate) folder: String,
+    pub folder: String,
     #[serde(skip)]
     pub(crate) has_renma_config: bool,
 }
@@ -174,6 +174,18 @@ impl Config {
     pub fn of_working_folder(environment: Environment<'_>) -> Result<Self, Error> {
         let (_, folder) = crate::project::surroundings(environment, environment.working_folder);
         Self::load(environment.files, &folder)
+    }
+
+    /// The config whose commands build a plan: the working folder's, or one nearer to the plan.
+    pub fn for_plan(environment: Environment<'_>, plan: &str) -> Result<Self, Error> {
+        let working = Self::of_working_folder(environment)?;
+        let (_, folder) = crate::project::surroundings(environment, path::parent(plan));
+        if folder == working.folder || !path::is_within(&folder, &working.folder) {
+            return Ok(working);
+        }
+        let nearer = Self::load(environment.files, &folder)?;
+        let Commands { setup, test, lint, .. } = &nearer.commands;
+        Ok(if setup.is_some() || test.is_some() || lint.is_some() { nearer } else { working })
     }
 
     /// The config of `folder`, or the defaults if it has none.

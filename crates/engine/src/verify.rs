@@ -2,13 +2,14 @@
 
 use gatewright_findings::Findings;
 use gatewright_plan::Plans;
-use gatewright_plan::verify::{Commands, verify};
+use gatewright_plan::verify::{Commands, folder_for, verify};
+use gatewright_source::path;
 use gatewright_workflow::Finished;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Environment;
-use crate::config::Config;
+use crate::project::Project;
 
 /// Runs a line in a folder, for at most so many seconds.
 pub type Runner = fn(&str, &str, u64) -> Finished;
@@ -39,13 +40,19 @@ pub struct Unverified {
 pub(crate) fn run(
     environment: Environment<'_>,
     plans: &Plans<'_>,
-    config: &Config,
+    Project { config, root: project_root, .. }: &Project,
     options: Options,
     summary: &mut Summary,
 ) -> Findings {
-    let folder = plans.code_root();
-    let run =
-        options.runner.map(|(runner, seconds)| move |line: &str| runner(line, folder, seconds));
+    let (top, exists) = (plans.code_root(), |file: &str| environment.files.real(file).is_ok());
+    // `--root` may name another checkout of the project, which has the config in the same place.
+    let beside_config = match path::is_within(&config.folder, top) {
+        true => config.folder.clone(),
+        false => path::join(top, path::below(&config.folder, project_root).unwrap_or("")),
+    };
+    let folder = |line: &str| folder_for(line, top, &beside_config, exists);
+    let run = (options.runner)
+        .map(|(runner, seconds)| move |line: &str| runner(line, folder(line), seconds));
     let commands = Commands {
         test: config.commands.test.as_deref(),
         lint: config.commands.lint.as_deref(),

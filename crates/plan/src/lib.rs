@@ -31,5 +31,6 @@ pub use defect::is_defect_report;
 pub use load::{Inputs, Plans, Source};
 pub use model::{Format, Plan};
 pub use rules::{RULES, check, has_no_override, uncovered_requirements};
+pub use words::is_source_file;
 
 pub const MAX_TASKS: usize = 10_000;

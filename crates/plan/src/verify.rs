@@ -8,12 +8,13 @@ mod test_output;
 
 use gatewright_codemap::CodeMap;
 use gatewright_findings::{Findings, Place, Rule};
-use gatewright_source::Span;
 use gatewright_source::data::Node;
 use gatewright_source::text::shorten;
+use gatewright_source::{Span, path};
 use gatewright_workflow::Finished;
 
 pub use self::rules::RULES;
+pub use self::test_output::Tests;
 use crate::model::{Plan, Status, Task};
 use crate::rules::About;
 use crate::{Plans, glob};
@@ -24,6 +25,21 @@ pub struct Commands<'a> {
     pub test: Option<&'a str>,
     pub lint: Option<&'a str>,
     pub run: Option<&'a (dyn Fn(&str) -> Finished + Sync)>,
+}
+
+/// Where a command runs: beside the config, unless it names a path that is there only from the top.
+pub fn folder_for<'f>(
+    line: &str,
+    top: &'f str,
+    beside_config: &'f str,
+    exists: impl Fn(&str) -> bool,
+) -> &'f str {
+    let way = path::relative(beside_config, top);
+    let starts_from_top = crate::words::code_words(line).any(|word| {
+        path::is_within(word.trim_start_matches("./"), &way)
+            && !exists(&path::join(beside_config, word))
+    });
+    if starts_from_top || !exists(beside_config) { top } else { beside_config }
 }
 
 #[derive(Default)]

@@ -18,7 +18,7 @@ pub(crate) fn is_identifier(word: &str) -> bool {
     !word.contains('/') && !is_source_file(word) && (word.contains('_') || has_hump)
 }
 
-pub(crate) fn is_source_file(file: &str) -> bool {
+pub fn is_source_file(file: &str) -> bool {
     gatewright_source::path::has_extension(
         file,
         &[

@@ -16,6 +16,9 @@ pub struct Work {
     pub description: String,
     pub model: String,
     pub files: Vec<String>,
+    /// Those of its files that it says in so many words to create.
+    #[serde(default)]
+    pub new_files: Vec<String>,
     /// The indices of the open tasks that it waits for. Each is lower than its own.
     pub waits_for: Vec<usize>,
     /// The most tasks on a way that starts with it.
@@ -69,6 +72,9 @@ impl Plan {
                 description: task.description.text.clone(),
                 model: task.agent_model.clone(),
                 files: task.files.iter().map(|file| file.path.text.clone()).collect(),
+                new_files: (task.files.iter().filter(|file| file.is_new))
+                    .map(|file| file.path.text.clone())
+                    .collect(),
                 waits_for: graph
                     .waits_for(index, |other| position[other].is_some())
                     .into_iter()

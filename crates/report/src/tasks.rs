@@ -9,6 +9,8 @@ use serde_json::Value;
 use crate::escape::terminal;
 use crate::style::{DIM, GREEN, RED, YELLOW, paint};
 
+const STAGE_WIDTH: usize = 24;
+
 pub fn read(tasks: &[Value]) -> Vec<TaskReport> {
     tasks.iter().filter_map(|task| TaskReport::deserialize(task).ok()).collect()
 }
@@ -43,9 +45,9 @@ pub fn rows(tasks: &[TaskReport]) -> Vec<String> {
         };
         let status = paint(style, format!("{:8}", spelling(task.status)));
         format!(
-            "{:width$}  {status} {:24} {}",
+            "{:width$}  {status} {:STAGE_WIDTH$} {}",
             id(task),
-            shorten(&terminal(&stage(task)), 24),
+            shorten(&terminal(&stage(task)), STAGE_WIDTH),
             shorten(&terminal(&task.title), 42 - width)
         )
     };
@@ -85,6 +87,9 @@ pub(crate) fn text(tasks: &[TaskReport]) -> String {
                     .filter_map(|(name, place)| Some(format!("{name}: {}", place.as_ref()?))),
             );
         }
+        let is_cut = task.status == Status::Skipped && task.stage.chars().count() > STAGE_WIDTH;
+        notes.extend(is_cut.then(|| task.stage.clone()));
+        notes.extend(task.kept.iter().cloned());
         notes.extend(
             task.worktree
                 .iter()

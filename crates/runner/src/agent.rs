@@ -1,15 +1,16 @@
 //! Answers a task's request by starting the agent command in its worktree.
 
 use gatewright_drivers::{Builder, Built, Checks, Order};
-use gatewright_source::Error;
+use gatewright_source::{Error, path};
 use gatewright_workflow::{Project, Request, answer};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Assignment;
-use crate::jobs::Site;
 use crate::report::{ending, tail};
+use crate::site::Site;
+use crate::worktree::stamp;
+use crate::{Assignment, Commands};
 
 /// The work itself is whatever is in the worktree.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -62,24 +63,34 @@ pub fn answer(
     let (model, attempt) =
         (field("model"), request.context.get("attempt").map_or(String::new(), Value::to_string));
     site.post.log(&format!("attempt {attempt}: starting the agent"));
-    let environment = [
+    let mut environment = vec![
         ("GATEWRIGHT_TASK", field("task")),
         ("GATEWRIGHT_MODEL", model),
         ("GATEWRIGHT_ATTEMPT", &attempt),
         ("GATEWRIGHT_RUN", project.run),
         ("GATEWRIGHT_REQUEST", &request.id),
     ];
+    let for_commands = site.environment(&worktree.folder)?;
+    environment.extend(for_commands.iter().map(|(name, value)| (*name, value.as_str())));
+    let Commands { test, lint, .. } = &assignment.commands;
+    let (test, lint) = (test.as_deref(), lint.as_deref());
+    let beside_config = site.folder_for(test.or(lint).unwrap_or(""), &worktree.folder);
+    site.note_surroundings()?;
     let order = Order {
         folder: &worktree.folder,
         brief: &brief,
         model: Some(model).filter(|model| !["support", "planning"].contains(model)),
         environment: &environment,
-        checks: Checks {
-            folder: &worktree.folder,
-            test: assignment.commands.test.as_deref(),
-            lint: assignment.commands.lint.as_deref(),
-        },
+        checks: Checks { folder: &beside_config, test, lint },
     };
+    // Writing an earlier attempt's files again is work too, though no commit would show it.
+    let earlier = worktree.git.changes(&worktree.base(), &found)?;
+    let stamps = || {
+        Vec::from_iter(
+            earlier.iter().map(|change| stamp(&path::join(&worktree.folder, &change.file))),
+        )
+    };
+    let untouched = stamps();
     let finished = builder.build(&site.post, &order)?;
     site.post.log(&format!("the agent {}", ending(&finished)));
     let said = finished
@@ -87,7 +98,9 @@ pub fn answer(
         .lines()
         .rfind(|line| line.contains("blocked"))
         .and_then(|line| answer::extract(line).ok());
-    let is_unchanged = || worktree.save("Keep what the agent left").map(|left| left == found);
+    let is_unchanged = || {
+        worktree.save("Keep what the agent left").map(|left| left == found && stamps() == untouched)
+    };
     let answer = match (finished.code, said.filter(|said| said["status"] == "blocked")) {
         // The shell's codes for a command that it cannot find or start. No attempt would do better.
         (Some(126 | 127), _) if is_unchanged()? => {

@@ -20,6 +20,21 @@ pub struct Assignment {
     pub planning_model: Option<String>,
     pub jobs: usize,
     pub shared: Option<Shared>,
+    /// Where the commands run, from the project's top.
+    #[serde(default)]
+    pub folder: String,
+    /// The files and folders that `.worktreeinclude` lists.
+    #[serde(default)]
+    pub included: Vec<String>,
+    #[serde(default)]
+    pub ticking: Option<Ticking>,
+}
+
+/// How to read the plan's own file, to tick merged tasks in it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Ticking {
+    pub format: gatewright_plan::Format,
+    pub tag: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -42,7 +57,7 @@ impl Task {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Commands {
     pub setup: Option<String>,
     pub test: Option<String>,
@@ -51,7 +66,7 @@ pub struct Commands {
 }
 
 /// One job of a run whose only shared state is a branch on a remote.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Shared {
     pub remote: String,
     pub name: String,
@@ -81,6 +96,31 @@ impl Assignment {
             closed.push(is_merged);
         }
         ids
+    }
+
+    /// Whether a run of `other` does what was asked for here. How briefs are worded does not matter.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let work = |task: &Task| {
+            let Work { waits_for, is_closed, model, .. } = &task.work;
+            (task.digest(&self.plan), waits_for.clone(), *is_closed, model.clone())
+        };
+        (
+            &self.plan,
+            &self.start,
+            &self.contract,
+            &self.commands,
+            self.jobs,
+            &self.shared,
+            &self.ticking,
+        ) == (
+            &other.plan,
+            &other.start,
+            &other.contract,
+            &other.commands,
+            other.jobs,
+            &other.shared,
+            &other.ticking,
+        ) && self.tasks.iter().map(work).eq(other.tasks.iter().map(work))
     }
 
     /// False only for a damaged journal.

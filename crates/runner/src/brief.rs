@@ -29,6 +29,12 @@ pub(crate) fn compose(
         "Leave no stub and no secret. Delete or skip no test. A test of new behaviour must fail without your change.".to_owned(),
     ];
     rules.extend((!commands.is_empty()).then(|| format!("Before you finish, run {}. The work is merged only if that passes, and passes again with the other tasks' work.", commands.join(" and "))));
+    rules.extend(
+        (!commands.is_empty() && !assignment.folder.is_empty())
+            .then(|| format!("Run commands in `{}`.", assignment.folder)),
+    );
+    rules.extend((!commands.is_empty() && assignment.shared.is_none()).then(|| "If the task is only to write tests for code that a later task adds, leave them failing: the two are merged together.".to_owned()));
+    rules.push("Do not reset, switch or stash with git. For a server, use the ten ports from $GATEWRIGHT_PORT.".to_owned());
     rules.push(r#"If the task cannot be done as it stands, do not guess. Give {"status": "blocked", "summary": "why"} as your answer, or as your last line."#.to_owned());
     let listed = |items: &[String]| {
         items.iter().map(|item| format!("- {}\n", terminal(item))).collect::<String>()

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use gatewright_source::Error;
+use gatewright_source::{Error, path};
 
+use crate::branch::WORK;
 use crate::git::Git;
-use crate::merge::WORK;
+use crate::worktree::{lent, submodules};
 
 pub struct Checkout {
+    root: String,
     pub head: String,
     /// Files that are edited or untracked, and so are not in the run.
     pub uncommitted: Vec<String>,
@@ -32,16 +34,22 @@ impl Checkout {
                 format!("`run` needs 2.38 or later, and this is {version}"),
             ));
         }
-        if git.run(&["rev-parse", "--show-prefix"]).ok().is_none_or(|prefix| !prefix.is_empty()) {
-            return Err(Error::new(root, "is not a git repository")
-                .hint("run `git init`, and make a first commit"));
+        match git.run(&["rev-parse", "--show-prefix"]) {
+            Ok(prefix) if prefix.is_empty() => {}
+            Err(error) if error.cause.contains("safe.directory") => {
+                return Err(Error::new(root, "belongs to another user, so git refuses to work in it").hint(
+                    "if you trust it, run `git config --global --add safe.directory \"$PWD\"` at its top",
+                ));
+            }
+            _ => {
+                return Err(Error::new(root, "is not a git repository")
+                    .hint("run `git init`, and make a first commit"));
+            }
         }
         let head = git.resolve("HEAD^{commit}").ok_or_else(|| {
             Error::new(root, "has no commit to start from")
                 .hint("make one; `git commit --allow-empty -m Start` will do")
         })?;
-        let status =
-            git.list(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])?;
         let branches = git.run(&[
             "for-each-ref",
             "--format=%(refname)",
@@ -58,14 +66,53 @@ impl Checkout {
         Ok(Self {
             merged_work: merged_work(&git, &head)?,
             head,
-            uncommitted: status
-                .iter()
-                .filter_map(|line| line.get(3..))
-                .map(str::to_owned)
-                .collect(),
+            root: root.to_owned(),
+            uncommitted: uncommitted(&git)?,
             last_run: numbers.max().unwrap_or(0),
         })
     }
+
+    /// What `.worktreeinclude` lists, at the top or beside the config in `folder`.
+    pub fn included(&self, folder: &str) -> Result<Vec<String>, Error> {
+        lent::included(&Git::at(&self.root, None), folder)
+    }
+
+    pub fn holds(&self, file: &str) -> bool {
+        Git::at(&self.root, None).resolve(&format!("{}:{file}", self.head)).is_some()
+    }
+
+    /// Finds what would otherwise stop the run at its first merge, after an agent has been paid for.
+    pub fn check_means(&self, is_shared: bool) -> Result<(), Error> {
+        let (git, head) = (Git::at(&self.root, None), &self.head);
+        if git.signs_commits() {
+            git.commit_as_user(&format!("{head}^{{tree}}"), head, "").map_err(|error| {
+                Error::new("commit.gpgsign", format!("is set, and git cannot sign: {}", error.cause)).hint(
+                    "unlock your key or set `user.signingkey`; or run `git config commit.gpgsign false`",
+                )
+            })?;
+        }
+        if is_shared && git.uses_lfs(head)? && git.run(&["lfs", "version"]).is_err() {
+            return Err(Error::new(".gitattributes", "uses Git LFS, which is not installed")
+                .hint("install it, and run `git lfs install`"));
+        }
+        Ok(())
+    }
+
+    /// The submodules that will be empty in a worktree, unless `setup` fills them.
+    pub fn empty_submodules(&self) -> Result<Vec<String>, Error> {
+        let ways = submodules::links(&Git::at(&self.root, None))?.into_iter().map(|(way, _)| way);
+        let is_empty = |way: &String| {
+            std::fs::metadata(path::join(&self.root, &format!("{way}/.git"))).is_err()
+        };
+        Ok(ways.filter(is_empty).collect())
+    }
+}
+
+/// The files that are edited or untracked.
+pub(crate) fn uncommitted(git: &Git<'_>) -> Result<Vec<String>, Error> {
+    let status =
+        git.list(&["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"])?;
+    Ok(status.iter().filter_map(|line| line.get(3..)).map(str::to_owned).collect())
 }
 
 fn merged_work(git: &Git<'_>, head: &str) -> Result<BTreeSet<String>, Error> {

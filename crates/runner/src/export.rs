@@ -4,7 +4,7 @@ use gatewright_plan::work::Work;
 use gatewright_source::files::{Disk, Files};
 use gatewright_source::{Error, path};
 
-use crate::git::{Git, failure};
+use crate::git::Git;
 
 /// GitHub refuses a larger file.
 const MOST_BYTES: usize = 512_000;
@@ -54,14 +54,7 @@ pub fn has_submodules(root: &str) -> bool {
 
 /// Goes by the attributes, since a task may add the first file that they match.
 pub fn has_lfs(root: &str) -> Result<bool, Error> {
-    let pattern = "^[[:space:]]*[^#[:space:]].*[[:space:]]filter=lfs";
-    let search =
-        ["grep", "--quiet", "--untracked", "-E", pattern, "--", ":(glob)**/.gitattributes"];
-    let output = Git::at(root, None).output(&search, "")?;
-    match output.status.code() {
-        Some(code @ (0 | 1)) => Ok(code == 0),
-        _ => Err(failure(&search, &output)),
-    }
+    Git::at(root, None).uses_lfs("--untracked")
 }
 
 /// GitHub refuses a push by a job's token that changes anything under `.github/workflows/`.

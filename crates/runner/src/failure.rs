@@ -22,12 +22,14 @@ const EXPLORING: &[&str] = &[
     "inspect*", "examin*", "open*", "view*", "let me",
 ];
 
-/// `said` is the agent's last output, and `findings` are those of its last attempt.
+/// `said` is the agent's last output, and `findings` are those of its last attempt. `put_back`
+/// are the files outside its own that earlier attempts changed.
 pub(crate) fn classify(
     assignment: &Assignment,
     task: &Task,
     said: &str,
     findings: &[Finding],
+    put_back: &[String],
 ) -> Failure {
     let blocking: Vec<&Finding> = findings.iter().filter(|finding| finding.blocks()).collect();
     let first = |rule: Rule| {
@@ -59,9 +61,10 @@ pub(crate) fn classify(
             .find(|finding| assignment.tasks.iter().any(|other| other.work.owns(&finding.path)));
         let many = (stray.len() >= 3 && stray.len() > task.work.files.len())
             .then(|| format!("it needed {} files that the plan did not give it", stray.len()));
-        owned
+        (owned.or(stray.iter().find(|finding| put_back.contains(&finding.path))))
             .map(|finding| finding.message.clone())
             .or(many)
+            .or(first(Rule::SubmoduleWork))
             .or(first(Rule::MergeConflict))
             .or(first(Rule::DependencyUnmerged))
     };

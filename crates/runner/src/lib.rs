@@ -6,6 +6,7 @@
 
 pub mod agent;
 mod assignment;
+mod branch;
 mod brief;
 pub mod checkout;
 pub mod export;
@@ -14,15 +15,19 @@ mod gates;
 mod git;
 pub mod jobs;
 mod merge;
+mod prepare;
 pub mod report;
 mod rules;
+mod site;
+mod surroundings;
 mod test_files;
+mod trial;
 pub mod workflow;
 mod worktree;
 
 use gatewright_drivers::{Definition, Limits};
 
-pub use assignment::{Assignment, Commands, Shared, Task};
+pub use assignment::{Assignment, Commands, Shared, Task, Ticking};
 pub use rules::RULES;
 
 pub const NAME: &str = "run";

@@ -28,6 +28,21 @@ pub struct TaskReport {
     /// What its agent's calls have used, over all attempts.
     #[serde(default)]
     pub spent: gatewright_workflow::Spent,
+    /// What showed that the merged work holds. With nothing here, it was only merged.
+    #[serde(default)]
+    pub proved_by: Vec<Proof>,
+    /// Where work lies that is not in its last attempt, and why its worktree stays if it does.
+    #[serde(default)]
+    pub kept: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Proof {
+    /// The project's tests pass with its code, and fail with that code broken.
+    Tests,
+    /// An entity or criterion of its own was checked, and holds.
+    Contract,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -100,11 +115,15 @@ pub(crate) fn tail(finished: &gatewright_workflow::Finished) -> String {
     let end = |text: &str| {
         text[text.ceil_char_boundary(text.len().saturating_sub(3_000))..].trim().to_owned()
     };
-    let said = format!("{}\n{}", end(&finished.stdout), end(&finished.stderr)).trim().to_owned();
-    // A traceback shows the line that holds a key.
-    let mut mask = gatewright_findings::mask::Mask::default();
-    gatewright_skills::keys_in(&said).iter().for_each(|(key, _)| mask.add(key));
-    mask.apply(&said)
+    format!("{}\n{}", end(&finished.stdout), end(&finished.stderr)).trim().to_owned()
+}
+
+/// Such as "`a`, `b`, `c` and 4 more".
+pub(crate) fn some_of(files: &[String]) -> String {
+    const MOST: usize = 3;
+    let named: Vec<String> = files.iter().take(MOST).map(|file| format!("`{file}`")).collect();
+    let more = (files.len() > MOST).then(|| format!(" and {} more", files.len() - MOST));
+    named.join(", ") + &more.unwrap_or_default()
 }
 
 pub(crate) const TIMED_OUT: &str = "timed out";

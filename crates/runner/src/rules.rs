@@ -44,13 +44,31 @@ rules! {
         "It would pass the gates in the worktree and be missing from the branch. In an imported plan, or where it may be build output in a folder that the task owns, this is advice.",
         "Delete it if it is not meant to be committed; otherwise `git add --force` it.";
     OutOfScope: "RUN-OUT-OF-SCOPE", High, "A file outside `files_touched` changed",
-        "Tasks can run at once only because each keeps to its files. Lockfiles are exempt, and in an imported plan this is advice.",
+        "Tasks can run at once only because each keeps to its files. Lockfiles are exempt, and in an imported plan this is advice. If the work needs a file that no task owns, the person is asked once.",
         "Do the task within its own files. This one has been put back as it was.";
+    FileNotMade: "RUN-FILE-NOT-MADE", High, "A file that the task says to create is not there",
+        "Another tool's plan has no contract, so the files that a task names are all that can be looked up. If the task does not say `create` and the work has another file of that kind, this is advice.",
+        "Create the file at the path that the task gives.";
+    SubmoduleWork: "RUN-SUBMODULE-WORK", High, "Work was done inside a submodule",
+        "The run's branch holds only the id of a submodule's commit, so nobody else could get this work. The worktree stays for as long as it holds it.",
+        "Undo the change in the submodule and do the task outside it, or say that you are blocked.";
+    UndoesTask: "RUN-UNDOES-TASK", High, "The work takes back what an earlier task merged",
+        "This happens when an agent resets or switches to an older commit. If only a part of the earlier task is put back as it was, this is advice.",
+        "Stay on the commit that the worktree starts from. This file has been restored; make your change to it again.";
+    BranchMoved: "RUN-BRANCH-MOVED", Medium, "Something other than a merge moved the run's branch",
+        "Only work that has passed the gates may be on that branch. It is put back, and any commits are kept on a branch of their own.",
+        "Look at those commits, and take them by hand if you want them.";
+    CheckoutChanged: "RUN-CHECKOUT-CHANGED", Medium, "Your own checkout changed while an agent ran",
+        "A worktree is no sandbox, and nothing tells an agent's edits there from yours. They are left as they are, and are not in the run.",
+        "If you did not make the change, look at `git status` and at the agent's command.";
+    StashChanged: "RUN-STASH-CHANGED", Medium, "The stash changed during a task",
+        "All worktrees share one stash, so an agent's `git stash` adds to yours or takes from it. Each such entry is also kept on a branch.",
+        "Look at `git stash list`.";
     Secret: "RUN-SECRET", High, "A key or token was added",
         "Only a task's last attempt reaches the run's branch. The task's own branch keeps the key, so do not push that.",
         "Remove it, and read it from the environment.";
     TestFailed: "RUN-TEST-FAILED", High, "The test command failed",
-        "It runs in the task's worktree, and again on the merge with the other tasks.",
+        "It runs in the task's worktree, and again on the merge with the other tasks. A failure that was there before the run costs no retry.",
         "Mend the code, not the test.";
     LintFailed: "RUN-LINT-FAILED", High, "The lint command failed",
         "It runs in the task's worktree, and again on the merge with the other tasks.",
@@ -73,8 +91,8 @@ rules! {
     MergeConflict: "RUN-MERGE-CONFLICT", High, "Another task changed the same lines first",
         "The task is done again from the new tip. Two conflicts cost no attempt.",
         "The worktree now starts from the others' work. Make the change again.";
-    DependencyUnmerged: "RUN-DEPENDENCY-UNMERGED", High, "A task that this job needs is not on the shared branch",
-        "The jobs of a shared run know of each other only through that branch.",
+    DependencyUnmerged: "RUN-DEPENDENCY-UNMERGED", High, "A task that this one needs is not on the run's branch",
+        "The jobs of a shared run know of each other only through that branch. In a local run, this task was built on held work that then failed.",
         "Run that task's job first, with the same --run.";
 }
 

@@ -15,6 +15,12 @@ pub(crate) fn is_test_file(file: &str) -> bool {
     (CodeMap::is_test(file) || is_java_test) && !path::is_markdown(file)
 }
 
+/// A change to these files adds or alters tests, and no code that they could test.
+pub(crate) fn are_only_tests<'f>(files: impl Iterator<Item = &'f str>) -> bool {
+    let mut source = files.filter(|file| gatewright_plan::is_source_file(file)).peekable();
+    source.peek().is_some() && source.all(is_test_file)
+}
+
 fn name_on<'t>(line: &'t str, is_marked: bool) -> Option<&'t str> {
     let identifier = |text: &'t str| {
         text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()

@@ -58,9 +58,19 @@ mod run_fixture;
 #[cfg(unix)]
 mod run_gates;
 #[cfg(unix)]
+mod run_held;
+#[cfg(unix)]
+mod run_keeping;
+#[cfg(unix)]
 mod run_kills;
 #[cfg(unix)]
 mod run_plans;
+#[cfg(unix)]
+mod run_proof;
+#[cfg(unix)]
+mod run_properties;
+#[cfg(unix)]
+mod run_repositories;
 #[cfg(unix)]
 mod run_shared;
 mod sandbox;

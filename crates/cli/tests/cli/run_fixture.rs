@@ -42,7 +42,8 @@ impl Sandbox {
         command
             .args(["--agent-command", script])
             .env("PATH", std::env::var_os("PATH").unwrap())
-            .env("OUT", self.outside(""));
+            .env("OUT", self.outside(""))
+            .envs(IDENTITY);
         command
     }
 
@@ -97,4 +98,63 @@ pub fn is_alive(pid: &str) -> bool {
         .args(["-c", &format!("kill -0 {0} && ! grep -qs ') Z' /proc/{0}/stat", pid.trim())])
         .output();
     state.unwrap().status.success()
+}
+
+pub const UNITTEST: &str = "[commands]\ntest = \"python3 -m unittest\"\n";
+pub const SPEC_KIT: &str = "specs/001-sums/tasks.md";
+
+/// A Python test file that imports `module` and asserts `claim`.
+pub fn python_test(module: &str, claim: &str) -> String {
+    format!(
+        "import unittest\nimport {module}\n\n\nclass It(unittest.TestCase):\n    def test_{module}(self):\n        self.assertTrue({claim})\n"
+    )
+}
+
+/// A committed project with one passing test of `calc.add`, and a Spec Kit plan of these tasks.
+pub fn calculator(tasks: &[&str]) -> Sandbox {
+    let lines = tasks.iter().zip(1..).map(|(task, number)| format!("- [ ] T00{number} {task}\n"));
+    let sandbox = Sandbox::with_file(SPEC_KIT, format!("## Phase 1\n{}", String::from_iter(lines)));
+    sandbox
+        .write("calc.py", "def add(a, b):\n    return a + b\n")
+        .write("tests/__init__.py", "")
+        .write("tests/test_calc.py", python_test("calc", "calc.add(1, 2) == 3"))
+        .write("gatewright.toml", UNITTEST)
+        .commit();
+    sandbox
+}
+
+impl Sandbox {
+    pub fn build_spec_kit(&self, flags: &str, script: &str) -> Run {
+        self.build(&format!("run {SPEC_KIT} {flags}"), &format!("T=$GATEWRIGHT_TASK\n{script}"))
+    }
+
+    pub fn shell(&self, folder: &str, script: &str) -> Run {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-ec", script]).current_dir(self.root.join(folder)).env_clear();
+        shell.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.outside(""));
+        Run::of(shell.envs(IDENTITY), "")
+    }
+
+    /// Whether the tests pass in a fresh clone, at each commit that the run added.
+    pub fn is_green_throughout(&self, branch: &str) -> bool {
+        let script = format!(
+            "rm -rf ../fresh; git clone -q . ../fresh; cd ../fresh
+            for commit in $(git rev-list origin/main..origin/{branch}); do git checkout -q $commit; python3 -B -m unittest; done"
+        );
+        self.shell("", &script).code == 0
+    }
+}
+
+pub const IDENTITY: [(&str, &str); 4] = [
+    ("GIT_AUTHOR_NAME", "Test"),
+    ("GIT_AUTHOR_EMAIL", "test@example.com"),
+    ("GIT_COMMITTER_NAME", "Test"),
+    ("GIT_COMMITTER_EMAIL", "test@example.com"),
+];
+
+/// The messages of a task's findings of this rule.
+pub fn messages(state: &Value, id: &str, rule: &str) -> String {
+    let findings = of(state, id)["findings"].as_array().unwrap().iter();
+    let own = findings.filter(|finding| finding["rule"] == rule);
+    own.map(|finding| format!("{}\n", text(&finding["message"]))).collect()
 }

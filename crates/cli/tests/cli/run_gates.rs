@@ -54,7 +54,7 @@ fn bad_work_fails_with_its_class_while_independent_tasks_finish() {
         stub) code 'raise NotImplementedError' ;;
         leak) well; echo 'TOKEN = "{key}"' >> src/$T.py ;;
         unsure) echo '{{"status": "blocked", "summary": "Which rate?"}}' ;;
-        crash) well; echo '# again' $GATEWRIGHT_ATTEMPT >> src/$T.py; exit 7 ;;
+        crash) well; exit 7 ;;
         *) well; mkdir src/__pycache__; touch src/__pycache__/x.pyc ;;
         esac"#
     );

@@ -91,12 +91,17 @@ impl Verifier<'_> {
             .filter(|line| scope.is_none() && !is_reported(line))
             .collect::<Vec<_>>()
         {
-            if let Some(why) = self.run(line).and_then(|run| failure(line, run)) {
-                let span = plan.root.as_ref().map_or_else(
-                    || crate::load::first_line(&plan.source),
-                    |root| root.span_at("/tasks"),
-                );
+            let is_suite = Some(line) == self.commands.test;
+            let Some(run) = self.run(line) else { continue };
+            let span = plan.root.as_ref().map_or_else(
+                || crate::load::first_line(&plan.source),
+                |root| root.span_at("/tasks"),
+            );
+            if let Some(why) = failure(line, run) {
                 self.fail(&CRITERION_FAILED, span, None, format!("the project's command {why}"));
+            } else if is_suite && Tests::shown_by(run) == Tests::None {
+                let reason = format!("`{line}` ran no test, so it proves nothing");
+                self.leave(span, None, "The project's tests", reason);
             }
         }
     }
@@ -331,7 +336,7 @@ impl Verifier<'_> {
             .any(|word| word.contains('.') && self.plans.existing(word).is_some());
         let Some(run) = self.run(line) else { return Unverified(NEEDS_FLAG.into()) };
         let output = format!("{}\n{}", run.stdout, run.stderr);
-        match (failure(line, run), own, test_output::tests_in(&output)) {
+        match (failure(line, run), own, Tests::shown_by(run)) {
             (Some(why), ..) if criterion.command.is_some() => Failed(why),
             (_, None, _) if named.is_some_and(|name| test_output::shows_passing(&output, name)) => {
                 Passed

@@ -1,11 +1,23 @@
 //! Whether a test runner's output shows that a test ran. Runners exit 0 when a filter matches nothing.
 
+use gatewright_workflow::Finished;
+use serde::{Deserialize, Serialize};
+
 use crate::read::pattern::Pattern;
 
-pub(super) enum Tests {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tests {
     Some,
     None,
+    #[default]
     Unknown,
+}
+
+impl Tests {
+    pub fn shown_by(run: &Finished) -> Self {
+        tests_in(&format!("{}\n{}", run.stdout, run.stderr))
+    }
 }
 
 /// cargo, nextest, pytest, Jest, Vitest and Mocha; Node; Maven; unittest.
@@ -18,7 +30,7 @@ fn numbers(pattern: &Pattern, line: &str) -> Option<usize> {
     pattern.groups::<4>(line)?[1..].iter().flatten().next()?.parse().ok()
 }
 
-pub(super) fn tests_in(output: &str) -> Tests {
+fn tests_in(output: &str) -> Tests {
     const NOTHING: &[&str] = &[
         "no tests ran",
         "no tests to run",

@@ -1,9 +1,10 @@
-//! The gates that need only the diff: that there is one, its scope, secrets, and what it does to tests.
+//! The gates that need only the diff: that there is one, secrets, and what it does to tests.
 
 use gatewright_source::phrases::has_any;
 use gatewright_source::text::shorten;
 use gatewright_source::{Error, Text, path};
 
+use crate::git::Change;
 use crate::report::Finding;
 use crate::rules::Rule;
 use crate::test_files::{is_test_file, skips, tests_in};
@@ -38,6 +39,10 @@ struct Changed {
 
 pub(super) struct Diff(Vec<Changed>);
 
+pub(super) fn is_lockfile(file: &str) -> bool {
+    LOCKFILES.contains(&path::name(file))
+}
+
 fn source(text: &Option<Text>) -> &str {
     text.as_ref().map_or("", Text::as_str)
 }
@@ -68,27 +73,28 @@ fn only_looks(title: &str) -> bool {
 
 impl Diff {
     pub fn read(worktree: &Worktree<'_>, base: &str, commit: &str) -> Result<Self, Error> {
-        let records =
-            worktree.git.list(&["diff-tree", "-r", "-z", "--no-renames", base, commit])?;
-        let changed = |[about, file]: &[String; 2]| {
-            // ":old mode, new mode, old id, new id, status"
-            let fields: Vec<&str> = about.split(' ').collect();
-            let blob = |mode: &str, id: &str| {
-                let output = mode
-                    .contains("100")
-                    .then(|| worktree.git.output(&["cat-file", "blob", id], ""));
-                Ok::<_, Error>(output.transpose()?.map(|mut output| {
-                    output.stdout.truncate(MOST_READ);
-                    Text::decode(output.stdout)
-                }))
-            };
-            Ok(Changed {
-                file: file.clone(),
-                before: blob(fields[0], fields[2])?,
-                after: blob(fields[1], fields[3])?,
-            })
+        let blob = |change: &Change, side: usize| {
+            let bytes = (change.modes[side].starts_with("100"))
+                .then(|| worktree.git.bytes(&["cat-file", "blob", &change.ids[side]], b""));
+            Ok::<_, Error>(bytes.transpose()?.map(|mut bytes| {
+                bytes.truncate(MOST_READ);
+                Text::decode(bytes)
+            }))
         };
-        records.as_chunks().0.iter().map(changed).collect::<Result<_, _>>().map(Self)
+        let changed = |change: Change| {
+            Ok(Changed { before: blob(&change, 0)?, after: blob(&change, 1)?, file: change.file })
+        };
+        worktree
+            .git
+            .changes(base, commit)?
+            .into_iter()
+            .map(changed)
+            .collect::<Result<_, _>>()
+            .map(Self)
+    }
+
+    pub fn adds(&self, file: &str) -> bool {
+        self.0.iter().any(|changed| changed.file == file && changed.before.is_none())
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
@@ -109,31 +115,15 @@ impl Diff {
         )
     }
 
-    pub fn findings(&self, task: &Task, assignment: &Assignment) -> Vec<Finding> {
-        let is_imported = assignment.contract.is_none();
-        if self.files().all(|file| LOCKFILES.contains(&path::name(file)) && !task.work.owns(file)) {
-            return vec![
-                Rule::EmptyDiff
-                    .finding("", "the attempt changed no file")
-                    .only_advice_if(is_imported && only_looks(&task.work.title)),
-            ];
-        }
-        let has_scope = !is_imported || !task.work.files.is_empty();
-        let is_stray = |file: &&str| {
-            has_scope && !task.work.owns(file) && !LOCKFILES.contains(&path::name(file))
-        };
-        let stray = self.files().filter(is_stray).map(|file| {
-            let owner = assignment.tasks.iter().find(|other| other.work.owns(file));
-            let whose = owner
-                .map_or(String::new(), |owner| format!("; it belongs to task {}", owner.work.id));
-            Rule::OutOfScope
-                .finding(file, format!("`{file}` is not among the task's files{whose}"))
-                .only_advice_if(is_imported)
-        });
-        stray.chain(self.secrets()).chain(self.harm_to_tests(task)).collect()
+    pub fn emptiness(&self, task: &Task, assignment: &Assignment) -> Option<Finding> {
+        let is_empty = self.files().all(|file| is_lockfile(file) && !task.work.owns(file));
+        is_empty.then(|| {
+            let may_be = assignment.contract.is_none() && only_looks(&task.work.title);
+            Rule::EmptyDiff.finding("", "the attempt changed no file").only_advice_if(may_be)
+        })
     }
 
-    fn secrets(&self) -> impl Iterator<Item = Finding> {
+    pub fn secrets(&self) -> impl Iterator<Item = Finding> {
         self.0.iter().flat_map(|Changed { file, before, after }| {
             let keys = gatewright_skills::keys_in(source(after))
                 .into_iter()
@@ -144,7 +134,7 @@ impl Diff {
         })
     }
 
-    fn harm_to_tests(&self, task: &Task) -> Vec<Finding> {
+    pub fn harm_to_tests(&self, task: &Task) -> Vec<Finding> {
         let (old, new): (Vec<_>, Vec<_>) = self
             .0
             .iter()

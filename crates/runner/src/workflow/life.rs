@@ -1,19 +1,17 @@
 //! One task, from its first worktree to its merge or its failure.
 
 use gatewright_source::text::shorten;
-use gatewright_workflow::{
-    Choice, Flow, Halt, Objection, Prompt, Question, Steps, context_of, spelling,
-};
+use gatewright_workflow::{Choice, Flow, Halt, Question, Steps, spelling};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::agent::{Answer, Claim};
-use crate::assignment::Places;
-use crate::jobs::{Job, Prepared, Retry};
+use super::attempt::Verdict;
+use crate::jobs::{Job, Recorded};
 use crate::merge::Merge;
 use crate::report::{Finding, Status, TaskReport};
 use crate::rules::Rule;
-use crate::{Assignment, Task, brief, failure};
+use crate::worktree::Removal;
+use crate::{Assignment, Task, failure};
 
 /// The first, and two retries.
 const ATTEMPTS: usize = 3;
@@ -28,25 +26,31 @@ pub(super) enum Turn {
 }
 
 pub(super) struct Life<'a> {
-    assignment: &'a Assignment,
-    index: usize,
-    task: &'a Task,
+    pub assignment: &'a Assignment,
+    pub index: usize,
+    pub task: &'a Task,
     pub report: TaskReport,
     pub holds: Option<Turn>,
     /// The step and job that it would go on with.
     pub wants: Option<(Turn, String, Job)>,
-    /// An attempt has begun and is neither merged nor refused.
-    is_under_way: bool,
-    conflicts: usize,
-    said: String,
+    /// An attempt has begun and is neither merged, held nor refused.
+    pub is_under_way: bool,
+    /// Its work waits for another task to make the tests pass.
+    pub is_held: bool,
+    /// Once that has been so, the tasks that depend on it may build on its work.
+    pub has_been_held: bool,
+    /// The held tasks that went into its commit.
+    pub merged_with: Vec<usize>,
+    pub conflicts: usize,
+    /// The agent's last words.
+    pub said: String,
+    /// What happened outside its worktree, in any attempt.
+    pub notices: Vec<Finding>,
+    /// Files outside its own: those that were taken out of its attempts, and those that the person allows.
+    pub put_back: Vec<String>,
+    pub allowed: Vec<String>,
+    pub has_asked_for_files: bool,
     has_ended: bool,
-}
-
-/// How an attempt ended.
-enum Verdict {
-    Merged(String),
-    Retry(Retry),
-    Hopeless,
 }
 
 impl<'a> Life<'a> {
@@ -66,10 +70,26 @@ impl<'a> Life<'a> {
             holds: None,
             wants: None,
             is_under_way: false,
+            is_held: false,
+            has_been_held: false,
+            merged_with: Vec::new(),
             conflicts: 0,
             said: String::new(),
+            notices: Vec::new(),
+            put_back: Vec::new(),
+            allowed: Vec::new(),
+            has_asked_for_files: false,
             has_ended: false,
         }
+    }
+
+    pub fn into_report(mut self) -> TaskReport {
+        self.report.findings.extend(self.notices);
+        self.report
+    }
+
+    pub fn is_last_attempt(&self) -> bool {
+        self.report.attempts >= ATTEMPTS + self.conflicts.min(FREE_CONFLICTS)
     }
 
     /// It is another job's task.
@@ -89,11 +109,11 @@ impl<'a> Life<'a> {
                 || self.task.work.shares_a_file_with(&other.task.work))
     }
 
-    fn set(&mut self, status: Status, stage: impl Into<String>) {
+    pub fn set(&mut self, status: Status, stage: impl Into<String>) {
         (self.report.status, self.report.stage) = (status, stage.into());
     }
 
-    fn step(&self, name: &str) -> String {
+    pub fn step(&self, name: &str) -> String {
         format!("task-{}:{name}", self.task.work.slug)
     }
 
@@ -105,7 +125,8 @@ impl<'a> Life<'a> {
             .waits_for
             .iter()
             .map(|&other| &earlier[other])
-            .filter(|other| other.report.status != Status::Done && !other.is_elsewhere());
+            .filter(|other| other.report.status != Status::Done && !other.is_elsewhere())
+            .filter(|other| !other.has_been_held);
         let (lost, open): (Vec<&Self>, Vec<&Self>) = unmerged
             .partition(|other| matches!(other.report.status, Status::Failed | Status::Blocked));
         let ids = |lives: &[&Self]| {
@@ -116,7 +137,8 @@ impl<'a> Life<'a> {
         };
         let held_back = match () {
             () if self.task.work.is_closed => {
-                Some((Status::Skipped, "closed before the run".into()))
+                let why = self.task.work.held.as_deref().unwrap_or("closed before the run");
+                Some((Status::Skipped, why.into()))
             }
             () if !lost.is_empty() => Some((Status::Blocked, format!("needs {}", ids(&lost)))),
             () if !open.is_empty() => Some((Status::Pending, format!("after {}", ids(&open)))),
@@ -127,6 +149,9 @@ impl<'a> Life<'a> {
             self.set(status, stage);
             return Ok(());
         }
+        // The person is asked about a file once, however many tasks in a row need it.
+        let allowed = self.task.work.waits_for.iter().flat_map(|&other| &earlier[other].allowed);
+        self.allowed = Vec::from_iter(std::collections::BTreeSet::from_iter(allowed.cloned()));
         let flow =
             if self.task.work.is_escalation { self.escalate(steps) } else { self.build(steps) };
         self.has_ended = flow.is_ok();
@@ -134,7 +159,7 @@ impl<'a> Life<'a> {
     }
 
     /// A job that needs a turn is taken up only if the scheduler has begun it.
-    fn in_turn<T: DeserializeOwned>(
+    pub fn in_turn<T: DeserializeOwned>(
         &mut self,
         steps: &mut Steps<'_>,
         turn: Turn,
@@ -154,7 +179,7 @@ impl<'a> Life<'a> {
     }
 
     fn take(&mut self, turn: Turn) {
-        (self.holds, self.is_under_way) = (Some(turn), true);
+        (self.holds, self.is_under_way, self.is_held) = (Some(turn), true, false);
         self.set(Status::Running, if turn == Turn::Build { "setting up" } else { "merging" });
     }
 
@@ -166,7 +191,7 @@ impl<'a> Life<'a> {
         }
     }
 
-    fn ask_person(
+    pub fn ask_person(
         &mut self,
         steps: &mut Steps<'_>,
         name: &str,
@@ -201,7 +226,7 @@ impl<'a> Life<'a> {
             Job::Decide { task: self.index, decision: decision.detail },
         )?;
         (self.holds, self.is_under_way) = (None, false);
-        if let Merge::Merged { commit } = merge {
+        if let Merge::Merged { commit, .. } = merge {
             self.report.commit = Some(commit);
         }
         self.set(Status::Done, "decided");
@@ -209,8 +234,13 @@ impl<'a> Life<'a> {
     }
 
     fn fail(&mut self) {
-        let failure =
-            failure::classify(self.assignment, self.task, &self.said, &self.report.findings);
+        let failure = failure::classify(
+            self.assignment,
+            self.task,
+            &self.said,
+            &self.report.findings,
+            &self.put_back,
+        );
         self.set(Status::Failed, spelling(failure.class).replace('_', " "));
         self.report.failure = Some(failure);
     }
@@ -225,177 +255,17 @@ impl<'a> Life<'a> {
                     self.report.commit = Some(commit);
                     break self.set(Status::Done, "merged");
                 }
-                Verdict::Retry(next)
-                    if self.report.attempts < ATTEMPTS + self.conflicts.min(FREE_CONFLICTS) =>
-                {
+                Verdict::Retry(next) if !self.is_last_attempt() => {
+                    self.put_back.extend(next.reverted.iter().cloned());
                     retry = Some(next)
                 }
                 _ => break self.fail(),
             }
         }
-        if steps.job(&self.step("remove"), &Job::Remove { task: Some(self.index) })? {
-            self.report.worktree = None;
-        }
+        let remove = Job::Remove { task: self.index };
+        let removal = steps.job::<Recorded<bool, Removal>>(&self.step("remove"), &remove)?.whole();
+        self.report.worktree.take_if(|_| removal.is_removed);
+        self.report.kept = removal.kept;
         Ok(())
-    }
-
-    fn attempt(&mut self, steps: &mut Steps<'_>, retry: Option<Retry>) -> Flow<Verdict> {
-        let (task, places) = (self.index, Places::of(steps.project, &self.task.work.slug));
-        let prepared: Prepared = self.in_turn(steps, Turn::Build, Job::Prepare { task, retry })?;
-        self.report.log = Some(places.log());
-        if let Some(commit) = prepared.merged_as {
-            return Ok(Verdict::Merged(commit));
-        }
-        if !prepared.findings.is_empty() {
-            self.report.findings = prepared.findings;
-            return Ok(Verdict::Hopeless);
-        }
-        (self.report.branch, self.report.worktree) =
-            (Some(places.branch.clone()), Some(places.worktree.clone()));
-        let answer = self.hand_out(steps, &places, &prepared)?;
-        self.set(Status::Running, "at the gates");
-        let commit: String =
-            steps.job(&self.step("save"), &Job::Save { task, attempt: self.report.attempts })?;
-        let (base, merged) = (prepared.base, prepared.merged);
-        self.report.findings = self.of_the_claim(answer.status, commit == base, &answer.summary);
-        self.said = answer.summary;
-        match answer.status {
-            Claim::Blocked => return Ok(Verdict::Hopeless),
-            Claim::Done => {
-                self.report.findings = steps.job(
-                    &self.step("gate"),
-                    &Job::Gate { task, base: base.clone(), commit: commit.clone(), merged },
-                )?
-            }
-            _ => {}
-        }
-        self.holds = None;
-        if self.report.findings.iter().any(Finding::blocks) || !self.is_accepted(steps, &places)? {
-            let stray = self
-                .report
-                .findings
-                .iter()
-                .filter(|finding| finding.blocks() && Rule::OutOfScope.is(finding));
-            return Ok(Verdict::Retry(Retry {
-                base,
-                from: Some(commit),
-                reverted: stray.map(|finding| finding.path.clone()).collect(),
-            }));
-        }
-        Ok(match self.in_turn(steps, Turn::Merge, Job::Merge { task, base, commit })? {
-            Merge::Merged { commit } => Verdict::Merged(commit),
-            Merge::Refused { tip, retry_from, findings } => {
-                self.conflicts += usize::from(retry_from.is_none());
-                self.report.findings.extend(findings);
-                Verdict::Retry(Retry { base: tip, from: retry_from, reverted: Vec::new() })
-            }
-        })
-    }
-
-    fn hand_out(
-        &mut self,
-        steps: &mut Steps<'_>,
-        places: &Places,
-        prepared: &Prepared,
-    ) -> Flow<Answer> {
-        let refused: Vec<Finding> = self
-            .report
-            .findings
-            .drain(..)
-            .filter(|finding| !Rule::Unverified.is(finding))
-            .collect();
-        if let Some(model) = self
-            .assignment
-            .planning_model
-            .as_ref()
-            .filter(|_| refused.iter().any(|finding| Rule::TimedOut.is(finding)))
-        {
-            self.report.model.clone_from(model);
-        }
-        self.report.attempts += 1;
-        self.report.spent = steps.spent_on(&format!("task-{}", self.task.work.slug));
-        self.report.earlier_findings.extend(refused.iter().cloned());
-        self.set(Status::Running, "with an agent");
-        let (report, worktree) = (&self.report, steps.project.absolute(&places.worktree));
-        let prompt = || {
-            let context = [
-                ("task", json!(report.id)),
-                ("attempt", json!(report.attempts)),
-                ("model", json!(report.model)),
-                ("worktree", json!(worktree)),
-                ("branch", json!(places.branch)),
-                ("commit", json!(prepared.commit)),
-            ];
-            let objection = |finding: &Finding| Objection {
-                rule: finding.rule.clone(),
-                severity: finding.severity,
-                pointer: String::new(),
-                message: finding.message.clone(),
-                help: finding.help.clone(),
-            };
-            Prompt {
-                instructions: brief::compose(
-                    self.assignment,
-                    self.task,
-                    &prepared.decisions,
-                    &refused,
-                ),
-                context: context_of(context),
-                findings: refused.iter().map(objection).collect(),
-            }
-        };
-        Ok(steps
-            .ask(&format!("task-{}", self.task.work.slug), prompt, |_: Answer, _| Vec::new())?
-            .answer)
-    }
-
-    fn of_the_claim(&self, claim: Claim, is_unchanged: bool, said: &str) -> Vec<Finding> {
-        let finding = match claim {
-            Claim::Done => return Vec::new(),
-            Claim::Blocked => Rule::AgentBlocked
-                .finding("", format!("the agent cannot do it: {}", shorten(said, 400))),
-            Claim::Failed => Finding {
-                output: said.into(),
-                ..Rule::AgentFailed.finding(
-                    "",
-                    format!(
-                        "the agent failed: {}",
-                        shorten(said.lines().last().unwrap_or(""), 200)
-                    ),
-                )
-            },
-            Claim::TimedOut => {
-                Rule::TimedOut.finding("", "the agent ran out of time, and was stopped")
-            }
-        };
-        [finding]
-            .into_iter()
-            .chain(is_unchanged.then(|| Rule::EmptyDiff.finding("", "the attempt changed no file")))
-            .collect()
-    }
-
-    fn is_accepted(&mut self, steps: &mut Steps<'_>, places: &Places) -> Flow<bool> {
-        if self.task.work.manual_criteria.is_empty() {
-            return Ok(true);
-        }
-        let text = format!(
-            "Task {} ({}) has passed its gates. Do its manual criteria hold?",
-            self.report.id, self.report.title
-        );
-        let about = vec![
-            ("criterion", json!(self.task.work.manual_criteria)),
-            ("worktree", json!(places.worktree)),
-        ];
-        let choices = vec![
-            Choice::plain("accept", "merge it"),
-            Choice::with_detail("reject", "say what is wrong; the agent tries again"),
-        ];
-        let decision = self.ask_person(steps, "manual", text, about, choices)?;
-        self.report.findings.extend(
-            (decision.choice == "reject").then(|| {
-                Rule::Rejected.finding("", format!("the person says: {}", decision.detail))
-            }),
-        );
-        Ok(decision.choice == "accept")
     }
 }

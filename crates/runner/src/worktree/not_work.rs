@@ -1,5 +1,6 @@
-//! What lies in a worktree and is no one's work: caches, and what the set-up command did.
+//! What lies in a worktree and is no one's work: caches, lent files, and what the set-up command did.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use gatewright_source::{Error, path};
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::git::Git;
 
 /// What tools leave behind, even where git does not ignore it.
-pub(crate) const LITTER: [&str; 8] = [
+pub(super) const LITTER: [&str; 8] = [
     "__pycache__",
     ".pytest_cache",
     ".mypy_cache",
@@ -20,13 +21,19 @@ pub(crate) const LITTER: [&str; 8] = [
 ];
 /// If the set-up command makes more files than this, its new folders are left out whole.
 const MOST_FILES: usize = 1_000;
+/// Lists what is neither tracked nor ignored. A repository inside the worktree ends in `/`.
+pub(super) const UNTRACKED: [&str; 4] = ["ls-files", "-z", "--others", "--exclude-standard"];
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct SetUp {
-    pub has_run: bool,
+#[serde(default)]
+pub(super) struct NotWork {
     /// Files, and folders that end in `/`.
-    made: Vec<String>,
+    made: BTreeSet<String>,
     changed: Vec<Change>,
+    /// Folders that have the name of litter, and that the project tracks or the task names.
+    vendored: BTreeSet<String>,
+    /// What the task names.
+    pub own_files: Vec<String>,
 }
 
 /// A tracked file, and its blobs.
@@ -37,11 +44,13 @@ struct Change {
     after: String,
 }
 
-/// A repository inside the worktree ends in `/`.
-pub(super) fn untracked(git: &Git<'_>, flags: &[&str]) -> Result<Vec<String>, Error> {
-    let litter = LITTER.map(|name| format!("--exclude={name}"));
-    let listing = ["ls-files", "-z", "--others", "--exclude-standard"];
-    git.list(&[&listing[..], &litter.each_ref().map(String::as_str), flags].concat())
+/// `way` as far as its last part that has the name of litter.
+fn litter_in(way: &str) -> Option<&str> {
+    path::ancestors(way.trim_end_matches('/')).find(|folder| LITTER.contains(&path::name(folder)))
+}
+
+pub(super) fn is_litter(way: &str) -> bool {
+    litter_in(way).is_some()
 }
 
 fn blob_on_disk(git: &Git<'_>, file: &str) -> Option<String> {
@@ -52,70 +61,66 @@ fn blob_in_index(git: &Git<'_>, file: &str) -> Option<String> {
     git.resolve(&format!(":0:{file}"))
 }
 
-impl SetUp {
-    /// `own_files` are work, even if the set-up command made them.
-    pub fn survey(git: &Git<'_>, own_files: &[String]) -> Result<Self, Error> {
-        let mut made = untracked(git, &[])?;
+impl NotWork {
+    /// `own_files` are work, even if the set-up command made them. `lent` never are.
+    pub fn survey(git: &Git<'_>, own_files: &[String], lent: Vec<String>) -> Result<Self, Error> {
+        let litter = LITTER.map(|name| format!("--exclude={name}"));
+        let listing = [&UNTRACKED[..], &litter.each_ref().map(String::as_str)].concat();
+        let mut made = git.list(&listing)?;
         if made.len() > MOST_FILES {
-            made = untracked(git, &["--directory", "--no-empty-directory"])?;
+            made = git.list(&[&listing[..], &["--directory", "--no-empty-directory"]].concat())?;
         }
+        let own_files: Vec<String> =
+            own_files.iter().map(|own| own.trim_start_matches("./").to_owned()).collect();
         made.retain(|made| {
             !own_files.iter().any(|own| path::is_within(own, made.trim_end_matches('/')))
         });
-        let change = |file: String| {
-            Some(Change {
-                before: blob_in_index(git, &file)?,
-                after: blob_on_disk(git, &file)?,
-                file,
-            })
+        // Each file is listed with `H`, and once more with `C` if it has changed.
+        let tracked = git.list(&["ls-files", "-z", "-t", "--cached", "--modified"])?;
+        let change = |file: &str| {
+            let (before, after) = (blob_in_index(git, file)?, blob_on_disk(git, file)?);
+            Some(Change { before, after, file: file.to_owned() })
         };
-        let changed =
-            git.list(&["ls-files", "-z", "--modified"])?.into_iter().filter_map(change).collect();
-        Ok(Self { has_run: true, made, changed })
-    }
-
-    pub fn forget_changes(&mut self) {
-        self.changed.clear();
-    }
-
-    pub fn made(&self, way: &str) -> bool {
-        self.made.iter().any(|made| path::is_within(way, made.trim_end_matches('/')))
-    }
-
-    /// What is no work now, each as a pathspec's magic and path. A file that the agent has changed further is work.
-    pub fn pathspecs(&self, git: &Git<'_>) -> Vec<(&'static str, String)> {
-        let litter = LITTER.iter().flat_map(|name| [format!("**/{name}"), format!("**/{name}/**")]);
-        let untouched = self
-            .changed
+        let changed = tracked.iter().filter_map(|line| change(line.strip_prefix("C ")?)).collect();
+        let known = tracked
             .iter()
-            .filter(|change| blob_on_disk(git, &change.file).as_ref() == Some(&change.after));
-        let files = self.made.iter().chain(untouched.map(|change| &change.file));
-        litter
-            .map(|glob| ("glob", glob))
-            .chain(files.map(|file| ("literal", file.clone())))
-            .collect()
+            .filter_map(|line| line.get(2..))
+            .chain(own_files.iter().map(|own| &**own));
+        let vendored = known.filter_map(litter_in).map(str::to_owned).collect();
+        Ok(Self { made: made.into_iter().chain(lent).collect(), changed, vendored, own_files })
     }
 
-    /// After a checkout: removes the other untracked files, and makes the set-up's changes again.
-    pub fn restore(&self, git: &Git<'_>, folder: &str) -> Result<(), Error> {
-        let made = self.made.iter().map(|file| format!("/{}", file.replace('[', "\\[")));
-        let kept: Vec<String> = LITTER
-            .map(String::from)
-            .into_iter()
-            .chain(made)
-            .map(|kept| format!("--exclude={kept}"))
-            .collect();
-        git.run(&Vec::from_iter(
-            ["clean", "-fdq"].into_iter().chain(kept.iter().map(String::as_str)),
-        ))?;
+    pub fn is_litter(&self, way: &str) -> bool {
+        litter_in(way).is_some_and(|folder| !self.vendored.contains(folder))
+    }
+
+    pub fn vendors(&self, name: &str) -> bool {
+        self.vendored.iter().any(|folder| path::name(folder) == name)
+    }
+
+    /// Whether a file that git does not track yet belongs in a commit.
+    pub fn is_work(&self, way: &str) -> bool {
+        let was_made = path::ancestors(way.trim_end_matches('/'))
+            .any(|part| self.made.contains(part) || self.made.contains(&format!("{part}/")));
+        !was_made && !self.is_litter(way)
+    }
+
+    /// The tracked files that the set-up changed, and nobody since.
+    pub fn untouched<'s>(&'s self, git: &'s Git<'_>) -> impl Iterator<Item = String> {
+        (self.changed.iter())
+            .filter(|change| blob_on_disk(git, &change.file).as_ref() == Some(&change.after))
+            .map(|change| change.file.clone())
+    }
+
+    /// After a checkout, makes the set-up's changes again.
+    pub fn redo_changes(&self, git: &Git<'_>) -> Result<(), Error> {
         for Change { file, before, after } in &self.changed {
+            let place = path::join(git.folder(), file);
             if blob_in_index(git, file).as_ref() == Some(before)
-                && let Ok(blob) = git.output(&["cat-file", "blob", after], "")
-                && blob.status.success()
-                && fs::symlink_metadata(path::join(folder, file)).is_ok_and(|about| about.is_file())
+                && let Ok(blob) = git.bytes(&["cat-file", "blob", after], b"")
+                && fs::symlink_metadata(&place).is_ok_and(|about| about.is_file())
             {
-                fs::write(path::join(folder, file), blob.stdout)
-                    .map_err(|error| Error::io(file, &error))?;
+                fs::write(place, blob).map_err(|error| Error::io(file, &error))?;
             }
         }
         Ok(())

@@ -1,0 +1,78 @@
+//! What a run has come to, in sentences and as data.
+
+use gatewright_workflow::{Project, Standing, context_of};
+use serde_json::json;
+
+use crate::Assignment;
+use crate::assignment::Places;
+use crate::report::{Status, TaskReport};
+use crate::site::INTEGRATION;
+use crate::trial::Baseline;
+
+pub(super) fn standing(
+    project: Project<'_>,
+    assignment: &Assignment,
+    baseline: &Baseline,
+    reports: &[TaskReport],
+    is_over: bool,
+) -> Standing {
+    let count = |status: Status| reports.iter().filter(|report| report.status == status).count();
+    let branch = assignment.branch(project);
+    let place = (assignment.shared.as_ref())
+        .map_or(branch.clone(), |shared| format!("{branch} on {}", shared.remote));
+    let others = [
+        (Status::Failed, "failed"),
+        (Status::Blocked, "blocked by a failure"),
+        (Status::Skipped, "skipped"),
+    ];
+    let others: String = (others.into_iter().filter(|(status, _)| count(*status) > 0))
+        .map(|(status, what)| format!(", {} {what}", count(status)))
+        .collect();
+    let (merged, open) = (count(Status::Done), reports.len() - count(Status::Skipped));
+    let proved = reports.iter().filter(|report| !report.proved_by.is_empty()).count();
+    let mut summary = vec![format!("Merged into {place}: {merged} of {open}{others}.")];
+    if merged > 0 {
+        summary[0] +=
+            &format!(" {proved} proved by tests or a contract, {} only merged.", merged - proved);
+    }
+    let (mut missing_gates, flaw) =
+        (assignment.missing_gates(), baseline.flaw(&assignment.commands));
+    missing_gates.extend(flaw.iter().map(|flaw| format!("test: {flaw}")));
+    summary.extend(missing_gates.iter().map(|gate| format!("No gate for {gate}.")));
+    let log = Places::of(project, INTEGRATION).log();
+    let failures: Vec<String> = (baseline.failures.iter())
+        .map(|failure| {
+            format!(
+                "Before any task, in a fresh checkout, {}; see {log}. Work is merged only once that passes. A fresh checkout has only what is committed, what `setup` makes and what .worktreeinclude lists.",
+                failure.message
+            )
+        })
+        .collect();
+    summary.extend(failures.iter().filter(|_| merged == 0).cloned());
+    if is_over && count(Status::Failed) > 0 && assignment.shared.is_none() {
+        let merge = if merged > 0 { format!("merge {branch}, ") } else { String::new() };
+        summary.push(format!(
+            "This run is over. To go on, {merge}mend the cause, and run the plan again."
+        ));
+    }
+    let warnings =
+        flaw.map(|flaw| format!("The tests are no gate: {flaw}.")).into_iter().chain(failures);
+    let outcome = match () {
+        () if count(Status::Failed) > 0 => Some("failed"),
+        () => is_over.then_some("built"),
+    };
+    Standing {
+        outcome: outcome.map(str::to_owned),
+        passed: false,
+        summary,
+        artifacts: Vec::new(),
+        details: context_of([
+            ("branch", json!(branch)),
+            ("missing_gates", json!(missing_gates)),
+            ("warnings", json!(Vec::from_iter(warnings))),
+            ("proved", json!(proved)),
+            ("only_merged", json!(merged - proved)),
+        ]),
+        tasks: Some(reports.iter().map(|report| json!(report)).collect()),
+    }
+}

@@ -76,6 +76,8 @@ mod run_shared;
 mod sandbox;
 mod security;
 mod since;
+#[cfg(unix)]
+mod snapshots;
 mod suppressions;
 mod trace;
 mod tutorial;

@@ -30,7 +30,7 @@ fn expand(path: &str, example: &str) -> Vec<u8> {
     bytes
 }
 
-fn lay_out(files: &Value) -> Sandbox {
+pub fn lay_out(files: &Value) -> Sandbox {
     let sandbox = Sandbox::new();
     let files =
         files.as_array().unwrap().iter().map(|file| (text(&file["path"]), text(&file["text"])));
@@ -68,8 +68,8 @@ fn lay_out(files: &Value) -> Sandbox {
 }
 
 /// Plain `check` never reads the code, so some rules need another command.
-fn findings_of(rule: &Value, sandbox: &Sandbox, flags: &str) -> Vec<Value> {
-    let command = match text(&rule["id"]) {
+pub fn command_for(id: &str) -> &'static str {
+    match id {
         "PLAN-RECREATES-EXISTING"
         | "PLAN-BRIDGE-UNORDERED"
         | "PLAN-SPANS-CLUSTERS"
@@ -77,7 +77,11 @@ fn findings_of(rule: &Value, sandbox: &Sandbox, flags: &str) -> Vec<Value> {
         id if id.starts_with("CONTRACT-") => "verify plan.json",
         id if id.starts_with("CHANGE-") || id == "POLICY-WEAKENED" => "check --since HEAD~1",
         _ => "check",
-    };
+    }
+}
+
+fn findings_of(rule: &Value, sandbox: &Sandbox, flags: &str) -> Vec<Value> {
+    let command = command_for(text(&rule["id"]));
     sandbox.json(&format!("{command} {flags}"))["findings"].as_array().unwrap().clone()
 }
 

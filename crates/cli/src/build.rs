@@ -7,7 +7,7 @@ use gatewright_engine::{Environment, Request, plans};
 use gatewright_findings::Severity;
 use gatewright_findings::reported::Reported;
 use gatewright_plan::work::Work;
-use gatewright_plan::{Format, Inputs, Plan};
+use gatewright_plan::{Inputs, Plan};
 use gatewright_report::{self as report, View};
 use gatewright_runner::checkout::Checkout;
 use gatewright_runner::{Assignment, Commands, NAME, Shared, Task, Ticking, export};
@@ -132,7 +132,7 @@ fn open_if_fit(
     };
     let mut checked = gatewright_engine::check(environment, &request)?.report;
     let opened = plans::open(environment, &named.plan, named.tag.as_deref(), &Inputs::default());
-    let is_imported = opened.as_ref().is_ok_and(|plan| plan.format != Format::Gatewright);
+    let files_are_guessed = opened.as_ref().is_ok_and(|plan| !plan.format.lists_files());
     let tag = opened.as_ref().ok().and_then(|plan| plan.tag.as_deref());
     checked.findings.retain(|finding| {
         finding.details.get("tag").and_then(|tag| tag.as_str()).is_none_or(|own| Some(own) == tag)
@@ -143,7 +143,7 @@ fn open_if_fit(
     let is_fatal = |finding: &Reported| {
         finding.severity == Severity::Error
             || (finding.rule == "PLAN-FILE-CONFLICT"
-                && !is_imported
+                && !files_are_guessed
                 && finding.severity >= Severity::High)
     };
     if !checked.findings.iter().any(is_fatal) {
@@ -225,6 +225,7 @@ fn assign(
         plan: path::relative(&plan.source.path, &root),
         start: checkout.head.clone(),
         tasks,
+        format: Some(plan.format),
         contract: plan.contract_alone(),
         commands: Commands {
             setup: own.setup,
@@ -256,13 +257,8 @@ pub fn export(environment: Environment<'_>, named: &Named) -> Result<Exit, Error
         has_submodules: export::has_submodules(&root),
     };
     let (file, tasks) = (path::relative(&plan.source.path, &folder), plan.work());
-    let workflow = export::github_actions(
-        &repository,
-        &file,
-        plan.tag.as_deref(),
-        &tasks,
-        plan.format != Format::Gatewright,
-    );
+    let workflow =
+        export::github_actions(&repository, &file, plan.tag.as_deref(), &tasks, plan.format);
     console::print_exactly(
         &workflow.map_err(|cause| Error::new(&file, format!("cannot be exported: {cause}")))?,
     )?;

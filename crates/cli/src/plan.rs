@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand, ValueEnum};
 use gatewright_engine::{Environment, Request, plans};
-use gatewright_plan::{Format, Inputs, Plan};
+use gatewright_plan::{Inputs, Plan};
 use gatewright_report as report;
 use gatewright_source::Error;
 use gatewright_source::similarity::closest;
@@ -152,10 +152,9 @@ impl Named {
 }
 
 fn import(environment: Environment<'_>, plan: &Plan) -> Result<Exit, Error> {
-    if plan.format == Format::Gatewright {
+    let Some(imported) = plan.import(|file| environment.show(file)) else {
         return Err(Error::new(environment.show(&plan.source.path), "is already in our JSON"));
-    }
-    let imported = plan.import(|file| environment.show(file));
+    };
     console::print_json(&imported)?;
     for origin in imported.source.iter() {
         console::note(&format!("note: the source does not give {}", origin.missing.join(", ")));

@@ -1,7 +1,7 @@
 //! Opens the one plan that a `plan` command is about.
 
 use gatewright_plan::brief::{Brief, Document, Excerpt};
-use gatewright_plan::{Inputs, Plan, Plans};
+use gatewright_plan::{Inputs, Plan, Plans, Tags};
 use gatewright_preflight::artifact::{Acceptance, Kind as Artifact};
 use gatewright_source::files::{INPUT_LIMIT, Kind, read_text};
 use gatewright_source::tree::Tree;
@@ -61,7 +61,7 @@ pub(crate) fn load_named<'a>(
     Plans::load(tree, walk, Some(&inputs), project.named().find_map(own_file).as_deref())
 }
 
-/// The plan at `typed`. With several Task Master tags and no `tag`, that is the current one.
+/// The plan at `typed`. With several tags and no `tag`, that is the current one.
 pub fn open(
     environment: Environment<'_>,
     typed: &str,
@@ -96,8 +96,8 @@ pub fn open(
         }
     };
     let tags: Vec<&str> = plans.iter().filter_map(|plan| plan.tag.as_deref()).collect();
-    let current = (tag.is_none() && tags.len() > 1)
-        .then(|| current_tag(environment, &plans[0].source.path))
+    let current = (plans[0].format.tags.as_ref().filter(|_| tag.is_none() && tags.len() > 1))
+        .map(|own| current_tag(environment, &plans[0], own))
         .transpose()?;
     let wanted = tag.or(current.as_deref());
     let Some(index) = wanted.map_or(Some(0), |wanted| tags.iter().position(|tag| *tag == wanted))
@@ -107,8 +107,9 @@ pub fn open(
         } else {
             format!("choose one with --tag: {}", tags.join(", "))
         };
-        let why = if current.is_some() { ", which is Task Master's current one" } else { "" };
-        let cause = format!("has no tag `{}`{why}", wanted.unwrap_or(""));
+        let why =
+            current.as_ref().map(|_| format!(", which is {}'s current one", plans[0].format.title));
+        let cause = format!("has no tag `{}`{}", wanted.unwrap_or(""), why.unwrap_or_default());
         return Err(Error::new(file, cause).hint(hint));
     };
     let plan = plans.swap_remove(index);
@@ -119,32 +120,15 @@ pub fn open(
     }
 }
 
-/// The tag that Task Master works in: the one last switched to, or its configured default.
-fn current_tag(environment: Environment<'_>, plan_file: &str) -> Result<String, Error> {
-    let folder = path::parent(plan_file);
-    let (root, _) = project::surroundings(environment, folder);
-    let exists = |way: &String| environment.files.real(way).is_ok();
-    let home = path::ancestors_within(folder, &root)
-        .map(|above| path::join(above, ".taskmaster"))
-        .find(exists);
-    for (name, pointer) in [("state.json", "/currentTag"), ("config.json", "/global/defaultTag")] {
-        let Some(file) = home.as_ref().map(|home| path::join(home, name)).filter(exists) else {
-            continue;
-        };
-        let unreadable = |cause: String| {
-            Error::new(environment.show(&file), format!("the current tag cannot be read: {cause}"))
-                .hint("mend the file, or choose a tag with --tag")
-        };
-        let text = read_text(environment.files, &file, INPUT_LIMIT)
-            .map_err(|error| unreadable(error.cause))?;
-        let settings: serde_json::Value =
-            serde_json::from_str(text.as_str()).map_err(|error| unreadable(error.to_string()))?;
-        let tag = settings.pointer(pointer).and_then(|tag| tag.as_str());
-        if let Some(tag) = tag.filter(|tag| !tag.is_empty()) {
-            return Ok(tag.to_owned());
-        }
-    }
-    Ok("master".into())
+/// The tag that the plan's own tool works in.
+fn current_tag(environment: Environment<'_>, plan: &Plan, tags: &Tags) -> Result<String, Error> {
+    let (root, _) = project::surroundings(environment, path::parent(&plan.source.path));
+    let current = (tags.current)(&Tree::new(environment.files, root), &plan.source.path);
+    current.map(|tag| tag.unwrap_or_else(|| tags.default.into())).map_err(|error| {
+        let cause = format!("the current tag cannot be read: {}", error.cause);
+        Error::new(environment.show(&error.path), cause)
+            .hint("mend the file, or choose a tag with --tag")
+    })
 }
 
 /// Briefs, with the plan's documents and the text of the preflight's criteria that a task cites.

@@ -3,7 +3,7 @@
 use gatewright_findings::Place;
 use gatewright_plan::trace::{Links, links};
 use gatewright_plan::verify::{Commands, verify};
-use gatewright_plan::{Format, Inputs, Plan, Plans};
+use gatewright_plan::{Inputs, Plan, Plans};
 use gatewright_preflight::artifact::Kind as Artifact;
 use gatewright_preflight::{Found, Preflights};
 use gatewright_source::walk::Skipped;
@@ -80,7 +80,7 @@ pub fn trace(
         let preflights = survey.preflights(named.collect());
         tracer.add_project(&preflights, &contents.plans);
         for plan in &contents.plans.plans {
-            let fault = plan.unusable().filter(|_| plan.format == Format::Gatewright);
+            let fault = plan.unusable().filter(|_| plan.format.has_contract);
             skipped.extend(fault.map(|(line, cause)| {
                 Skipped::failed(format!("{}:{line}", plan.source.path), cause)
             }));

@@ -1,6 +1,6 @@
 //! All that an agent needs to do one task, and nothing of the others.
 
-mod documents;
+pub(crate) mod documents;
 mod setting;
 
 use gatewright_source::Span;
@@ -11,8 +11,8 @@ use serde::Serialize;
 pub use self::documents::Document;
 pub use self::setting::Parent;
 use crate::file;
-use crate::load::Source;
-use crate::model::{Format, Plan};
+use crate::formats::Format;
+use crate::model::Plan;
 
 const MOST_ENTITIES: usize = 200;
 
@@ -21,7 +21,7 @@ pub struct Brief {
     pub task: file::Task,
     /// The plan's file.
     pub plan: String,
-    pub format: Format,
+    pub format: &'static Format,
     /// The Task Master tag.
     pub tag: Option<String>,
     /// The headings and tasks that it stands under, outermost first.
@@ -131,13 +131,8 @@ impl Plan {
                 .cloned()
                 .collect(),
         };
-        let mut cited: Vec<(&Source, Span)> = self.stories(index);
+        let mut cited = (self.format.background)(self, index);
         for reference in self.lineage(index).flat_map(|task| &self.tasks[task].references) {
-            if let Some(spec) = self.spec_of(reference).filter(|_| self.format == Format::Kiro) {
-                let lead =
-                    spec.cited_by(reference).first().and_then(|&at| setting::lead_of(spec, at));
-                cited.extend(lead.map(|lead| (&*spec.source, lead)));
-            }
             let defect = self.defect_of(reference);
             let in_spec = self.spec_of(reference).and_then(|spec| {
                 let requirement = || {
@@ -175,7 +170,7 @@ impl Plan {
         // Neighbouring criteria read better as one passage.
         cited.dedup_by(|next, first| {
             let gap = first.0.text.as_str().get(first.1.end()..next.1.start());
-            let joins = self.is_imported()
+            let joins = !self.format.has_standalone_tasks
                 && next.0.path == first.0.path
                 && gap.is_some_and(|gap| gap.trim().is_empty());
             if joins {

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::formats::{Format, ours};
 pub use crate::model::Status;
-use crate::model::{self, Format, Plan};
+use crate::model::{self, Plan};
 
 pub(crate) const VERSION: u32 = 1;
 
@@ -38,7 +39,7 @@ pub struct PlanFile {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Origin {
-    pub format: Format,
+    pub format: &'static Format,
     pub path: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
@@ -165,8 +166,8 @@ impl Plan {
         invalid.or_else(|| self.tasks.is_empty().then(|| (1, "no task can be read from it".into())))
     }
 
-    /// Another tool's plan in our JSON. Paths are written as `show` gives them.
-    pub fn import(&self, show: impl Fn(&str) -> String) -> PlanFile {
+    /// Another tool's plan in our JSON, or `None` if it is ours. Paths are written as `show` gives them.
+    pub fn import(&self, show: impl Fn(&str) -> String) -> Option<PlanFile> {
         let tasks: Vec<Task> = (0..self.own_tasks).map(|index| self.imported_task(index)).collect();
         let lacks = |has: fn(&Task) -> bool| !tasks.iter().any(has);
         let missing = [
@@ -210,7 +211,7 @@ impl Plan {
         let chosen = |list: &[(&'static str, bool)]| {
             list.iter().filter(|(_, applies)| *applies).map(|(text, _)| *text).collect()
         };
-        PlanFile {
+        (*self.format != ours::FORMAT).then(|| PlanFile {
             schema: Some(VERSION),
             source: Some(Origin {
                 format: self.format,
@@ -230,7 +231,7 @@ impl Plan {
             contract: Contract::default(),
             validation: Vec::new(),
             cross_cutting_concerns: Vec::new(),
-        }
+        })
     }
 
     /// The ids that a task waits for. Those that name no task, or lie on a cycle, are kept as written.

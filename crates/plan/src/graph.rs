@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use fixedbitset::FixedBitSet;
 use petgraph::graph::DiGraph;
 
-use crate::model::{Format, Plan};
+use crate::model::Plan;
 
 /// The first must finish before the second starts.
 pub(crate) type Edge = (usize, usize);
@@ -64,7 +64,7 @@ impl Graph {
             edges.extend([(start[parent], start[child]), (child, parent)]);
         }
         let firm = edges.len();
-        if plan.format == Format::TaskMaster && cycles.0.is_empty() {
+        if plan.format.enforces_dependencies && cycles.0.is_empty() {
             cycles = cycles_through_parents(plan, &start, &edges, declared.len());
         }
         for pair in plan.sequences.iter().flat_map(|stages| stages.windows(2)) {

@@ -8,8 +8,8 @@ pub mod brief;
 mod conflicts;
 mod coverage;
 mod defect;
-mod discover;
 pub mod file;
+mod formats;
 mod glob;
 mod graph;
 mod intent;
@@ -28,8 +28,9 @@ mod words;
 pub mod work;
 
 pub use defect::is_defect_report;
+pub use formats::{FORMATS, Format, Tags};
 pub use load::{Inputs, Plans, Source};
-pub use model::{Format, Plan};
+pub use model::Plan;
 pub use rules::{RULES, check, has_no_override, uncovered_requirements};
 pub use words::is_source_file;
 

@@ -17,8 +17,9 @@ use gatewright_source::{Span, Text, git, path};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::formats::Format;
 use crate::model::Plan;
-use crate::{MAX_TASKS, discover, glob, read};
+use crate::{MAX_TASKS, glob};
 
 /// A file that has been read.
 pub struct Source {
@@ -101,7 +102,7 @@ impl<'a> Plans<'a> {
         let files = walk
             .files
             .iter()
-            .filter(|file| named_file == Some(file) || discover::by_place(tree, file).is_some());
+            .filter(|file| named_file == Some(file) || by_place(tree, file).is_some());
         let results: Vec<_> = files
             .collect::<Vec<_>>()
             .into_par_iter()
@@ -113,7 +114,7 @@ impl<'a> Plans<'a> {
             count += result.as_ref().map_or(1, Vec::len);
             result.map_or_else(|refusal| skipped.push(refusal), |found| plans.extend(found));
         }
-        let pipes = walk.special.iter().filter(|file| discover::by_place(tree, file).is_some());
+        let pipes = walk.special.iter().filter(|file| by_place(tree, file).is_some());
         skipped.extend(
             pipes.map(|file| {
                 Skipped::failed(file, "not a regular file but a pipe, socket or device")
@@ -198,6 +199,11 @@ impl<'a> Plans<'a> {
     }
 }
 
+/// The format of the plan that a file in this place would be.
+fn by_place(tree: &Tree<'_>, file: &str) -> Option<&'static Format> {
+    Format::best(|format| (format.place)(tree, file))
+}
+
 fn into_inner<T>(mutex: Mutex<T>) -> T {
     mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
@@ -258,14 +264,10 @@ impl Loader<'_> {
     fn plans_in(&self, file: &str, is_named: bool) -> Result<Vec<Plan>, Skipped> {
         let source = self.read(file)?;
         let text = source.text.as_str();
-        let format = match discover::by_place(self.tree, file)
-            .filter(|&format| discover::is_confirmed(format, file, text))
-        {
-            Some(format) => format,
-            None if is_named => discover::by_content(self.tree, file, text),
-            None => return Ok(Vec::new()),
-        };
-        let mut plans = read::plans(self.accept(source)?, format);
+        let placed = by_place(self.tree, file).filter(|format| (format.confirms)(file, text));
+        let alike = || Format::best(|format| (format.likeness)(self.tree, file, text));
+        let Some(format) = placed.or_else(|| is_named.then(alike)?) else { return Ok(Vec::new()) };
+        let mut plans = (format.read)(self.accept(source)?);
         for plan in &mut plans {
             if plan.tasks.len() > MAX_TASKS {
                 return Err(Skipped::failed(
@@ -274,12 +276,10 @@ impl Loader<'_> {
                 ));
             }
             plan.own_tasks = plan.tasks.len();
-            self.attach_specs(plan);
+            self.attach_specs(plan, format.spec_files);
             self.attach_earlier_phases(plan);
             self.attach_defects(plan);
-            if plan.source.is_markdown() {
-                read::citations::attach(plan);
-            }
+            (format.link)(plan);
         }
         Ok(plans)
     }

@@ -7,30 +7,20 @@ use gatewright_source::Span;
 use gatewright_source::data::Node;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::defect::Defect;
+use crate::formats::Format;
 use crate::graph::Graph;
 use crate::load::Source;
 use crate::spec::Spec;
 use crate::words::Gist;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    Gatewright,
-    SpecKit,
-    Kiro,
-    #[serde(rename = "openspec")]
-    OpenSpec,
-    TaskMaster,
-}
-
 pub struct Plan {
     pub source: Arc<Source>,
     /// The tool that the tasks come from, also when they have been imported into our JSON.
-    pub format: Format,
-    /// The Task Master tag.
+    pub format: &'static Format,
+    /// Its name, if its file can hold several plans.
     pub tag: Option<String>,
     pub is_archived: bool,
     /// Its own tasks, then those of earlier phases.
@@ -38,7 +28,7 @@ pub struct Plan {
     pub(crate) own_tasks: usize,
     /// Runs of stages. The tasks of a stage may run together, after those of the stage before.
     pub(crate) sequences: Vec<Vec<Vec<usize>>>,
-    /// Kiro's list of waves, and the ids in it that name no task.
+    /// Its list of waves, and the ids in it that name no task.
     pub(crate) waves: Option<(Span, Vec<Word>)>,
     /// All of our JSON, for the parts that only one rule reads.
     pub(crate) root: Option<Node>,
@@ -98,7 +88,7 @@ pub(crate) struct Task {
     pub rationale: Word,
     pub assumptions: Vec<String>,
     pub status: Status,
-    /// Its Task Master status, if that is one in which it is neither started nor over.
+    /// Its status as written, if that is one in which it is neither started nor over.
     pub paused_as: Option<String>,
     /// The text to replace, and its replacement, to mark it done.
     pub done_mark: Option<(Span, &'static str)>,
@@ -163,7 +153,7 @@ impl Task {
 }
 
 impl Plan {
-    pub(crate) fn new(source: Arc<Source>, format: Format) -> Self {
+    pub(crate) fn new(source: Arc<Source>, format: &'static Format) -> Self {
         Self {
             source,
             format,
@@ -184,10 +174,6 @@ impl Plan {
             graph: OnceLock::new(),
             gist: OnceLock::new(),
         }
-    }
-
-    pub(crate) fn is_imported(&self) -> bool {
-        self.format != Format::Gatewright
     }
 
     pub(crate) fn own(&self) -> &[Task] {

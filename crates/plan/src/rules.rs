@@ -6,8 +6,9 @@ mod prelude {
     pub(crate) use gatewright_source::text::shorten;
 
     pub(crate) use super::{About, list};
+    pub(crate) use crate::formats::{Cites, Files};
     pub(crate) use crate::load::Plans;
-    pub(crate) use crate::model::{Format, Plan, Status, Task};
+    pub(crate) use crate::model::{Plan, Status, Task};
 }
 
 use gatewright_findings::Finding;
@@ -82,7 +83,7 @@ pub fn check(plans: &Plans<'_>) -> Findings {
                     .iter()
                     .any(|rule| rule.id == finding.rule.id);
             if (plan.is_archived && !has_no_override(finding.rule.id))
-                || (plan.is_imported() && is_advice)
+                || (!plan.format.has_standalone_tasks && is_advice)
             {
                 finding.severity = Severity::Low;
             }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use gatewright_source::Text;
 
+use crate::formats::{Format, ours};
 use crate::load::Source;
-use crate::model::{Format, Plan, Status, Task};
-use crate::read;
+use crate::model::{Plan, Status, Task};
 
 /// `bytes` with task `id` done, and with it each parent that has no child left to do. Every other
 /// byte is kept. In our own JSON, a task that has no `status` is left as it is.
@@ -16,7 +16,7 @@ use crate::read;
 pub fn tick(
     path: &str,
     bytes: &[u8],
-    format: Format,
+    format: &Format,
     tag: Option<&str>,
     id: &str,
 ) -> Result<Vec<u8>, String> {
@@ -40,19 +40,18 @@ pub fn tick(
     Ok(original.encode(&content))
 }
 
-fn read_plan(source: Source, format: Format, tag: Option<&str>) -> Result<Plan, String> {
+fn read_plan(source: Source, format: &Format, tag: Option<&str>) -> Result<Plan, String> {
     let source = Arc::new(source);
     // What `plan import` wrote is our JSON, though its format is that of the tool that it came from.
-    let ours = read::plans(source.clone(), Format::Gatewright);
-    let is_ours = ours.iter().any(|plan| plan.format == format);
-    let mut plans = if is_ours { ours } else { read::plans(source, format) };
+    let ours = ours::read(source.clone());
+    let mut plans = if ours.format == format { vec![ours] } else { (format.read)(source) };
     if let Some((line, cause)) = plans.iter().find_map(|plan| match plan.tag {
         None => plan.unusable(),
         Some(_) => None,
     }) {
         return Err(format!("line {line}: {cause}"));
     }
-    let wanted = tag.or((plans.len() > 1).then_some("master"));
+    let wanted = tag.or(format.tags.as_ref().filter(|_| plans.len() > 1).map(|tags| tags.default));
     plans.retain(|plan| wanted.is_none() || plan.tag.as_deref() == wanted);
     plans.into_iter().next().ok_or_else(|| format!("has no tag `{}`", wanted.unwrap_or("")))
 }
@@ -90,7 +89,6 @@ fn finished_by<'p>(plan: &'p Plan, id: &str) -> Result<Vec<&'p Task>, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Format::{Gatewright, Kiro, OpenSpec, SpecKit, TaskMaster};
 
     /// `«old|new»` marks what must change.
     fn sides(marked: &str) -> [String; 2] {
@@ -108,44 +106,59 @@ mod tests {
     #[test]
     fn only_the_marks_change_in_every_encoding() {
         let cases = [
-            (SpecKit, None, "T002", "- [ ] T001 A\n- [« |x»] T002 [P] B [ ] c\n"),
-            (SpecKit, None, "T001", "```md\n- [ ] T001 A\n```\n* [«~|x»] **T001** A"),
-            (SpecKit, None, "T001", "- [X] T001 A\n"),
-            (SpecKit, None, "T002", "#### T001: A\n#### T002: B [P]«| ✅»  \nText\n"),
-            (OpenSpec, None, "L2", "## Café\n1. [«|x»] No id\n"),
-            (OpenSpec, None, "1.2", "- [ ] 1.1 図\u{a0}a\n-\u{a0}[«\u{a0}|x»]\u{a0}1.2 B\n"),
-            (OpenSpec, None, "1.1", "- [«🚧|x»] 1.1 A\n"),
-            (Kiro, None, "1.1", "### Task 1.1: Port to C#«| ✅» ###\n### Task 1.2: B\n"),
-            (Kiro, None, "19.1", "### [« |x»] 19.1 A\n"),
-            (Kiro, None, "1.1", "- [ ] 1. P\n  - [« |x»] 1.1 A\n  - [ ]* 1.2 B\n"),
-            (Kiro, None, "1.2", "- [« |x»] 1. P\n- [x] 1.1 A\n- [« |x»]* 1.2 B\n- [ ] ~~1.3 C~~\n"),
-            (Kiro, None, "1.1.1", "- [« |x»] 1. P\n- [« |x»] 1.1 Q\n- [« |x»] 1.1.1 A\n- [ ] 2. B"),
-            (TaskMaster, None, "1", r#"{"tasks": [{"id": 1«|, "status": "done"», "title": "A"}]}"#),
+            ("spec-kit", None, "T002", "- [ ] T001 A\n- [« |x»] T002 [P] B [ ] c\n"),
+            ("spec-kit", None, "T001", "```md\n- [ ] T001 A\n```\n* [«~|x»] **T001** A"),
+            ("spec-kit", None, "T001", "- [X] T001 A\n"),
+            ("spec-kit", None, "T002", "#### T001: A\n#### T002: B [P]«| ✅»  \nText\n"),
+            ("openspec", None, "L2", "## Café\n1. [«|x»] No id\n"),
+            ("openspec", None, "1.2", "- [ ] 1.1 図\u{a0}a\n-\u{a0}[«\u{a0}|x»]\u{a0}1.2 B\n"),
+            ("openspec", None, "1.1", "- [«🚧|x»] 1.1 A\n"),
+            ("kiro", None, "1.1", "### Task 1.1: Port to C#«| ✅» ###\n### Task 1.2: B\n"),
+            ("kiro", None, "19.1", "### [« |x»] 19.1 A\n"),
+            ("kiro", None, "1.1", "- [ ] 1. P\n  - [« |x»] 1.1 A\n  - [ ]* 1.2 B\n"),
             (
-                TaskMaster,
+                "kiro",
+                None,
+                "1.2",
+                "- [« |x»] 1. P\n- [x] 1.1 A\n- [« |x»]* 1.2 B\n- [ ] ~~1.3 C~~\n",
+            ),
+            (
+                "kiro",
+                None,
+                "1.1.1",
+                "- [« |x»] 1. P\n- [« |x»] 1.1 Q\n- [« |x»] 1.1.1 A\n- [ ] 2. B",
+            ),
+            (
+                "task-master",
+                None,
+                "1",
+                r#"{"tasks": [{"id": 1«|, "status": "done"», "title": "A"}]}"#,
+            ),
+            (
+                "task-master",
                 Some("b"),
                 "1",
                 r#"{"master": {"tasks": [{"id": 1, "status": "pending"}]},
                     "b": {"tasks": [{"id": 1, "status" : «"in-progress"|"done"»}]}}"#,
             ),
             (
-                TaskMaster,
+                "task-master",
                 None,
                 "1.1",
                 r#"{"tasks": [{"id": 1, "subtasks": [{"id": 1, "status": «null|"done"»},
                     {"id": 2, "status": "cancelled"}], "status": «"pending"|"done"»}]}"#,
             ),
             (
-                TaskMaster,
+                "task-master",
                 None,
                 "1.1",
                 r#"{"tasks": [{"id": 1, "status": "pending", "subtasks": [
                     {"id": 1, "status": «"pending"|"done"»}, {"id": 2, "status": "deferred"}]}]}"#,
             ),
-            (Gatewright, None, "1", r#"{"tasks": [{"id": "1", "status": «"pending"|"done"»}]}"#),
-            (Gatewright, None, "1", r#"{"tasks": [{"id": "1"}]}"#),
+            ("gatewright", None, "1", r#"{"tasks": [{"id": "1", "status": «"pending"|"done"»}]}"#),
+            ("gatewright", None, "1", r#"{"tasks": [{"id": "1"}]}"#),
             (
-                Kiro,
+                "kiro",
                 None,
                 "1",
                 r#"{"source": {"format": "kiro"}, "tasks": [{"id": "1", "status": «"pending"|"done"»}]}"#,
@@ -162,7 +175,7 @@ mod tests {
             for encode in encodings {
                 let [before, after] = sides(marked).map(|text| encode(&text));
                 for bytes in [&before, &after] {
-                    let ticked = tick(name(marked), bytes, format, tag, id);
+                    let ticked = tick(name(marked), bytes, Format::named(format).unwrap(), tag, id);
                     assert_eq!(ticked.as_ref(), Ok(&after), "{marked}");
                 }
             }
@@ -172,15 +185,16 @@ mod tests {
     #[test]
     fn what_cannot_be_ticked_is_an_error() {
         let cases = [
-            (Kiro, None, "- [ ] 2. A\n", "has no task `1`"),
-            (Kiro, None, "- [ ] 1. A\n- [ ] 1. B\n", "more than one task `1`"),
-            (Kiro, None, "- [ ] 1. A\n- [ ] 1.1 B\n", "subtasks that are not done"),
-            (Kiro, None, "- [ ] 1. A\0\n", "not valid text"),
-            (TaskMaster, Some("a"), "{\"a\": ", "line 1: the plan is not valid JSON"),
-            (TaskMaster, Some("b"), r#"{"a": {"tasks": [{"id": 1}]}}"#, "has no tag `b`"),
+            ("kiro", None, "- [ ] 2. A\n", "has no task `1`"),
+            ("kiro", None, "- [ ] 1. A\n- [ ] 1. B\n", "more than one task `1`"),
+            ("kiro", None, "- [ ] 1. A\n- [ ] 1.1 B\n", "subtasks that are not done"),
+            ("kiro", None, "- [ ] 1. A\0\n", "not valid text"),
+            ("task-master", Some("a"), "{\"a\": ", "line 1: the plan is not valid JSON"),
+            ("task-master", Some("b"), r#"{"a": {"tasks": [{"id": 1}]}}"#, "has no tag `b`"),
         ];
         for (format, tag, text, cause) in cases {
-            let error = tick(name(text), text.as_bytes(), format, tag, "1").unwrap_err();
+            let error = tick(name(text), text.as_bytes(), Format::named(format).unwrap(), tag, "1")
+                .unwrap_err();
             assert!(error.contains(cause), "{error}");
         }
     }

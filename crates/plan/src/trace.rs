@@ -5,6 +5,7 @@ use gatewright_source::data::Node;
 use gatewright_source::text::shorten;
 use gatewright_source::{path, words};
 
+use crate::formats::Cites;
 use crate::model::{Plan, Status, Task};
 use crate::verify::Verification;
 use crate::{Plans, glob};
@@ -113,7 +114,7 @@ pub fn links(
             title: task.title.text.clone(),
             place: plan.at(task.title.span),
             criteria: cited.filter_map(|reference| reference.id.clone()).collect(),
-            has_ground: !task.references.is_empty() || plan.is_imported(),
+            has_ground: !task.references.is_empty() || plan.format.cites != Cites::Always,
             is_escalation: task.is_escalation(),
             entities: own.map(|node| entity(plans, plan, node, verification)).collect(),
         });

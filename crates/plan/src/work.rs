@@ -98,7 +98,9 @@ impl Plan {
     /// What `verify` needs, in a form that names no other file. `None` if the format has no contract.
     pub fn contract_alone(&self) -> Option<String> {
         let mut file: serde_json::Map<String, serde_json::Value> =
-            serde_json::from_str(self.source.text.as_str()).ok().filter(|_| !self.is_imported())?;
+            serde_json::from_str(self.source.text.as_str())
+                .ok()
+                .filter(|_| self.format.has_contract)?;
         file.retain(|key, _| !matches!(key.as_str(), "specs" | "prior"));
         Some(serde_json::Value::Object(file).to_string())
     }

@@ -1,6 +1,5 @@
 //! One task's brief, as Markdown for an agent to read.
 
-use gatewright_plan::Format;
 use gatewright_plan::brief::{Brief, Document, Parent};
 
 use crate::escape::terminal;
@@ -20,12 +19,12 @@ pub fn markdown(brief: &Brief) -> String {
             format!("{} (verify by {how})", criterion.criterion)
         }
     };
-    let is_imported = brief.format != Format::Gatewright;
+    let needs_its_plan = !brief.format.has_standalone_tasks;
     let is_quoted =
         |text: &str| brief.sections.iter().any(|section| section.text.contains(text.trim()));
     let cited = task.spec_references.iter().map(|reference| {
         if let Some(id) =
-            reference.id.as_ref().filter(|_| is_imported && is_quoted(&reference.requirement))
+            reference.id.as_ref().filter(|_| needs_its_plan && is_quoted(&reference.requirement))
         {
             return id.clone();
         }
@@ -74,7 +73,7 @@ pub fn markdown(brief: &Brief) -> String {
         (!task.rationale.is_empty())
             .then(|| format!("Why it is a task of its own: {}", printable(&task.rationale))),
     );
-    if is_imported {
+    if needs_its_plan {
         let tag =
             brief.tag.as_ref().map(|tag| format!(", under the tag `{tag}`")).unwrap_or_default();
         blocks.push(printable(&format!("This task is from the plan {}{tag}.", brief.plan)));

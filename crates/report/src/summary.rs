@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use gatewright_engine::Report;
 use gatewright_findings::reported::Reported;
 use gatewright_findings::{Safety, Severity};
+use gatewright_plan::FORMATS;
 
 /// Past this many findings, the rest of a rule's are only counted.
 const MOST_PER_RULE: usize = 10;
@@ -60,9 +61,13 @@ impl<'a> View<'a> {
             && self.report.findings.is_empty()
             && !self.report.skipped.iter().any(|skipped| skipped.failed)
         {
-            return "Nothing to check: found no SKILL.md, plugin manifest, agent, command, CLAUDE.md or \
-                    AGENTS.md, no plan (plan.json, Spec Kit, Kiro, OpenSpec or Task Master), no \
-                    preflight and no refined quality profile.".into();
+            let [others @ .., last] = FORMATS.map(|format| format.title);
+            return format!(
+                "Nothing to check: found no SKILL.md, plugin manifest, agent, command, CLAUDE.md or \
+                    AGENTS.md, no plan ({} or {last}), no \
+                    preflight and no refined quality profile.",
+                others.join(", ")
+            );
         }
         if inventory.files == 0 && self.report.findings.is_empty() {
             return "Nothing could be checked.".into();

@@ -1,5 +1,6 @@
 //! All that a run knows of its plan, fixed when it starts.
 
+use gatewright_plan::Format;
 use gatewright_plan::work::Work;
 use gatewright_workflow::Project;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,10 @@ pub struct Assignment {
     /// The commit that the run starts from.
     pub start: String,
     pub tasks: Vec<Task>,
-    /// The plan as `verify` reads it. Another tool's plan has none, and its scope is only advice.
+    /// Absent from the first release's journals, so read it through [`Self::format`].
+    #[serde(default)]
+    pub format: Option<&'static Format>,
+    /// The plan as `verify` reads it, if its format has a contract.
     pub contract: Option<String>,
     pub commands: Commands,
     /// For a second try at a task that ran out of time.
@@ -33,7 +37,7 @@ pub struct Assignment {
 /// How to read the plan's own file, to tick merged tasks in it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ticking {
-    pub format: gatewright_plan::Format,
+    pub format: &'static Format,
     pub tag: Option<String>,
 }
 
@@ -75,6 +79,10 @@ pub struct Shared {
 }
 
 impl Assignment {
+    pub(crate) fn format(&self) -> &'static Format {
+        self.format.unwrap_or_else(|| Format::of_old_run(self.contract.is_some()))
+    }
+
     pub(crate) fn name<'a>(&'a self, project: Project<'a>) -> &'a str {
         self.shared.as_ref().map_or(project.run, |shared| &shared.name)
     }
@@ -135,14 +143,14 @@ impl Assignment {
         let has_files = self.tasks.iter().any(|task| !task.work.files.is_empty());
         let gates = [
             (
-                self.contract.is_none(),
+                !self.format().has_contract,
                 "contract: this plan's format has none, and its criteria cannot be verified",
             ),
             (
-                self.contract.is_none() && has_files,
+                !self.format().lists_files() && has_files,
                 "scope: this format names files only in prose, so it is advice",
             ),
-            (self.contract.is_none() && !has_files, "scope: this plan names no files"),
+            (!self.format().lists_files() && !has_files, "scope: this plan names no files"),
             (
                 self.commands.test.is_none(),
                 "test: there is no `test` under [commands] in gatewright.toml",

@@ -13,11 +13,11 @@ pub(crate) fn compose(
     decisions: &[String],
     findings: &[Finding],
 ) -> String {
-    let scope = match assignment.contract {
-        Some(_) => {
+    let scope = match assignment.format().lists_files() {
+        true => {
             "Change only what is listed under Files, and lockfiles. Other agents own the rest, and work that touches it is refused."
         }
-        None => {
+        false => {
             "Do this task alone, since other agents have the others. Leave the plan's own file as it is."
         }
     };

@@ -1,5 +1,6 @@
 //! A plan as a GitHub Actions workflow. Actions expands `${{ }}` everywhere, so no text of the plan goes in.
 
+use gatewright_plan::Format;
 use gatewright_plan::work::Work;
 use gatewright_source::files::{Disk, Files};
 use gatewright_source::{Error, path};
@@ -75,7 +76,7 @@ pub fn github_actions(
     plan: &str,
     tag: Option<&str>,
     tasks: &[Work],
-    is_imported: bool,
+    format: &Format,
 ) -> Result<String, String> {
     if tasks.iter().all(|task| task.is_closed) {
         return Err("it has no open task".into());
@@ -94,9 +95,9 @@ pub fn github_actions(
     let submodules = if repository.has_submodules { ", submodules: recursive" } else { "" };
     let mut workflow = HEAD.to_owned();
     for (index, task) in tasks.iter().enumerate().filter(|(_, task)| !task.is_closed) {
-        // Our own plans order the tasks that share a file.
+        // A plan that lists its files must itself order the tasks that share one.
         let rival = (0..index).rev().find(|&other| {
-            is_imported
+            !format.lists_files()
                 && !tasks[other].is_closed
                 && !task.waits_for.contains(&other)
                 && task.shares_a_file_with(&tasks[other])

@@ -6,7 +6,7 @@ use gatewright_source::tree::{Lookup, Tree};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{Format, Plan};
+use crate::model::Plan;
 
 /// Every task's brief repeats these bytes, and a run's journal holds every brief.
 const MOST_QUOTED: usize = 16_000;
@@ -25,51 +25,40 @@ pub struct Document {
     pub unreadable: Option<String>,
 }
 
+/// Finds documents from the folder of a plan. A name stands for a file, or for all files below a folder.
+pub(crate) struct Nearby<'a> {
+    tree: &'a Tree<'a>,
+    folder: String,
+}
+
+impl Nearby<'_> {
+    pub fn beside(&self, names: &[&str]) -> Vec<String> {
+        names
+            .iter()
+            .flat_map(|name| files_at(self.tree, &path::join(&self.folder, name), 0))
+            .collect()
+    }
+
+    /// Each name is taken from the nearest folder that has it, going up.
+    pub fn above(&self, names: &[&str]) -> Vec<String> {
+        let nearest = |name: &&str| {
+            path::ancestors_within(&self.folder, &self.tree.root)
+                .map(|base| files_at(self.tree, &path::join(base, name), 0))
+                .find(|files| !files.is_empty())
+        };
+        names.iter().filter_map(nearest).flatten().collect()
+    }
+}
+
 impl Plan {
     /// What says how to build is quoted, since a worktree lacks the files that are not committed.
     /// Background is only named. Paths are real.
     pub fn documents(&self, tree: &Tree<'_>) -> Vec<Document> {
         let Some(folder) = self.home(tree) else { return Vec::new() };
-        let beside = |names: &[&str]| -> Vec<String> {
-            names.iter().flat_map(|name| files_at(tree, &path::join(&folder, name), 0)).collect()
-        };
-        let above = |name: &str| {
-            path::ancestors_within(&folder, &tree.root)
-                .map(|base| files_at(tree, &path::join(base, name), 0))
-                .find(|files| !files.is_empty())
-                .unwrap_or_default()
-        };
-        let (quoted, named) = match self.format {
-            Format::Gatewright => Default::default(),
-            Format::SpecKit => (
-                beside(&["plan.md"]),
-                vec![
-                    beside(&["spec.md", "data-model.md", "research.md", "quickstart.md"]),
-                    above(".specify/memory/constitution.md"),
-                    beside(&["contracts"]),
-                ],
-            ),
-            Format::Kiro => (
-                beside(&["design.md"]),
-                vec![
-                    beside(&["requirements.md", "bugfix.md", "research.md"]),
-                    above(".kiro/steering"),
-                ],
-            ),
-            Format::OpenSpec => (
-                beside(&["proposal.md", "design.md", "specs"]),
-                vec![above("openspec/project.md"), above("openspec/config.yaml")],
-            ),
-            Format::TaskMaster => {
-                let mut found = [above(".taskmaster/docs"), above("scripts/prd.txt")].concat();
-                found.retain(|file| path::name(file).to_lowercase().contains("prd"));
-                // Nothing records which of several a tag was made from.
-                if found.len() == 1 { (found, Vec::new()) } else { (Vec::new(), vec![found]) }
-            }
-        };
+        let [quoted, named] = (self.format.documents)(&Nearby { tree, folder });
         let mut room = MOST_QUOTED;
         let quoted = quoted.into_iter().map(|file| quote(tree, file, &mut room));
-        quoted.chain(named.concat().into_iter().map(only_named)).take(MOST_DOCUMENTS).collect()
+        quoted.chain(named.into_iter().map(only_named)).take(MOST_DOCUMENTS).collect()
     }
 
     /// The folder of the tool's own file, which an imported plan names as its `source`.

@@ -1,18 +1,11 @@
-//! What surrounds a task in another tool's plan: its headings, its parents and its story.
+//! What surrounds a task in another tool's plan: its headings and its parents.
 
 use gatewright_source::Span;
 use gatewright_source::markdown::Heading;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::load::Source;
-use crate::model::{Format, Plan};
-use crate::read::pattern::Pattern;
-use crate::spec::Spec;
-
-static STORY_TAG: Pattern = Pattern::new(r"\[US-?[0-9][^\]]*\]");
-static STORIES: Pattern =
-    Pattern::new(r"(?i)\b(?:US|User Story)[ -]?([0-9]+)(?:\s*(?:-|–)\s*US-?([0-9]+))?");
+use crate::model::Plan;
 
 /// A task or a heading that a task stands under.
 #[derive(Serialize, JsonSchema)]
@@ -49,7 +42,7 @@ impl Plan {
     }
 
     /// Innermost first, without the file's title and the headings that are tasks.
-    fn headings_over(&self, index: usize) -> impl Iterator<Item = &Heading> {
+    pub(crate) fn headings_over(&self, index: usize) -> impl Iterator<Item = &Heading> {
         let outermost = self.lineage(index).last().unwrap_or(index);
         let start = self.tasks[outermost].id.span.start();
         let headings = self.source.markdown.headings_above(start);
@@ -67,41 +60,4 @@ impl Plan {
         ];
         Span::new(start, ends.into_iter().flatten().min().unwrap_or(start).max(start))
     }
-
-    /// The Spec Kit stories that its tags name, or else those that its headings do.
-    pub(super) fn stories(&self, index: usize) -> Vec<(&Source, Span)> {
-        let Some(spec) = self.specs.first().filter(|_| self.format == Format::SpecKit) else {
-            return Vec::new();
-        };
-        let lines =
-            self.lineage(index).flat_map(|at| self.tasks[at].description.text.lines().next());
-        let mut labels: Vec<&str> = lines
-            .flat_map(|line| STORY_TAG.regex().find_iter(line).map(|tag| &line[tag.range()]))
-            .collect();
-        if labels.is_empty() {
-            labels.extend(self.headings_over(index).map(|heading| heading.text.as_str()));
-        }
-        let ranges: Vec<_> = labels.into_iter().flat_map(story_numbers).collect();
-        let is_named = |id: &str| {
-            story_numbers(id).any(|own| ranges.iter().any(|range| range.contains(own.start())))
-        };
-        let stories = spec.requirements.iter().filter(|story| {
-            story.id.as_deref().is_some_and(|id| !id.contains('.') && is_named(id))
-        });
-        stories.map(|story| (&*spec.source, story.whole)).collect()
-    }
-}
-
-fn story_numbers(label: &str) -> impl Iterator<Item = std::ops::RangeInclusive<u32>> {
-    STORIES.regex().find_iter(label).filter_map(|found| {
-        let [_, first, last] = STORIES.groups(&label[found.range()])?;
-        Some(first?.parse().ok()?..=last.or(first)?.parse().ok()?)
-    })
-}
-
-/// The heading and story that stand before a numbered criterion and its siblings.
-pub(super) fn lead_of(spec: &Spec, criterion: usize) -> Option<Span> {
-    let parent = spec.requirements[criterion].parent?;
-    let first_child = spec.requirements.get(parent + 1)?;
-    Some(Span::new(spec.requirements[parent].whole.start(), first_child.whole.start()))
 }

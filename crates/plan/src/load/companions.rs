@@ -6,10 +6,11 @@ use gatewright_source::tree::Lookup;
 use gatewright_source::walk::Skipped;
 
 use super::Loader;
+use crate::MAX_TASKS;
 use crate::defect::Defect;
-use crate::model::{Fault, Format, Plan};
+use crate::formats::ours;
+use crate::model::{Fault, Plan};
 use crate::spec::Spec;
-use crate::{MAX_TASKS, read};
 
 impl Loader<'_> {
     /// A path that a plan names, from its own folder or any above it. It must stay in the project,
@@ -60,15 +61,9 @@ impl Loader<'_> {
         found
     }
 
-    pub(super) fn attach_specs(&self, plan: &mut Plan) {
-        let siblings: &[&str] = match plan.format {
-            Format::SpecKit => &["spec.md"],
-            Format::Kiro => &["requirements.md", "bugfix.md"],
-            _ => &[],
-        };
+    pub(super) fn attach_specs(&self, plan: &mut Plan, siblings: &[&str]) {
         let beside = siblings
             .iter()
-            .filter(|_| plan.source.is_markdown())
             .find_map(|name| self.locate(plan, &path::join(path::parent(&plan.source.path), name)));
         let product = self.inputs.product.clone().or(beside);
         for (label, given) in
@@ -91,7 +86,7 @@ impl Loader<'_> {
                 continue;
             }
             let Some(source) = self.companion(&file) else { continue };
-            let earlier = read::plans(source.clone(), Format::Gatewright).remove(0);
+            let earlier = ours::read(source.clone());
             if earlier.tasks.is_empty() || earlier.tasks.len() > MAX_TASKS {
                 self.skip(Skipped::failed(file, "not a plan in our JSON with 1 to 10,000 tasks"));
                 continue;

@@ -5,14 +5,15 @@
 
 use std::sync::Arc;
 
-use gatewright_source::Span;
 use gatewright_source::text::lines;
+use gatewright_source::{Span, path};
 use rustc_hash::FxHashMap;
 
 use super::pattern::Pattern;
-use super::{waves, written_files};
+use super::written_files;
+use crate::formats::Format;
 use crate::load::Source;
-use crate::model::{Format, Plan, Status, Task, Word};
+use crate::model::{Plan, Status, Task, Word};
 
 static BOX: Pattern = Pattern::new(
     r"^(?:[\s>]*(?:[-*+]|[0-9]+[.)])|(#{2,6}))\s+\[([^\]P]?|[\x80-\xff]{2,6})\](\\?\*)?(?:\s+|$)",
@@ -37,12 +38,30 @@ struct Item {
     is_heading: bool,
 }
 
-pub(super) fn read(source: Arc<Source>, format: Format) -> Plan {
+/// Where the tools differ.
+#[derive(Clone, Copy)]
+pub(crate) struct Dialect {
+    /// Tasks are numbered `T001`. So a lone number is no id, and a heading with such an id is always a task.
+    pub has_t_ids: bool,
+    /// `[P]` or `(P)` lets a task run with its neighbours.
+    pub has_parallel_marks: bool,
+}
+
+impl Dialect {
+    pub const USUAL: Self = Self { has_t_ids: false, has_parallel_marks: true };
+}
+
+/// Whether `file` is a `tasks.md` in some subfolder of `folder`.
+pub(crate) fn is_below(file: &str, folder: &str) -> bool {
+    path::name(file).eq_ignore_ascii_case("tasks.md") && path::parent(file).contains(folder)
+}
+
+pub(crate) fn read(source: Arc<Source>, format: &'static Format, dialect: Dialect) -> Plan {
     let mut plan = Plan::new(source.clone(), format);
     plan.is_archived = source.path.contains("/changes/archive/")
         || source.path.contains("/specs/archive/")
         || source.path.contains("/specs/_archive/");
-    let mut items = gather(&source, format);
+    let mut items = gather(&source, dialect);
     nest(&mut items);
     let text = source.text.as_str();
     for item in &mut items {
@@ -52,14 +71,13 @@ pub(super) fn read(source: Arc<Source>, format: Format) -> Plan {
         description.text = description.span.of(text).replace('\r', "");
         *files = written_files::in_task(text, item.sentence, description.span);
     }
-    let stages = stages(&items);
+    plan.sequences = stages(&items);
     plan.tasks = items.into_iter().map(|item| item.task).collect();
     plan.own_tasks = plan.tasks.len();
-    waves::apply(&mut plan, stages);
     plan
 }
 
-fn gather(source: &Source, format: Format) -> Vec<Item> {
+fn gather(source: &Source, dialect: Dialect) -> Vec<Item> {
     let (text, markdown) = (source.text.as_str(), &source.markdown);
     let is_literal = |line: Span| {
         let at = line.trimmed(text).start();
@@ -75,7 +93,7 @@ fn gather(source: &Source, format: Format) -> Vec<Item> {
         let is_markup = !is_literal(line);
         let is_heading = is_markup && written.starts_with('#');
         let is_label = is_markup && written.starts_with("**") && after_blank;
-        let item = is_markup.then(|| start_item(source, line, format, has_boxes)).flatten();
+        let item = is_markup.then(|| start_item(source, line, dialect, has_boxes)).flatten();
         let follows_blank = std::mem::replace(&mut after_blank, written.trim().is_empty());
         section += usize::from(
             item.is_none()
@@ -110,7 +128,7 @@ fn gather(source: &Source, format: Format) -> Vec<Item> {
     items
 }
 
-fn start_item(source: &Source, line: Span, format: Format, has_boxes: bool) -> Option<Item> {
+fn start_item(source: &Source, line: Span, dialect: Dialect, has_boxes: bool) -> Option<Item> {
     let written = line.of(source.text.as_str());
     let (lead, hashes, mark, star) = match (BOX.groups(written), TASK_HEADING.groups(written)) {
         (Some([Some(lead), hashes, mark, star]), _) => {
@@ -118,7 +136,7 @@ fn start_item(source: &Source, line: Span, format: Format, has_boxes: bool) -> O
         }
         // Among boxes, "Task 2" is only the heading of a group.
         (None, Some([Some(start), Some(hashes)]))
-            if !has_boxes || (format == Format::SpecKit && !start.contains("Task")) =>
+            if !has_boxes || (dialect.has_t_ids && !start.contains("Task")) =>
         {
             (written.len() - written[hashes.len()..].trim_start().len(), Some(hashes), "", None)
         }
@@ -134,15 +152,9 @@ fn start_item(source: &Source, line: Span, format: Format, has_boxes: bool) -> O
     let is_struck = rest.starts_with("~~");
     let at = |part: &str| line.end() - part.len();
     // A bare number opens sentences too ("3 retries…"), and so does `S3`.
-    let is_id = |id: &str, dot: &str, before: &str| match format {
-        Format::SpecKit => id.starts_with('T') || id.contains('.'),
-        _ => {
-            id.contains('.')
-                || id.starts_with('T')
-                || !dot.is_empty()
-                || !before.is_empty()
-                || hashes.is_some()
-        }
+    let is_id = |id: &str, dot: &str, before: &str| {
+        let is_set_off = !dot.is_empty() || !before.is_empty() || hashes.is_some();
+        id.starts_with('T') || id.contains('.') || (is_set_off && !dialect.has_t_ids)
     };
     match ID.groups(rest) {
         Some([Some(whole), Some(before), Some(id), Some(dot)]) if is_id(id, dot, before) => {
@@ -183,7 +195,7 @@ fn start_item(source: &Source, line: Span, format: Format, has_boxes: bool) -> O
         task,
         indent,
         section: 0,
-        is_parallel: is_parallel && format != Format::OpenSpec,
+        is_parallel: is_parallel && dialect.has_parallel_marks,
         sentence,
         is_heading: hashes.is_some(),
     })
@@ -222,19 +234,12 @@ fn nest(items: &mut [Item]) {
 
 /// For each parent, and for the top level, its tasks in stages: in file order, except that
 /// neighbours marked parallel under one heading share a stage.
-fn stages(items: &[Item]) -> Vec<(Option<usize>, Vec<Vec<usize>>)> {
+fn stages(items: &[Item]) -> Vec<Vec<Vec<usize>>> {
     let mut order: Vec<usize> = (0..items.len()).collect();
     order.sort_by_key(|&index| items[index].task.parent);
     let share_a_stage = |&a: &usize, &b: &usize| {
         items[a].is_parallel && items[b].is_parallel && items[a].section == items[b].section
     };
     let families = order.chunk_by(|&a, &b| items[a].task.parent == items[b].task.parent);
-    families
-        .map(|siblings| {
-            (
-                items[siblings[0]].task.parent,
-                siblings.chunk_by(share_a_stage).map(<[_]>::to_vec).collect(),
-            )
-        })
-        .collect()
+    families.map(|siblings| siblings.chunk_by(share_a_stage).map(<[_]>::to_vec).collect()).collect()
 }

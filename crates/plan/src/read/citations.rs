@@ -1,10 +1,9 @@
 //! What a Markdown task says of other tasks and of its spec.
 
 use gatewright_source::Span;
-use gatewright_source::text::lines;
 
 use super::pattern::Pattern;
-use crate::model::{Format, Plan, ReferenceSpans, SpecReference, Word};
+use crate::model::{Plan, ReferenceSpans, SpecReference, Word};
 use crate::spec::Spec;
 
 static DEPENDS: Pattern = Pattern::new(
@@ -12,32 +11,18 @@ static DEPENDS: Pattern = Pattern::new(
 );
 static TASK_ID: Pattern =
     Pattern::new(r"^(?:Tasks? )?(T-?[0-9]+[a-z]?(?:\.[0-9]+)*|[0-9]+(?:\.[0-9]+)*[a-z]?)");
-static KIRO_LABEL: Pattern = Pattern::new(
-    r"(?i)(?:[_*]\(?(?:Validates:?\s*)?|^\s*[-*]\s+(?:Validates:\s*)?)(?:Requirements?|Reqs?\.?|要件|需求)[*_]*(?:[:\s]|：)[*_\s]*",
-);
-static KIRO_ID: Pattern = Pattern::new(
-    r"^(?i:Requirements?\s*|要件\s*|Req\s*)?((?:[A-Z]{1,4}-?)?[0-9]+(?:\.[0-9]+)*[a-z]?)",
-);
-static FEATURE_ID: Pattern = Pattern::new(r"\b(?:N?FR|SC)-[A-Z]?[0-9]+[a-z]?\b");
-static SPEC_KIT_ID: Pattern = Pattern::new(r"^((?:(?:N?FR|SC)-)[A-Z]?[0-9]+[a-z]?|[0-9]{3}[a-z]?)");
-static OTHER_FEATURE: Pattern = Pattern::new(
-    r"(?i)(?:\b(?:spec|feature)[\s-]*#?[0-9]+|\b[0-9]{3}(?:-[a-z-]+)?)(?:'s)?[\s,(/:]*$",
-);
-static OF_OTHER_FEATURE: Pattern = Pattern::new(
-    r"(?i)^\s*(?:of|in|from)\s+(?:the\s+)?(?:(?:spec|feature)[\s-]*#?[0-9]|`?(?:specs/)?[0-9]{3}-)",
-);
 static SEPARATOR: Pattern = Pattern::new(
     r"^\s*(?:\([^)]*\)\s*)?(?:(-|–|—|〜|~|\.\.+|…|to\s|through\s)|,\s*and\s|,|、|/|&|\+|;|and\s)\s*",
 );
 
 /// One id, or the two ends of a range.
-struct Entry {
-    first: Word,
-    last: Option<Word>,
+pub(crate) struct Entry {
+    pub first: Word,
+    pub last: Option<Word>,
 }
 
 /// Reads "A, B and C–D" from `at`, and returns where it stopped.
-fn list(text: &str, mut at: usize, end: usize, id: &Pattern) -> (Vec<Entry>, usize) {
+pub(crate) fn list(text: &str, mut at: usize, end: usize, id: &Pattern) -> (Vec<Entry>, usize) {
     let mut entries: Vec<Entry> = Vec::new();
     let mut is_range = false;
     while let Some([Some(whole), Some(name)]) = id.groups(&text[at..end]) {
@@ -108,62 +93,8 @@ fn dependencies(plan: &Plan, index: usize) -> Vec<Word> {
 /// The requirements that the text at `within` cites, with ranges spelt out.
 pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
     let (text, spec) = (plan.source.text.as_str(), plan.specs.first());
-    let mut entries = Vec::new();
-    match plan.format {
-        Format::Kiro => {
-            for line in lines(text, within) {
-                let Some(label) = KIRO_LABEL.regex().find(line.of(text)) else { continue };
-                let mut at = line.start() + label.end();
-                let line = with_wrapped_lines(text, line, within);
-                // "Property 3" and other words may stand between the ids.
-                loop {
-                    let (listed, stop) = list(text, at, line.end(), &KIRO_ID);
-                    entries.extend(listed);
-                    let rest =
-                        text[stop..line.end()].split(['(', '（', '_', '|']).next().unwrap_or("");
-                    let is_other_list = rest.contains("Design") || rest.contains("Properties");
-                    let Some(comma) = rest.find(',').filter(|_| !is_other_list) else { break };
-                    at = line.end() - text[stop + comma + 1..line.end()].trim_start().len();
-                    if rest.contains("Property")
-                        && !text[at..].split(',').next().unwrap_or("").contains(['.', '-'])
-                    {
-                        break;
-                    }
-                }
-            }
-        }
-        Format::SpecKit => {
-            let mut read_to = 0;
-            for start in
-                FEATURE_ID.regex().find_iter(within.of(text)).map(|id| within.start() + id.start())
-            {
-                if start >= read_to {
-                    let listed;
-                    (listed, read_to) = list(text, start, within.end(), &SPEC_KIT_ID);
-                    let before =
-                        Span::new(start.saturating_sub(60).max(within.start()), start).of(text);
-                    let is_foreign = OTHER_FEATURE.is_match(before)
-                        || OF_OTHER_FEATURE.is_match(&text[read_to..within.end()]);
-                    entries.extend(listed.into_iter().filter(|_| !is_foreign));
-                }
-            }
-        }
-        _ => {}
-    }
-    let mut kind = String::new();
     let mut ids: Vec<Word> = Vec::new();
-    for Entry { mut first, mut last } in entries {
-        for id in [Some(&mut first), last.as_mut()]
-            .into_iter()
-            .flatten()
-            .filter(|_| plan.format == Format::SpecKit)
-        {
-            // "FR-001/002" names two.
-            match id.text.split_once('-') {
-                Some((own, _)) => kind = format!("{own}-"),
-                None => id.text.insert_str(0, &kind),
-            }
-        }
+    for Entry { first, last } in (plan.format.cited_ids)(text, within) {
         ids.push(first.clone());
         ids.extend(
             spec.zip(last.as_ref())
@@ -180,20 +111,6 @@ pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
             ..SpecReference::default()
         })
         .collect()
-}
-
-/// A list that breaks after a comma goes on in the next line.
-fn with_wrapped_lines(text: &str, line: Span, within: Span) -> Span {
-    const MOST_LINES: usize = 10;
-    let following = lines(text, Span::new(line.start(), within.end())).skip(1).take(MOST_LINES);
-    let mut whole = line;
-    for next in following {
-        if !whole.of(text).trim_end().ends_with([',', '、']) {
-            break;
-        }
-        whole = whole.join(next);
-    }
-    whole
 }
 
 /// The end of "2.1-4" is 2.4.

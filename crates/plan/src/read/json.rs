@@ -6,8 +6,13 @@ use gatewright_source::json::{self, Dialect};
 
 use crate::model::{Fault, Plan, Status, Word};
 
+/// How many of `keys` the text has. It is searched, not parsed, so that a broken file is still recognised.
+pub(crate) fn count_keys(text: &str, keys: &[&str]) -> usize {
+    keys.iter().filter(|key| text.contains(&format!("\"{key}\""))).count()
+}
+
 /// The plan's JSON, if it is an object.
-pub(super) fn parse(plan: &mut Plan) -> Option<Node> {
+pub(crate) fn parse(plan: &mut Plan) -> Option<Node> {
     let fault = match json::parse(plan.source.text.as_str(), Dialect::Strict) {
         Ok(root) if root.is_map() => return Some(root),
         Ok(root) => Fault::Invalid(
@@ -34,11 +39,11 @@ fn kind(node: &Node) -> &'static str {
 }
 
 /// The name of a task that has no id.
-pub(super) fn id_by_place(task: &Node, index: usize) -> Word {
+pub(crate) fn id_by_place(task: &Node, index: usize) -> Word {
     Word { text: format!("#{}", index + 1), span: Span::sized(task.span.start(), 1) }
 }
 
-pub(super) fn status(task: &Node) -> Status {
+pub(crate) fn status(task: &Node) -> Status {
     match task.get("status").and_then(Node::text).map(str::to_ascii_lowercase).as_deref() {
         Some("done" | "completed") => Status::Done,
         Some("cancelled" | "canceled" | "deferred") => Status::Cancelled,
@@ -46,11 +51,11 @@ pub(super) fn status(task: &Node) -> Status {
     }
 }
 
-pub(super) fn done_mark(task: &Node) -> Option<(Span, &'static str)> {
+pub(crate) fn done_mark(task: &Node) -> Option<(Span, &'static str)> {
     task.get("status").map(|status| (status.span, r#""done""#))
 }
 
-pub(super) struct Typed<'f> {
+pub(crate) struct Typed<'f> {
     pub faults: &'f mut Vec<Fault>,
     /// Task Master writes ids as numbers; in our JSON that is a fault.
     pub allows_numeric_ids: bool,

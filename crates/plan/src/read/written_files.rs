@@ -109,7 +109,7 @@ const ONLY_LOOKING: &[&str] = &[
 ];
 
 /// The files of the task's own sentence; failing that, of its detail lines that open with a verb.
-pub(super) fn in_task(text: &str, sentence: Span, whole: Span) -> Vec<FileClaim> {
+pub(crate) fn in_task(text: &str, sentence: Span, whole: Span) -> Vec<FileClaim> {
     let mut files = in_sentence(text, sentence);
     if files.is_empty() {
         for line in lines(text, Span::new(sentence.end(), whole.end())) {
@@ -134,7 +134,7 @@ fn first_word(text: &str) -> String {
 
 /// The first path that is not merely read, those joined to it by "and", and those that a verb of
 /// writing takes directly.
-pub(super) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
+pub(crate) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
     const MOST_FILES: usize = 50;
     let written = sentence.of(text);
     let verb = first_word(written);

@@ -63,7 +63,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
         for &first in &touching[&symbol.file()] {
             let task = &plan.tasks[first];
             let names_nothing = || {
-                !plan.is_imported()
+                plan.format.has_standalone_tasks
                     && task.description.text.split_whitespace().next() != Some("Add")
                     && map.symbols_in(symbol.file()).all(|id| task.intent(map.name(id)).is_none())
             };

@@ -21,7 +21,7 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
-    let Some(root) = plan.root.as_ref().filter(|_| !plan.is_imported()) else { return };
+    let Some(root) = plan.root.as_ref().filter(|_| plan.format.has_contract) else { return };
     if plan.contract("entities").is_empty() && !plan.own().iter().all(Task::is_escalation) {
         let contract = root.field("contract");
         // A contract of the wrong type is `PLAN-INVALID`.

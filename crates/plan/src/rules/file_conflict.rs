@@ -46,20 +46,13 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 format!("task {} writes it too", plan.tasks[task].name()),
             );
         }
-        match plan.format {
-            Format::Gatewright => {}
-            Format::TaskMaster => {
-                _ = finding.severity(Severity::Medium).confidence(Confidence::Medium)
-            }
-            _ if plan.root.is_some() => {}
-            _ if plan.waves.is_some() => {
-                _ = finding
-                    .help("Put the tasks in different waves, or give each a file of its own.")
-            }
-            _ => {
-                _ = finding
-                    .help("Take the parallel mark off these tasks, or give each a file of its own.")
-            }
+        if plan.format.files == Files::Guessed {
+            finding.severity(Severity::Medium).confidence(Confidence::Medium);
+        }
+        if plan.waves.is_some() {
+            finding.help("Put the tasks in different waves, or give each a file of its own.");
+        } else if !plan.sequences.is_empty() {
+            finding.help("Take the parallel mark off these tasks, or give each a file of its own.");
         }
         if !conflict.is_live {
             finding.severity(Severity::Low);

@@ -33,7 +33,7 @@ const LAYERS: [(&str, &[&str]); 5] = [
 ];
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
-    if plan.is_imported() || !plan.graph().cycles.is_empty() {
+    if !plan.format.lists_dependencies || !plan.graph().cycles.is_empty() {
         return;
     }
     let spans: Vec<Option<(usize, usize)>> = plan.tasks.iter().map(layers).collect();

@@ -57,7 +57,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             Some(found) => {
                 format!("says \"{}\" in place of naming what to change", &text[found.range()])
             }
-            None if plan.is_imported()
+            None if !plan.format.has_standalone_tasks
                 || names_code()
                 || !has_any(&text.to_lowercase(), CHANGES) =>
             {

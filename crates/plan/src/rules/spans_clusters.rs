@@ -46,7 +46,10 @@ const OWNS_UP: &[&str] = &[
 ];
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
-    let Some(map) = plans.map_before_building(plan).filter(|_| !plan.is_imported()) else { return };
+    let Some(map) = plans.map_before_building(plan).filter(|_| plan.format.has_standalone_tasks)
+    else {
+        return;
+    };
     for task in plan
         .own()
         .iter()

@@ -65,12 +65,12 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             .filter(|&index| is_owed(plan, spec, &spec.requirements[index]))
             .collect();
         let cited = owed.iter().filter(|&&index| is_covered(index)).count();
-        let citing = if plan.is_imported() { citing_share(plan) } else { 1.0 };
-        let is_loosely_cited = citing < 0.8 || is_single_citation(plan);
-        let cites_enough = match plan.format {
-            Format::Gatewright => true,
-            Format::SpecKit => cited * 5 >= owed.len() * 4,
-            _ => citing >= 0.25,
+        let (citing, is_optional) = (citing_share(plan), plan.format.cites != Cites::Always);
+        let is_loosely_cited = is_optional && (citing < 0.8 || is_single_citation(plan));
+        let cites_enough = match plan.format.cites {
+            Cites::Always => true,
+            Cites::Rarely => cited * 5 >= owed.len() * 4,
+            Cites::Usually => citing >= 0.25,
         };
         for &index in owed.iter().filter(|&&index| cites_enough && !is_covered(index)) {
             let requirement = &spec.requirements[index];
@@ -94,7 +94,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 || parent.is_some()
                 || !has_product
                 || is_loosely_cited
-                || may_be_done_uncited(plan, spec, requirement)
+                || (is_optional && may_be_done_uncited(plan, spec, requirement))
             {
                 finding.severity(Severity::Medium).confidence(Confidence::Medium);
             }
@@ -112,13 +112,9 @@ fn continues(later: &Plan, earlier: &Plan, spec: &Spec) -> bool {
 
 fn is_owed(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {
     let id = requirement.id.as_deref().unwrap_or("");
-    let is_of_the_format = match plan.format {
-        Format::Gatewright => true,
-        Format::SpecKit => id.starts_with("FR-"),
-        // Kiro's tasks cite numbered criteria; in other dialects, the functional requirements.
-        _ => id.starts_with(|digit: char| digit.is_ascii_digit()) || id.starts_with("FR-"),
-    };
-    is_of_the_format && requirement.needs_task && spec.built_as(requirement).is_none()
+    (plan.format.expects_citation)(id)
+        && requirement.needs_task
+        && spec.built_as(requirement).is_none()
 }
 
 /// The share of tasks that cite a requirement, themselves or through their parent.
@@ -138,16 +134,12 @@ fn citing_share(plan: &Plan) -> f64 {
 /// Other tools do not make a task cite what it builds, so some task may build this one in silence.
 fn may_be_done_uncited(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {
     const ALIKE: f64 = 0.6;
-    if !plan.is_imported() {
-        return false;
-    }
     let wording = Gist::of(requirement.whole.of(spec.source.text.as_str()));
     wording.share_in(plan.gist()) >= ALIKE
 }
 
 /// One citation over a whole list of subtasks marks a follow-up, not a plan of the whole spec.
 fn is_single_citation(plan: &Plan) -> bool {
-    plan.is_imported()
-        && plan.own().len() > 2
+    plan.own().len() > 2
         && plan.own().iter().filter(|task| !task.references.is_empty()).nth(1).is_none()
 }

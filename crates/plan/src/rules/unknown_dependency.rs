@@ -31,7 +31,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 .report(&RULE, plan.at(id.span), message)
                 .about([task])
                 .detail("dependency", id.text.as_str());
-            if plan.is_imported() {
+            if !plan.format.lists_dependencies {
                 finding.help("Correct the id, or remove the dependency.");
             }
         }

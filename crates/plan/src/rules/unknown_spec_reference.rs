@@ -74,7 +74,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                     Severity::High,
                     format!("{}, which `{file}` does not define", shorten(id, 40)),
                 );
-            } else if !plan.is_imported()
+            } else if plan.format.cites == Cites::Always
                 && !reference.section.trim().is_empty()
                 && spec.section(&reference.section).is_none()
                 && spec.find(&reference.section).is_none()
@@ -131,7 +131,7 @@ fn leading_id<'r>(spec: &Spec, reference: &'r SpecReference) -> Option<&'r str> 
 fn lacks_id(plan: &Plan, spec: &Spec, id: &str) -> bool {
     let is_written =
         || id.contains(char::is_alphabetic) && has_any(spec.source.text.as_str(), &[id]);
-    let is_undefined = if plan.is_imported() {
+    let is_undefined = if plan.format.cites != Cites::Always {
         spec.find_or_whole(id).is_none() && spec.has_ids_like(id)
     } else {
         spec.find(id).is_none()

@@ -35,7 +35,7 @@ const LATER: &[&str] =
     &["will", "later", "not", "don't", "without", "by task", "for task", "in task", "unlike"];
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
-    if plan.is_imported() {
+    if !plan.format.lists_dependencies {
         return;
     }
     let makers = makers(plan);

@@ -38,7 +38,7 @@ pub(super) fn key_fields(entity: &Node) -> impl Iterator<Item = (&str, Span)> {
 impl<'a> Verifier<'a> {
     pub(super) fn entities(&mut self) {
         let entities = self.owed("entities");
-        if self.plan.is_imported() && entities.is_empty() {
+        if !self.plan.format.has_contract && entities.is_empty() {
             self.leave(
                 crate::load::first_line(&self.plan.source),
                 None,

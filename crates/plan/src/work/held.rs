@@ -1,15 +1,15 @@
-//! The tasks that Task Master's `next` would never offer while their statuses stand.
+//! The tasks that a tool which enforces dependencies would never start while their statuses stand.
 //!
-//! It starts only what is `pending` or `in-progress`, and only `done` satisfies a dependency.
+//! Task Master, for one, starts only what is `pending` or `in-progress`, and only `done` satisfies a dependency.
 
 use gatewright_source::text::shorten;
 
-use crate::model::{Format, Plan, Status};
+use crate::model::{Plan, Status};
 
 /// For each task that is neither done nor cancelled, why it must not be built.
 pub(super) fn reasons(plan: &Plan) -> Vec<Option<String>> {
     let tasks = &plan.tasks;
-    if plan.format != Format::TaskMaster {
+    if !plan.format.enforces_dependencies {
         return vec![None; tasks.len()];
     }
     let is_cancelled =
@@ -74,13 +74,13 @@ mod tests {
 
     use serde_json::{Value, json};
 
+    use crate::Format;
     use crate::load::Source;
-    use crate::{Format, read};
 
     /// Each task as "id: open", "id: closed" or "id: why it is held".
     fn fates(tasks: Value) -> Vec<String> {
         let source = Source::parse("tasks.json", json!({"tasks": tasks}).to_string().into(), false);
-        let mut plan = read::plans(Arc::new(source), Format::TaskMaster).remove(0);
+        let mut plan = (Format::named("task-master").unwrap().read)(Arc::new(source)).remove(0);
         plan.own_tasks = plan.tasks.len();
         let mut work = plan.work();
         work.sort_by(|a, b| a.id.cmp(&b.id));

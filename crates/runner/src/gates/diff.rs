@@ -118,7 +118,7 @@ impl Diff {
     pub fn emptiness(&self, task: &Task, assignment: &Assignment) -> Option<Finding> {
         let is_empty = self.files().all(|file| is_lockfile(file) && !task.work.owns(file));
         is_empty.then(|| {
-            let may_be = assignment.contract.is_none() && only_looks(&task.work.title);
+            let may_be = !assignment.format().has_standalone_tasks && only_looks(&task.work.title);
             Rule::EmptyDiff.finding("", "the attempt changed no file").only_advice_if(may_be)
         })
     }

@@ -13,8 +13,8 @@ impl Attempt<'_> {
     /// Gives the files that the person should be asked about.
     pub(super) fn judge_scope(&self, diff: &Diff, findings: &mut Vec<Finding>) -> Vec<String> {
         let (assignment, work) = (self.site.assignment, &self.task.work);
-        let is_imported = assignment.contract.is_none();
-        if is_imported && work.files.is_empty() {
+        let is_advice = !assignment.format().lists_files();
+        if is_advice && work.files.is_empty() {
             return Vec::new();
         }
         let is_allowed = |file: &str| self.submission.allowed.iter().any(|allowed| allowed == file);
@@ -29,7 +29,7 @@ impl Attempt<'_> {
             let whose = owner
                 .map_or(String::new(), |owner| format!("; it belongs to task {}", owner.work.id));
             let said = format!("`{file}` is not among the task's files{whose}");
-            findings.push(Rule::OutOfScope.finding(file, said).only_advice_if(is_imported));
+            findings.push(Rule::OutOfScope.finding(file, said).only_advice_if(is_advice));
             has_trespassed |= owner.is_some();
             unowned.extend(owner.is_none().then(|| file.to_owned()));
         }
@@ -43,7 +43,7 @@ impl Attempt<'_> {
                 })
         };
         let is_needed = |file: &String| self.submission.put_back.contains(file) || stands_in(file);
-        if is_imported || has_trespassed || !unowned.iter().any(is_needed) {
+        if is_advice || has_trespassed || !unowned.iter().any(is_needed) {
             Vec::new()
         } else {
             unowned

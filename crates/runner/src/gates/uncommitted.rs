@@ -39,7 +39,7 @@ impl Attempt<'_> {
                 Rule::SubmoduleWork.finding(&way, said)
             }));
         }
-        let (work, is_imported) = (&self.task.work, self.site.assignment.contract.is_none());
+        let (work, is_guess) = (&self.task.work, !self.site.assignment.format().lists_files());
         let named = || work.files.iter().map(|file| file.trim_start_matches("./"));
         let is_lent = |file: &str| {
             self.site
@@ -60,7 +60,7 @@ impl Attempt<'_> {
                 let is_sure = named().any(|own| is_named(own) || is_alike(own));
                 let said = format!("git ignores `{file}`, so it is left out of the merge");
                 (is_sure || diff.files().any(is_alike)).then(|| {
-                    Rule::IgnoredFile.finding(file, said).only_advice_if(is_imported || !is_sure)
+                    Rule::IgnoredFile.finding(file, said).only_advice_if(is_guess || !is_sure)
                 })
             });
         findings.extend(own.take(MOST_FINDINGS));

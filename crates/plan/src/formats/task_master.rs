@@ -2,17 +2,70 @@
 
 use std::sync::Arc;
 
-use gatewright_source::Span;
 use gatewright_source::data::Node;
+use gatewright_source::files::{INPUT_LIMIT, read_text};
+use gatewright_source::tree::Tree;
+use gatewright_source::{Error, Span, path};
 use rustc_hash::FxHashSet;
 
-use super::json::{self, Typed};
-use super::written_files;
+use super::{Files, Fit, Format, PLAIN, Tags};
 use crate::load::Source;
-use crate::model::{Criterion, Fault, Format, Plan, Task, Word};
+use crate::model::{Criterion, Fault, Plan, Task, Word};
+use crate::read::json::{self, Typed, count_keys};
+use crate::read::written_files;
 
-pub(super) fn read(source: Arc<Source>) -> Vec<Plan> {
-    let mut empty = Plan::new(source.clone(), Format::TaskMaster);
+pub(crate) static FORMAT: Format = Format {
+    name: "task-master",
+    title: "Task Master",
+    place: |_, file| {
+        let is_named = path::name(file).eq_ignore_ascii_case("tasks.json");
+        Fit::Likely.when(is_named && path::name(path::parent(file)) == "tasks")
+    },
+    confirms: |file, text| {
+        file.contains("/.taskmaster/") || count_keys(text, &["tasks"]) + count_keys(text, KEYS) >= 3
+    },
+    likeness: |_, file, text| {
+        let has_keys = count_keys(text, KEYS) > 0 && count_keys(text, &["depends_on"]) == 0;
+        Fit::Likely.when(has_keys && !path::is_markdown(file))
+    },
+    read,
+    documents: |nearby| {
+        let mut found = nearby.above(&[".taskmaster/docs", "scripts/prd.txt"]);
+        found.retain(|file| path::name(file).to_lowercase().contains("prd"));
+        // Nothing records which of several a tag was made from.
+        if found.len() == 1 { [found, Vec::new()] } else { [Vec::new(), found] }
+    },
+    tags: Some(Tags { default: "master", current: current_tag }),
+    enforces_dependencies: true,
+    files: Files::Guessed,
+    ..PLAIN
+};
+
+const KEYS: &[&str] = &["dependencies", "subtasks", "testStrategy"];
+
+/// The tag that was last switched to, or else the configured default.
+fn current_tag(tree: &Tree<'_>, plan_file: &str) -> Result<Option<String>, Error> {
+    let exists = |way: &String| tree.files.real(way).is_ok();
+    let folders = path::ancestors_within(path::parent(plan_file), &tree.root);
+    let home = folders.map(|above| path::join(above, ".taskmaster")).find(exists);
+    for (name, pointer) in [("state.json", "/currentTag"), ("config.json", "/global/defaultTag")] {
+        let Some(file) = home.as_ref().map(|home| path::join(home, name)).filter(exists) else {
+            continue;
+        };
+        let text =
+            read_text(tree.files, &file, INPUT_LIMIT).map_err(|it| Error::new(&file, it.cause))?;
+        let settings: serde_json::Value =
+            serde_json::from_str(text.as_str()).map_err(|it| Error::new(&file, it.to_string()))?;
+        let tag = settings.pointer(pointer).and_then(|tag| tag.as_str());
+        if let Some(tag) = tag.filter(|tag| !tag.is_empty()) {
+            return Ok(Some(tag.to_owned()));
+        }
+    }
+    Ok(None)
+}
+
+fn read(source: Arc<Source>) -> Vec<Plan> {
+    let mut empty = Plan::new(source.clone(), &FORMAT);
     let Some(root) = json::parse(&mut empty) else { return vec![empty] };
     if root.get("tasks").is_some_and(|tasks| tasks.get("tasks").is_none()) {
         return vec![read_tag(empty, &root)];
@@ -20,7 +73,7 @@ pub(super) fn read(source: Arc<Source>) -> Vec<Plan> {
     let tags = root.fields().iter().filter(|field| field.node.get("tasks").is_some());
     let plans: Vec<Plan> = tags
         .map(|field| {
-            let mut plan = Plan::new(source.clone(), Format::TaskMaster);
+            let mut plan = Plan::new(source.clone(), &FORMAT);
             plan.tag = Some(field.key.clone());
             read_tag(plan, &field.node)
         })

@@ -3,19 +3,54 @@
 use std::sync::Arc;
 
 use gatewright_source::data::Node;
+use gatewright_source::path;
 use gatewright_source::text::shorten;
 
-use super::json::{self, Typed};
+use super::{Cites, Files, Fit, Format, PLAIN};
 use crate::file::VERSION;
 use crate::load::{Source, first_line};
-use crate::model::{
-    Criterion, Fault, FileClaim, Format, Plan, ReferenceSpans, SpecReference, Task, Word,
+use crate::model::{Criterion, Fault, FileClaim, Plan, ReferenceSpans, SpecReference, Task, Word};
+use crate::read::json::{self, Typed, count_keys};
+
+pub(crate) static FORMAT: Format = Format {
+    name: "gatewright",
+    title: "plan.json",
+    place: |_, file| Fit::Likely.when(has_our_name(file)),
+    confirms: |_, text| has_our_keys(text),
+    likeness: |_, file, _| Fit::LastResort.when(!path::is_markdown(file)),
+    read: |source| vec![read(source)],
+    expects_citation: |_| true,
+    has_contract: true,
+    has_standalone_tasks: true,
+    lists_dependencies: true,
+    files: Files::Listed,
+    cites: Cites::Always,
+    ..PLAIN
 };
 
 const VERIFY_BY: [&str; 5] = ["test", "schema_check", "file_exists", "lint", "manual"];
 
-pub(super) fn read(source: Arc<Source>) -> Plan {
-    let mut plan = Plan::new(source, Format::Gatewright);
+/// `plan.json` or `NAME.plan.json`.
+fn has_our_name(file: &str) -> bool {
+    let mut parts = path::name(file).rsplit('.');
+    ["json", "plan"]
+        .iter()
+        .all(|wanted| parts.next().is_some_and(|it| it.eq_ignore_ascii_case(wanted)))
+}
+
+/// Many programs write a `plan.json`.
+fn has_our_keys(text: &str) -> bool {
+    let of_tasks = ["files_touched", "spec_references", "agent_model", "verify_by"];
+    let ours = count_keys(text, &of_tasks)
+        + count_keys(text, &["created_by_task", "cross_cutting_concerns", "entities"]);
+    count_keys(text, &["tasks"]) == 1
+        && ours > 0
+        && ours + count_keys(text, &["contract", "acceptance_criteria", "depends_on"]) > 1
+}
+
+/// A file that `plan import` wrote keeps the format that it came from, and may lack what that lacks.
+pub(crate) fn read(source: Arc<Source>) -> Plan {
+    let mut plan = Plan::new(source, &FORMAT);
     let Some(root) = json::parse(&mut plan) else { return plan };
     if let Some(version) = root
         .get("schema")
@@ -29,10 +64,8 @@ pub(super) fn read(source: Arc<Source>) -> Plan {
         return plan;
     }
     let origin = root.get("source").and_then(|source| source.get("format")?.text());
-    plan.format = origin
-        .and_then(|name| serde_json::from_value(name.into()).ok())
-        .unwrap_or(Format::Gatewright);
-    let is_imported = plan.is_imported();
+    plan.format = origin.and_then(Format::named).unwrap_or(&FORMAT);
+    let is_imported = *plan.format != FORMAT;
     let mut typed = Typed { faults: &mut plan.faults, allows_numeric_ids: false };
     for (index, node) in typed.objects(&root, "tasks").into_iter().enumerate() {
         plan.tasks.push(task(&mut typed, node, index, is_imported));

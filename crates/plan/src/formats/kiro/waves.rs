@@ -1,0 +1,70 @@
+//! Kiro's "Task Dependency Graph": fenced JSON that puts the tasks in waves.
+
+use gatewright_source::Span;
+use gatewright_source::data::Node;
+use gatewright_source::json::{self, Dialect};
+
+use crate::model::{Fault, Plan, Word};
+
+/// If the plan has waves, they order it in place of its layout.
+pub(super) fn apply(mut plan: Plan) -> Plan {
+    let Some((span, waves)) = read(&mut plan) else { return plan };
+    let mut unknown = Vec::new();
+    let mut is_placed = vec![false; plan.tasks.len()];
+    let mut sequence = Vec::new();
+    for wave in waves {
+        let (known, strays): (Vec<Word>, Vec<Word>) =
+            wave.into_iter().partition(|id| !plan.resolve(&id.text).is_empty());
+        unknown.extend(strays);
+        let tasks = known.iter().flat_map(|id| plan.resolve(&id.text).iter().copied());
+        sequence.push(
+            tasks
+                .filter(|&task| !std::mem::replace(&mut is_placed[task], true))
+                .collect::<Vec<_>>(),
+        );
+    }
+    sequence.retain(|wave| !wave.is_empty());
+    let is_listed = is_placed.clone();
+    for index in 0..plan.tasks.len() {
+        is_placed[index] |= plan.tasks[index].parent.is_some_and(|parent| is_placed[parent]);
+        plan.tasks[index].is_unscheduled = !is_placed[index];
+    }
+    // The layout still orders the children of a task that a wave lists whole.
+    plan.sequences.retain(|children| {
+        plan.tasks[children[0][0]].parent.is_some_and(|parent| is_placed[parent])
+            && !children.iter().flatten().any(|&child| is_listed[child])
+    });
+    plan.sequences.push(sequence);
+    plan.waves = Some((span, unknown));
+    plan
+}
+
+fn read(plan: &mut Plan) -> Option<(Span, Vec<Vec<Word>>)> {
+    let text = plan.source.text.as_str();
+    let mut blocks = plan.source.markdown.code_blocks.iter().map(|block| block.content);
+    let block = blocks.find(|block| {
+        block.of(text).trim_start().starts_with('{') && block.of(text).contains("\"waves\"")
+    })?;
+    let root = match json::parse(block.of(text), Dialect::Commented) {
+        Ok(root) => root,
+        Err(error) => {
+            plan.faults.push(Fault::Invalid(
+                error.span.shifted(block.start()),
+                format!("the waves are not valid JSON: {}", error.message),
+            ));
+            return None;
+        }
+    };
+    let field = root.field("waves")?;
+    let id = |node: &Node| {
+        let id = node.get("id").unwrap_or(node);
+        Some(Word {
+            text: id.text()?.trim_end_matches('.').to_owned(),
+            span: id.span.shifted(block.start()),
+        })
+    };
+    let wave = |wave: &Node| {
+        wave.get("tasks").unwrap_or(wave).list().unwrap_or_default().iter().filter_map(id).collect()
+    };
+    Some((field.key_span.shifted(block.start()), field.node.items().iter().map(wave).collect()))
+}

@@ -32,7 +32,8 @@ impl Agent {
         let (mut command, input) = match self {
             Self::Line(line) => (process::shell(line), format!("{}\n", serde_json::json!(request))),
             Self::Preset(preset) => {
-                // Coding agents load the hooks and servers of the folder that they start in.
+                // Start in an empty folder, since coding agents load the hooks and servers of the folder
+                // that they start in.
                 let folder =
                     _empty_folder.insert(tempfile::tempdir().map_err(cannot_start)?).path();
                 (from_preset(preset, request, folder).map_err(cannot_start)?, request.as_prompt())

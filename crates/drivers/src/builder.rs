@@ -13,7 +13,7 @@ use crate::driver::Transport;
 use crate::failure::{Failure, Retry};
 use crate::{Checks, Driver, Post, process};
 
-/// For one call.
+/// Runs the agent for one request, and counts what it spends.
 pub struct Builder<'a> {
     agent: &'a Agent,
     timeout: Duration,
@@ -57,7 +57,8 @@ impl Driver {
         }
     }
 
-    /// `is_cut_short` says that `timeout` is only what the run has left, so passing it is no fault of the agent's.
+    /// `is_cut_short` means that `timeout` is just the time that the run has left, so the agent is not
+    /// blamed for a timeout.
     pub(crate) fn build(
         &self,
         timeout: Duration,

@@ -33,11 +33,12 @@ fn write_program(file: &str, line: &str) -> io::Result<()> {
 }
 
 impl Checks<'_> {
-    /// Puts the programs on the agent's `PATH`, and gives what its brief has to say of them.
+    /// Puts the programs on the agent's `PATH`, and returns the text that tells the agent about them.
     pub(crate) fn offer(&self, post: &Post, agent: &mut Command) -> Result<String, Error> {
         let (folder, mut told) = (post.file("bin"), String::new());
         for (name, line) in [("test", self.test), ("lint", self.lint)] {
-            // Both are always there, so that a permitted name never finds another program.
+            // Write both programs even if one has no command, so that a permitted name never runs
+            // another program on `PATH`.
             let script = match line {
                 // The agent's arguments are not passed on.
                 Some(line) => format!("cd {} && exec sh -c {}", quoted(self.folder), quoted(line)),

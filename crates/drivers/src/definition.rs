@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{Builder, Built, Limits};
 
-/// The workflow that has a name.
+/// Finds a workflow by its name.
 pub type Registry = fn(&str) -> Option<Definition>;
 
 /// Carries out a job, given the run's inputs.
@@ -19,14 +19,14 @@ pub type Answerer = fn(&mut Builder<'_>, Project<'_>, &Value, &Request) -> Resul
 pub struct Definition {
     pub workflow: Workflow,
     pub jobs: Jobs,
-    /// For requests that are answered by editing files. Without it, the driver's words are the answer.
+    /// Answers a request by having an agent edit files. If this is `None`, the agent's reply is the answer.
     pub answerer: Option<Answerer>,
-    /// Where the user has set none.
+    /// The limits that apply where the user has set none.
     pub limits: Limits,
 }
 
 impl Definition {
-    /// A workflow that has no jobs, and wants its answers in words.
+    /// A workflow that has no jobs, and whose agents only reply and edit no file.
     pub fn asking(workflow: Workflow) -> Self {
         Self {
             workflow,

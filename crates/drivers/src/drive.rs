@@ -18,12 +18,12 @@ use crate::{Definition, Driver, Reception, Run, effects, process};
 
 /// Why a driver stopped. Its requests stay open.
 pub enum Stop {
-    /// For a higher limit, or for an agent that cannot work at present.
+    /// The run needs a higher limit, or its agent cannot work at present.
     Waiting(Error),
     Failed(Error),
 }
 
-/// Is told how a run goes.
+/// Receives a run's progress, to show it.
 pub trait Observer {
     fn standing(&mut self, _: &Standing) {}
     fn note(&mut self, _line: &str) {}
@@ -56,12 +56,12 @@ struct Drive<'a> {
     observer: &'a mut dyn Observer,
     pace: Pace,
     running: BTreeMap<String, Running>,
-    /// Keeps other processes from changing the run's files. It is let go while we only wait for
-    /// words, so that `submit` works meanwhile.
+    /// Keeps other processes from changing the run's files. It is released while we only wait for
+    /// replies, so that `submit` works meanwhile.
     effects_lock: Option<File>,
-    /// With this, no further call starts.
+    /// Once this is set, no further call to an agent starts.
     stop: Option<Stop>,
-    /// With this, nothing further starts.
+    /// Once this is set, nothing further starts.
     error: Option<Error>,
 }
 
@@ -148,7 +148,7 @@ impl<'a> Drive<'a> {
                 let pause = self.start_what_is_open(|id, work| {
                     let sender = sender.clone();
                     scope.spawn(move || {
-                        // With no outcome at all, the loop would wait for ever.
+                        // Catch a panic, or the loop would wait for ever for this thread's outcome.
                         let work = AssertUnwindSafe(|| work.carry_out(definition, project, inputs));
                         let crash = Error::new(&id, "gatewright itself failed here");
                         sender.send((id, catch_unwind(work).unwrap_or(Err(crash)))).ok()
@@ -168,7 +168,7 @@ impl<'a> Drive<'a> {
         })
     }
 
-    /// Gives what is left of a pause, if one holds a request back.
+    /// If a pause holds a request back, returns how much of the pause is left.
     fn start_what_is_open(
         &mut self,
         mut start: impl FnMut(String, Work<'a>),
@@ -220,7 +220,7 @@ impl<'a> Drive<'a> {
     }
 
     fn begin_call(&mut self, driver: &'a Driver, request: Request) -> Result<Work<'a>, Error> {
-        // Counted first, so that the next call sees it, and one that ends in a kill counts too.
+        // Count the call before it starts, so that the next call sees it and it still counts if we are killed.
         self.run
             .record(Entry::Spent { spent: Spent { calls: 1, ..Spent::default() }, call: None })?;
         self.narrate(&request.id, &format!("asking {}", driver.name));
@@ -326,7 +326,7 @@ impl<'a> Drive<'a> {
         )
     }
 
-    /// The standing of a workflow that builds shows each task, and so says this already.
+    /// Silent for a workflow that builds tasks, since its table of tasks shows the same.
     fn narrate(&mut self, id: &str, what: &str) {
         if !self.builds() {
             self.observer.note(&format!("{id}: {what}"));

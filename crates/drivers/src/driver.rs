@@ -47,7 +47,8 @@ impl Driver {
     }
 
     pub(crate) fn describe(&self, failure: &Failure) -> String {
-        // Masking comes before cutting, which could split a key. A program's last words say most.
+        // Mask before shortening, since a cut could split a key. Keep the end of a program's output,
+        // where the error is.
         let said = self.secrets.mask(&failure.said);
         let from = match self.transport {
             Transport::Agent(_) => said.len().saturating_sub(300),

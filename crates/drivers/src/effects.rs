@@ -1,4 +1,4 @@
-//! Carries out the effects that need nobody's answer.
+//! Carries out the effects that need no agent and no person.
 
 use std::time::Duration;
 use std::{fs, io};

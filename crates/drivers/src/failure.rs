@@ -1,10 +1,10 @@
-//! A call that gave no answer, and whether another might.
+//! A call that gave no answer, and whether to try again.
 
 use std::time::Duration;
 
 pub(crate) struct Failure {
     pub cause: String,
-    /// The other side's own words, which may hold a key.
+    /// What the agent or server said. It may hold a key, so mask it before showing it.
     pub said: String,
     pub hint: Option<&'static str>,
     pub retry: Retry,
@@ -14,11 +14,11 @@ pub(crate) struct Failure {
 pub(crate) enum Retry {
     Never,
     Once,
-    /// After a growing pause, of at least this long.
+    /// Try again after a pause that grows with each try, and is at least this long.
     Later(Duration),
-    /// It may take hours to pass, as a usage limit does, so only under `--wait`.
+    /// Try again only under `--wait`, since the cause, such as a usage limit, may last for hours.
     IfWaiting,
-    /// At once, and differently.
+    /// Try again at once, with changed options.
     Changed(&'static str),
 }
 

@@ -11,7 +11,7 @@ pub(crate) const FILE_NAME: &str = "journal.jsonl";
 pub(crate) struct Journal {
     pub path: String,
     pub history: History,
-    /// The bytes and lines that `history` holds.
+    /// How much of the file, in bytes and lines, has been read into `history`.
     length: u64,
     lines: usize,
     lacks_line_end: bool,
@@ -77,7 +77,7 @@ impl Journal {
         let mut text = String::from(if self.lacks_line_end { "\n" } else { "" });
         text.extend(entries.into_iter().map(|entry| Record { at: crate::now(), entry }.to_line()));
         let mut append = || {
-            // This drops a torn last line.
+            // Cut off a last line that a kill left half written.
             file.set_len(self.length)?;
             file.seek(SeekFrom::End(0))?;
             file.write_all(text.as_bytes())?;

@@ -10,7 +10,7 @@ use crate::failure::Retry;
 const MOST_RETRIES: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
-/// For one request of a run that has no limit on time. It outlasts a five-hour usage window.
+/// The longest wait for one request when the run has no time limit. It outlasts a five-hour usage window.
 const MOST_WAITING: Duration = Duration::from_secs(6 * 3600);
 
 /// In seconds. `calls` and `time` hold for the whole run, over every command that has driven it.
@@ -22,7 +22,7 @@ pub struct Limits {
     pub time: Option<u64>,
 }
 
-/// What the user has set, which goes before a workflow's own limits.
+/// The limits that the user has set. They override the workflow's defaults.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Choices {
     pub timeout: Option<u64>,
@@ -42,7 +42,7 @@ pub(crate) enum Next {
     Now(&'static str),
     After(Duration),
     Limit(Reached),
-    /// With the pause that the other side wants, if its length is the reason.
+    /// Holds the pause that the server asked for, if we give up because that is too long.
     GiveUp(Option<Duration>),
 }
 
@@ -56,14 +56,14 @@ pub(crate) struct Pace {
     limits: Limits,
     waits: bool,
     tries: BTreeMap<String, Tries>,
-    /// What failed one call would fail the others, so a pause holds them all.
+    /// A pause holds back all calls, since what made one fail would make the others fail too.
     pause_ends: Option<Instant>,
-    /// Calls or a pause have gone on since then, and the journal lacks that time. It is one clock,
-    /// so calls that run together use the time once and share one deadline.
+    /// The start of the busy time that is not yet in the journal. All calls share this clock, so time
+    /// spent in parallel counts once.
     busy_since: Option<Instant>,
 }
 
-/// Clocks overflow on far larger values.
+/// Caps the count, since adding a huge duration to an `Instant` overflows.
 fn seconds(count: u64) -> Duration {
     Duration::from_secs(count.min(u32::MAX.into()))
 }
@@ -95,9 +95,9 @@ impl Pace {
         Some(whole.saturating_sub(recorded).saturating_sub(running))
     }
 
-    /// The limit on time, unless more than `needed` of it is left.
+    /// Returns the time limit if no more than `needed` of it is left.
     fn lacks_time(&self, spent: Spent, needed: Duration) -> Option<Reached> {
-        // The journal rounds its times, so a moment may seem to be left.
+        // The journal rounds its times, so allow a small margin.
         let is_short = self.time_left(spent)? < needed + Duration::from_millis(10);
         let limit = format!("{} s", self.limits.time?);
         is_short.then_some(Reached { limit, flag: "--max-time" })
@@ -118,7 +118,7 @@ impl Pace {
         self.busy_since.get_or_insert_with(Instant::now);
     }
 
-    /// The seconds that the journal lacks, if the clock was running.
+    /// The busy seconds since the last reading, to be added to the journal. `None` if the clock was stopped.
     pub fn read_clock(&mut self, keeps_running: bool) -> Option<f64> {
         let (since, now) = (self.busy_since.take()?, Instant::now());
         self.busy_since = keeps_running.then_some(now);

@@ -1,7 +1,7 @@
-//! A place where one job's programs run, one after the other, with a log.
+//! The folder in which one job keeps its log and notes, and through which it starts programs one at a time.
 //!
-//! They all read from one locked file. The lock outlives us if we are killed, so the next job can
-//! tell that one of them is still at work.
+//! Every program gets the same locked file as its standard input. The lock outlives us if we are killed,
+//! so the next job can tell that one of those programs is still running.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Seek, Write};
@@ -25,7 +25,7 @@ pub struct Post {
 /// Hides the secrets that only the caller can know of, in whole lines of text.
 pub type Masker = Arc<dyn Fn(&str) -> String + Send + Sync>;
 
-/// A kill leaves git to finish, which can take a while on a large checkout.
+/// If we are killed, git is left to finish, which can take a while on a large checkout.
 const MOST_WAIT: Duration = Duration::from_secs(60);
 
 impl Post {
@@ -73,11 +73,11 @@ impl Post {
         }
     }
 
-    /// A job object ends its programs with us.
+    /// On Windows, a job object ends the programs when we exit, so there are no orphans.
     #[cfg(not(unix))]
     fn end_orphans(&self, _: bool) {}
 
-    /// Standard input that holds `text`, and the lock.
+    /// Standard input that holds `text`. The program that gets it also keeps the lock alive.
     pub fn stdin(&self, text: &[u8]) -> io::Result<Stdio> {
         let mut input = self.input.try_clone()?;
         input.set_len(0)?;
@@ -93,7 +93,7 @@ impl Post {
 
     pub fn log(&self, line: &str) {
         let line = (self.mask)(&Secrets::of_environment(None).mask(line));
-        // A run does not stop for its log.
+        // A failure to write the log must not stop the run.
         self.open_log().and_then(|mut log| writeln!(log, "== {} {line}", crate::now())).ok();
     }
 
@@ -120,7 +120,7 @@ impl Post {
     ) -> Result<Finished, Error> {
         let name = command.get_program().to_string_lossy().into_owned();
         process::leave_repository(&mut command);
-        // Only a shell mends an inherited `PWD`, and some agents work wherever it points.
+        // Set `PWD` too: only a shell corrects an inherited one, and some agents work wherever it points.
         command.current_dir(folder).env("PWD", folder).env_remove("OLDPWD");
         let run = || {
             let (log, secrets) = (self.open_log()?, Secrets::of_environment(None));
@@ -143,7 +143,7 @@ impl Post {
 }
 
 impl Drop for Post {
-    /// Closing would not do: a daemon that a program left behind may hold the file open.
+    /// Unlocks explicitly. Closing is not enough, since a daemon that a program started may hold the file open.
     fn drop(&mut self) {
         self.input.unlock().ok();
     }

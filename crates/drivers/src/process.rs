@@ -20,7 +20,7 @@ const GRACE: Duration = Duration::from_secs(1);
 pub(crate) enum End {
     Exited(Option<i32>),
     TimedOut,
-    /// It wrote more than an input may hold.
+    /// Its output went past the size limit for inputs.
     Flooded,
     Interrupted,
 }
@@ -38,7 +38,7 @@ pub(crate) fn shell(line: &str) -> Command {
     command
 }
 
-/// Inside a git hook these name the user's repository, wherever the command runs.
+/// Clears git's variables. Inside a git hook they point at the user's repository, wherever the command runs.
 pub fn leave_repository(command: &mut Command) {
     for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         command.env_remove(inherited);
@@ -99,7 +99,7 @@ pub(crate) fn run_wired(
     Ok(Output { end, stdout: stdout.text(), stderr: stderr.text() })
 }
 
-/// Also after a normal exit, for what the program left running. An empty group is no failure.
+/// Ends the program's group. This also follows a normal exit, to end what the program left running.
 fn end_group(child: &mut dyn ChildWrapper) {
     #[cfg(unix)]
     if child.signal(consts::SIGTERM).is_ok() {
@@ -175,7 +175,7 @@ impl Drain {
     }
 }
 
-/// A new group misses the terminal's signals, so we catch them while a program runs.
+/// A program in its own group does not get the terminal's signals, so we catch them while it runs.
 struct Signals {
     interrupted: Arc<AtomicBool>,
     is_idle: Arc<AtomicBool>,

@@ -35,7 +35,7 @@ pub(crate) fn replace_files(root: &str, replacements: &[Replacement]) -> Result<
             }
         }
     }
-    // Text reaches its new file before it leaves the old one.
+    // Write the files that gain text first, so that moved text is always in at least one file.
     changes.sort_by_key(|change| {
         (
             change.before.is_some(),

@@ -40,7 +40,7 @@ fn not_open(run: &str, id: &str, history: &History, open: &[&Request]) -> Error 
     if open.is_empty() { error } else { error.hint(format!("open now: {}", names(open))) }
 }
 
-/// The request that an answer which names none is for.
+/// Finds the request that an answer is for, when the answer does not name one.
 fn only_request<'t>(
     run: &str,
     text: &str,
@@ -57,7 +57,7 @@ fn only_request<'t>(
                 .hint(format!("name one with --request: {}", names(&for_agents))));
         }
     };
-    // The loser of a race sends an answer to an earlier step, which must not count as an attempt.
+    // An answer that fits only an earlier step arrived too late. It must not count as an attempt at this one.
     let Ok(answer) = answer::extract(text) else { return Ok(request) };
     let fits = |request: &Request| schema::faults(&request.answer_schema, &answer).is_empty();
     let mut answered =

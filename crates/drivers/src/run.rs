@@ -93,7 +93,7 @@ impl Run {
         })
     }
 
-    /// Some process is having agents answer it at this moment.
+    /// Whether some process is driving this run at this moment.
     pub fn is_driven(&self) -> bool {
         let file = File::open(path::join(path::parent(&self.journal.path), "driver.lock"));
         file.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))

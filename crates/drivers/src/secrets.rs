@@ -6,7 +6,7 @@ const SHORTEST: usize = 8;
 /// Whether a variable is named like a key, and has a value that can be masked.
 pub fn is_secret(name: &str, value: &str) -> bool {
     let (name, value) = (name.to_uppercase(), value.trim());
-    // A plain word, such as the password `postgres`, is far likelier to be meant as that word.
+    // A plain word, such as the password `postgres`, is not masked: in output it is usually just that word.
     let is_word = value.len() < 16 && value.bytes().all(|byte| byte.is_ascii_alphabetic());
     ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|ending| name.ends_with(ending))
         && value.len() >= SHORTEST

@@ -149,7 +149,7 @@ fn find_preset(name: &str, own: BTreeMap<String, Preset>) -> Result<Preset, Erro
 }
 
 fn read_key(variable: &str) -> Result<String, Error> {
-    // People pass the key itself here by mistake, so only what is surely a name is repeated.
+    // People pass the key itself here by mistake, so the error quotes the value only if it is surely a name.
     let is_name = variable.len() <= 40
         && variable.chars().all(|letter| matches!(letter, 'A'..='Z' | '0'..='9' | '_'));
     let named = if is_name { format!("the variable {variable}") } else { "that variable".into() };

@@ -113,7 +113,7 @@ impl Aligner<'_> {
         }
     }
 
-    /// `None` for a name that turns out to say nothing.
+    /// Looks for the claim in the code. `None` if the name turns out not to be a claim about the code.
     fn entity(&self, claim: &Claim, aligned: &mut Aligned) -> Option<()> {
         let (map, name) = (self.map, claim.name.as_str());
         let (owner, last) = name.rsplit_once('.').unwrap_or(("", name));
@@ -143,7 +143,8 @@ impl Aligner<'_> {
         let table = tables().find(|table| table.is_called(name)).or_else(|| {
             tables().find(is_plural_of).filter(|_| symbols.is_empty() && !claim.fields.is_empty())
         });
-        // A class and a function of one spelling are two things; two spellings of one thing are one.
+        // The exact name always matches. Another spelling matches only the same kind of thing, so a
+        // function is not taken for a class.
         let is_like = |id: &&SymbolId| {
             map.name(**id) == last
                 || (!claim.is_doubtful
@@ -205,7 +206,7 @@ impl Aligner<'_> {
         Some(())
     }
 
-    /// Settles `Loan.due`, if the code has a `Loan`.
+    /// Judges a member such as `Loan.due`, if the code has a `Loan`.
     fn member(&self, owner: &str, name: &str, aligned: &mut Aligned) -> bool {
         let map = self.map;
         let classes =

@@ -74,7 +74,7 @@ pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
     };
     let Finished { text, mut summary } =
         steps.verdict("finish", || gate::finish(&assignment, project, &answer))?;
-    // A file that has appeared meanwhile is someone's work, so ours goes beside it.
+    // Never overwrite a file that has appeared during the run; write ours under another name.
     for attempt in 1..100 {
         let name = if attempt == 1 {
             path::name(&assignment.out).to_owned()

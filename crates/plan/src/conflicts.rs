@@ -31,7 +31,7 @@ pub(crate) fn find(plan: &Plan) -> Vec<Conflict<'_>> {
             let is_live = !live.is_empty();
             let mut claims = if is_live { live } else { run };
             claims.sort_by_key(|&(task, _)| task);
-            // Earlier phases are not this plan's to mend.
+            // A conflict among tasks of earlier phases is reported for their own plan.
             if claims[0].0 < plan.own_tasks {
                 let tasks = claims.iter().map(|&(task, _)| task).collect();
                 let files = &mut conflicts
@@ -47,11 +47,11 @@ pub(crate) fn find(plan: &Plan) -> Vec<Conflict<'_>> {
     conflicts.into_values().collect()
 }
 
-/// Sets of tasks that all write some one file, each with that file as the plan writes it.
+/// Groups the tasks by the file that they write. Each group comes with that file, as the plan spells it.
 fn sharers(plan: &Plan) -> Vec<(String, Vec<Claim<'_>>)> {
     let mut owners: BTreeMap<String, Vec<Claim<'_>>> = BTreeMap::new();
     for (index, task) in plan.tasks.iter().enumerate() {
-        // A cycle has its own finding, and leaves the order of its tasks open.
+        // Skip tasks whose order is unknown or does not matter. A cycle has its own finding.
         if task.is_unscheduled || task.status == Status::Cancelled || plan.graph().in_cycle[index] {
             continue;
         }
@@ -89,7 +89,7 @@ fn sharers(plan: &Plan) -> Vec<(String, Vec<Claim<'_>>)> {
         if start == pattern || wider.is_empty() {
             sets.push((name, claims.iter().chain(wider.into_iter().flatten()).copied().collect()));
         } else {
-            // Two patterns that each meet this one need not meet each other.
+            // Two patterns that both overlap this one need not overlap each other, so each pair is a group of its own.
             sets.extend(
                 wider
                     .into_iter()

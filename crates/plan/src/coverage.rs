@@ -103,11 +103,11 @@ impl Spec {
 }
 
 pub(crate) struct Coverage {
-    /// It is cited, or something that holds it is.
+    /// For each requirement: a task cites it, or cites a requirement or section that contains it.
     pub is_cited: Vec<bool>,
-    /// Something within it is cited.
+    /// A task cites one of its parts.
     pub is_touched: Vec<bool>,
-    /// A reference in other words might mean it.
+    /// A loose paraphrase in some task might refer to it.
     pub is_doubtful: Vec<bool>,
 }
 

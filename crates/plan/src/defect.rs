@@ -13,7 +13,7 @@ use crate::read::pattern::Pattern;
 
 pub(crate) struct Defect {
     pub source: Arc<Source>,
-    /// 1 to 8.
+    /// The number of its failure class, F1 to F8.
     pub class: Option<u8>,
     pub evidence: Option<String>,
     /// The line that gives the class, or else the first.

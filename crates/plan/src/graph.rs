@@ -20,7 +20,8 @@ pub(crate) struct Graph {
     order: Vec<usize>,
     /// A parent only groups its children, and is no work of its own.
     pub is_work: Vec<bool>,
-    /// For each node, the most tasks on a way that ends with it, and on one that starts with it.
+    /// For each node, the length in tasks of the longest chain that ends with it (`head`) and that
+    /// starts with it (`tail`).
     pub head: Vec<usize>,
     pub tail: Vec<usize>,
     /// Each cycle of declared dependencies: every task depends on the next, and the last on the first.
@@ -190,7 +191,8 @@ fn drop_cyclic(nodes: usize, edges: &mut Vec<Edge>, from: usize) {
 
 type Cycles = (Vec<Vec<usize>>, Vec<bool>);
 
-/// For each tangle of dependencies the shortest cycle through its first task, and the tasks in any.
+/// For each group of tasks that depend on each other, the shortest cycle through its first task. Also
+/// marks every task that is on a cycle.
 fn cycles(tasks: usize, declared: &[Edge]) -> Cycles {
     let labels = component_of(tasks, declared);
     let mut needs = vec![Vec::new(); tasks];
@@ -225,9 +227,9 @@ fn cycles(tasks: usize, declared: &[Edge]) -> Cycles {
     (cycles, needs.iter().map(|needed| !needed.is_empty()).collect())
 }
 
-/// Deadlocks that arise because a subtask waits for all that its parent does, and a parent for its
-/// subtasks. The first `declared` edges are dependencies; one within a family only says what belongs
-/// together.
+/// Finds the deadlocks that arise because a subtask waits for all that its parent waits for, and a
+/// parent waits for its subtasks. The first `declared` edges are written dependencies. One between a
+/// parent and its own subtask is ignored, since people use it only to say that the two belong together.
 fn cycles_through_parents(plan: &Plan, start: &[usize], edges: &[Edge], declared: usize) -> Cycles {
     let tasks = start.len();
     let mut task_of: Vec<usize> =

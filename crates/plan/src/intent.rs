@@ -90,7 +90,7 @@ fn ends_object(after: &str, verb: &str) -> bool {
 }
 
 impl Task {
-    /// The strongest among the places where the title or the description has `name`.
+    /// The strongest intent among all mentions of `name` in the title and the description.
     pub(crate) fn intent(&self, name: &str) -> Option<Intent> {
         let is_it = |word: &str| {
             word == name

@@ -192,7 +192,7 @@ impl<'a> Plans<'a> {
                     .chain(&self.walk.fixtures)
                     .map(|file| path::name(file).to_lowercase()),
             );
-            // A repository of plans alone says nothing of what was built elsewhere.
+            // If the repository holds no source file, the code is elsewhere, and its history proves nothing.
             names.iter().any(|name| crate::words::is_source_file(name)).then_some(names)
         };
         self.known_names.get_or_init(gather).as_ref()

@@ -26,7 +26,8 @@ pub struct Plan {
     /// Its own tasks, then those of earlier phases.
     pub(crate) tasks: Vec<Task>,
     pub(crate) own_tasks: usize,
-    /// Runs of stages. The tasks of a stage may run together, after those of the stage before.
+    /// The order that the file's layout gives. Each sequence is a list of stages; the tasks of a stage
+    /// may run together, after the stage before.
     pub(crate) sequences: Vec<Vec<Vec<usize>>>,
     /// Its list of waves, and the ids in it that name no task.
     pub(crate) waves: Option<(Span, Vec<Word>)>,
@@ -39,7 +40,7 @@ pub struct Plan {
     pub(crate) faults: Vec<Fault>,
     pub(crate) specs: Vec<Spec>,
     pub(crate) defects: Vec<Defect>,
-    /// Defects were named as what the plan is for, not only cited by some task.
+    /// The plan exists to fix these defects: they were named as its inputs, not just cited by a task.
     pub(crate) is_defect_driven: bool,
     by_id: OnceLock<FxHashMap<String, Vec<usize>>>,
     graph: OnceLock<Graph>,
@@ -88,7 +89,7 @@ pub(crate) struct Task {
     pub rationale: Word,
     pub assumptions: Vec<String>,
     pub status: Status,
-    /// Its status as written, if that is one in which it is neither started nor over.
+    /// A status such as `blocked` or `review`, as written, which means neither ready nor finished.
     pub paused_as: Option<String>,
     /// The text to replace, and its replacement, to mark it done.
     pub done_mark: Option<(Span, &'static str)>,

@@ -9,8 +9,8 @@ use crate::conflicts::Conflict;
 use crate::graph::{Edge, Graph};
 use crate::model::Plan;
 
-/// How many tasks may be measured again, in all, as edges are added. Past that, the remaining
-/// conflicts follow the order of the last measurement, which cannot make a cycle either.
+/// A budget for recomputing the graph as dependencies are added, counted in tasks. Once it is spent, the
+/// remaining conflicts are ordered by the last graph, which cannot make a cycle either.
 const REMEASURED_TASKS: usize = 20_000;
 
 /// A fix for each conflict, where one can be written.

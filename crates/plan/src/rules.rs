@@ -71,13 +71,14 @@ pub fn has_no_override(rule: &str) -> bool {
 }
 
 pub fn check(plans: &Plans<'_>) -> Findings {
-    // Built here, since a thread that waits for it inside the loop below could be the one to build it.
+    // Build the code map first. Built inside the parallel loop below, a thread could end up waiting for itself.
     plans.plans.iter().for_each(|plan| _ = plans.map_before_building(plan));
     let check_plan = |plan: &Plan| {
         let mut out = Findings::default();
         CHECKS.iter().for_each(|check| check(plans, plan, &mut out));
         for finding in &mut out.list {
-            // History is past mending, and other tools have their own ideas of size and wording.
+            // Findings are low in an archived plan, which nobody will mend. So is advice on size and
+            // wording, unless tasks must stand alone.
             let is_advice =
                 [&task_too_big::RULE, &vague_criterion::RULE, &research_assignment::RULE]
                     .iter()

@@ -89,7 +89,7 @@ impl Spec {
             key.strip_prefix(prefix).filter(|rest| *prefix != "FR" || rest.contains('.'))
         });
         let known = self.by_id.get(&key).or_else(|| self.by_id.get(bare?)).copied();
-        // A spec that was cut down to summaries has lost its numbered items, not the requirements.
+        // If a requirement has no numbered items at all, as in a summarised spec, `2.1` is taken to mean requirement 2.
         let summarized = || {
             let (number, _) = key.rsplit_once('.')?;
             let has_items =

@@ -30,7 +30,8 @@ pub fn tick(
     marks.sort_by_key(|(span, _)| Reverse(span.start()));
     let mut content = original.verbatim();
     for (span, mark) in marks {
-        // The reader sees plain spaces for no-break ones, so its offsets carry over only as characters.
+        // The reader replaced no-break spaces with plain ones, which shifts bytes, so convert its
+        // offsets by counting characters.
         let [start, end] = [span.start(), span.end()].map(|offset| {
             let characters = plan.source.text.as_str()[..offset].chars().count();
             content.chars().take(characters).map(char::len_utf8).sum::<usize>()

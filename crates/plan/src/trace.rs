@@ -23,7 +23,7 @@ pub struct Requirement {
     pub place: Place,
     /// All of it, as `words::plain` gives it, where a criterion's id may be named.
     pub whole: String,
-    /// The rules hold that no task covers it, and one should.
+    /// `PLAN-UNCOVERED-REQUIREMENT` reports it.
     pub is_uncovered: bool,
     pub tasks: Vec<usize>,
 }
@@ -34,7 +34,7 @@ pub struct TaskLinks {
     pub place: Place,
     /// The ids of the preflight's criteria that it cites.
     pub criteria: Vec<String>,
-    /// It cites a spec, a defect or a quality target.
+    /// It cites a spec, a defect or a quality target, or its format does not ask for that.
     pub has_ground: bool,
     pub is_escalation: bool,
     pub entities: Vec<Entity>,
@@ -56,7 +56,7 @@ pub struct Symbol {
     pub line: usize,
 }
 
-/// Of a file that is an entity as a whole.
+/// The most symbols that are listed for an entity that is a whole file.
 const MOST_SYMBOLS: usize = 8;
 
 /// `uncovered` are the places of `PLAN-UNCOVERED-REQUIREMENT` findings.

@@ -21,7 +21,7 @@ pub struct Work {
     pub new_files: Vec<String>,
     /// The indices of the open tasks that it waits for. Each is lower than its own.
     pub waits_for: Vec<usize>,
-    /// The most tasks on a way that starts with it.
+    /// The length in tasks of the longest chain that starts with this one. Longer chains are started first.
     pub tail: usize,
     /// It is ticked, cancelled or held.
     pub is_closed: bool,

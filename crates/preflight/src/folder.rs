@@ -39,7 +39,7 @@ pub(crate) struct Parsed {
     pub is_typed: bool,
 }
 
-/// Whether the text of an approval file must be left alone. A damaged one gets the benefit of doubt.
+/// Whether this approval file must not be overwritten. A damaged one counts as approved, to be safe.
 pub fn claims_approval(text: &str) -> bool {
     match serde_json::from_str::<Value>(text) {
         Ok(approval) => {
@@ -93,7 +93,7 @@ impl Folder {
         self.parsed.iter().map(|(&kind, parsed)| (kind, &parsed.value["meta"]))
     }
 
-    /// We wrote it, so it has the links and quotes that the bare format lacks.
+    /// Whether gatewright wrote it. Then it has links and quotes that other tools' artifacts lack.
     pub(crate) fn is_ours(&self) -> bool {
         self.metas().any(|(_, meta)| meta["generator"] == GENERATOR)
     }
@@ -170,7 +170,7 @@ pub(crate) fn survivors<'a>(
     components.iter().filter(|component| !removed.contains(&component.component_id)).collect()
 }
 
-/// The person's own words. A question is the agent's wording, and so is no evidence.
+/// The person's answers, without the questions. An agent wrote those, so they cannot be quoted as evidence.
 pub(crate) fn answers_words(answers: &[PersonAnswer]) -> impl Iterator<Item = Quotable> {
     answers.iter().flat_map(|answer| {
         let chosen = (answer.id == crate::rules::MONETIZATION).then_some(&answer.choice);

@@ -78,7 +78,7 @@ impl Preflights {
                     Some((proper_name(&entry.name)?, path::join(&folder, &entry.name)))
                 })
                 .collect();
-            // A lone page may have such a name for another reason.
+            // One or two Markdown files may have these names by chance, so they are not taken for a preflight.
             if paths.len() > 2 || paths.keys().any(|name| name.ends_with(".json")) {
                 preflights.count += 1;
                 if let Err(refusal) = preflights.read(tree, &folder, paths) {

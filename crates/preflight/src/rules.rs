@@ -195,7 +195,7 @@ fn admits_failure(folder: &Folder, kind: Kind) -> bool {
             Kind::Purpose => {
                 folder.purpose.as_ref().is_some_and(|purpose| is_short(purpose.status))
             }
-            // Ours goes on from here once its questions are settled.
+            // In our own preflights this status only means that questions are open, so the gates still apply.
             Kind::Absences => {
                 !folder.is_ours()
                     && folder.absences.as_ref().is_some_and(|map| is_short(map.status))

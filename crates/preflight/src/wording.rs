@@ -2,7 +2,7 @@
 
 use gatewright_source::words::{Gist, is_english, plain};
 
-/// Nothing, or a stand-in for something.
+/// Whether the text is empty or only a placeholder.
 pub(crate) fn is_blank(text: &str) -> bool {
     const STAND_INS: &[&str] = &[
         "",

@@ -46,7 +46,7 @@ pub(crate) struct Checks<'a> {
     pub not_judged: Vec<NotJudged>,
 }
 
-/// The draft's quantities by metric, so that a claim meets only its own kind.
+/// The draft's quantities by metric, so that a claim is compared only with quantities of the same metric.
 struct Index<'d> {
     draft: &'d Draft,
     slots: BTreeMap<Metric, Vec<(Slot, &'d Quantity)>>,
@@ -93,13 +93,14 @@ impl<'d> Index<'d> {
                 (Kind::EpicConstraint, Overlap::OtherIsWider) => {
                     is_subject(target) || (!per_operation && peers.len() == 1)
                 }
-                // Beside a target for the whole, one for a part is a chosen exception. Security has none.
+                // If the whole product has a target, a different one for a part is a deliberate
+                // exception. Security allows none.
                 (_, Overlap::OtherIsWider) => !has_same || own.metric.is_about_security(),
             };
         peers.iter().copied().filter(reaches).collect()
     }
 
-    /// Where a demand must be added, if no target carries it.
+    /// The characteristic under which to add this demand, if no target states it yet.
     fn lacks(&self, claim: &Claim) -> Option<Characteristic> {
         /// Past this many targets of a metric, an epic's own operations stay in the epic.
         const MOST_PEERS: usize = 20;
@@ -118,7 +119,7 @@ impl<'d> Index<'d> {
 
 /// Whether a system's limit is one on this target, and not on something else that the system does.
 fn caps(ceiling: &Claim, target: &Quantity) -> bool {
-    /// What a limit on a whole system is told with.
+    /// Words that describe a limit on a whole system, and so name no particular operation.
     static WHOLE: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
         scope_of(
             "tier plan tenant instance node cluster region single enterprise free paid hard soft provider vendor total hosted managed \
@@ -128,7 +129,8 @@ fn caps(ceiling: &Claim, target: &Quantity) -> bool {
     });
     let own = &ceiling.quantity;
     if !own.metric.is_per_operation() {
-        // Whatever a request crosses caps the whole, in whatever words its limit is told.
+        // Such a limit caps the whole product however it is worded, unless it is about the opposite
+        // side, as inbound is to outbound.
         let faces = |quantity: &Quantity, side: &str| !quantity.scope.is_disjoint(&scope_of(side));
         let sides = [("internal", "external public"), ("inbound", "outbound")];
         return !sides.iter().any(|(one, other)| {
@@ -169,7 +171,7 @@ impl<'a> Checks<'a> {
         self.cap()?;
         self.demand(Kind::EpicConstraint);
         self.demand(Kind::RegulatoryPin);
-        // A target that a regulation added may be one that an epic has more to say about.
+        // Tighten again, since an epic may constrain a target that a regulation has just added.
         self.tighten(Kind::EpicConstraint);
         self.drop_round_trips(&source);
         self.list_unused();
@@ -323,7 +325,7 @@ impl<'a> Checks<'a> {
         Ok(())
     }
 
-    /// Deltas that end where they began are no refinement, and would come back on every run.
+    /// Drops deltas that cancel each other out. They change nothing, and would come back on every run.
     fn drop_round_trips(&mut self, source: &Draft) {
         let is_back = |slot: Slot| {
             source

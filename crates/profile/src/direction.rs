@@ -53,7 +53,7 @@ pub(crate) fn is_absent(text: &str) -> bool {
     .contains(&plain(text).trim())
 }
 
-/// Words that take back part of what stands beside them.
+/// Whether the text has a word that weakens the statement beside it.
 pub(crate) fn has_hedge(text: &str) -> bool {
     const HEDGES: &[&str] = &[
         "except*",
@@ -89,7 +89,7 @@ pub(crate) struct Change {
     pub direction: Option<Direction>,
     /// The words changed too, which may point either way.
     pub rewords: bool,
-    /// All of the old text stands, and this follows it.
+    /// The text that was appended, if all of the old text is still there.
     pub addition: Option<String>,
     /// A security quantity is among those that were loosened.
     pub loosens_security: bool,

@@ -19,7 +19,7 @@ pub(crate) struct Target {
     /// Its scalar in the source; `None` if a delta made it.
     pub node: Option<Node>,
     pub origin: Origin,
-    /// In order, each against the text as it then was.
+    /// In order. Each span refers to the text as the edits before it left it.
     pub edits: Vec<(Span, String)>,
     is_in_a_list: bool,
 }
@@ -45,7 +45,7 @@ pub(crate) struct Applied {
 #[derive(Clone)]
 pub(crate) struct Draft {
     pub targets: Vec<Target>,
-    /// The characteristics whose targets are a list, and whether one that has none yet should be.
+    /// The characteristics whose targets are written as a list. `prefers_lists` decides for one that has no target yet.
     lists: Vec<Characteristic>,
     prefers_lists: bool,
 }
@@ -110,7 +110,7 @@ impl Draft {
         self.quantity(slot).map_or("", |quantity| quantity.clause.of(&self.targets[slot.0].text))
     }
 
-    /// `None`, and no change, if the new text would not read back as it is meant.
+    /// Returns `None`, and changes nothing, if the new text would be read back with another meaning.
     pub fn apply(&mut self, action: &Action) -> Option<Applied> {
         match action {
             Action::Set(slot, figure) => self.set(*slot, figure),

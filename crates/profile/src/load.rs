@@ -23,7 +23,8 @@ pub struct Profiles {
     texts: BTreeMap<String, Text>,
 }
 
-/// An authored profile has neither key. The text is searched, so that a broken file is still known.
+/// Only a refined profile has one of these keys. The text is searched, not parsed, so that a broken file
+/// is still recognised.
 fn is_refined(text: &str) -> bool {
     let has_key = |key: &str| {
         text.lines().any(|line| line.trim_start().starts_with(&format!("{key}:")))
@@ -160,7 +161,7 @@ impl Profiles {
     }
 }
 
-/// Git may have changed the line ends since, which changes nothing.
+/// Whether the text has this hash with either kind of line end, since git may have converted them.
 fn has_sha(text: &Text, sha: &str) -> bool {
     let sha = sha.trim_start_matches("sha256:").to_lowercase();
     let lf = text.as_str().replace("\r\n", "\n");

@@ -44,7 +44,8 @@ const PRODUCTS: &[&str] = &[
     "pagerduty",
     "hashicorp",
 ];
-/// What follows "via" or "using" with a capital, and is a standard or a means for users.
+/// Capitalised names that may follow "via" or "using" without being a mechanism: standards, and tools
+/// that users work with.
 const STANDARDS: &[&str] = &[
     "tls",
     "mtls",
@@ -139,7 +140,7 @@ const TIMES: &[&str] = &[
 
 /// The first words that name a mechanism.
 pub(crate) fn find(text: &str, home: Characteristic) -> Option<String> {
-    // ASCII case alone changes, so offsets stay.
+    // Lower only ASCII letters, so that offsets stay valid in the original.
     let lower = text.to_ascii_lowercase();
     let following = |end: usize| {
         let mut words = text[end..]
@@ -168,7 +169,7 @@ pub(crate) fn find(text: &str, home: Characteristic) -> Option<String> {
     let is_product = |word: &str| {
         is_among(word, PRODUCTS) || (word.starts_with(char::is_uppercase) && !is_standard(word))
     };
-    // What a product must work with, or run on, is these two characteristics' very subject.
+    // These two characteristics are about what a product works with or runs on, so they may name products.
     let may_name_products =
         matches!(home, Characteristic::Compatibility | Characteristic::Flexibility);
     after(DELIVERY, &|word| word.starts_with(char::is_alphabetic) && !is_among(word, TIMES))

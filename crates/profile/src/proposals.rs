@@ -98,7 +98,7 @@ impl Proposal {
         format!("{lead}{}", self.clause.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
-    /// `None` if its ground has gone, or the profile says this already.
+    /// `None` if the quoted prose is no longer there, or the profile already says this.
     pub fn step(&self, checks: &Checks<'_>, drivers: &Drivers) -> Option<Step> {
         let is_there = checks
             .draft

@@ -126,7 +126,7 @@ impl Metric {
         self.facts().3
     }
 
-    /// The ratchet holds for these wherever the profile puts them.
+    /// A target of such a metric may never be loosened, whichever characteristic it stands under.
     pub fn is_about_security(self) -> bool {
         self.home() == Some(Characteristic::Security)
     }
@@ -175,7 +175,7 @@ pub(crate) struct Quantity {
     /// Text that states this quantity and can stand alone.
     pub clause: Span,
     pub scope: BTreeSet<String>,
-    /// The text says what is measured. Otherwise only the scope does.
+    /// The text names the metric. Otherwise only the scope says what is measured.
     pub is_named: bool,
     /// The load under which it holds.
     pub load: Option<f64>,
@@ -251,7 +251,7 @@ pub(crate) struct Figure {
     form: Form,
 }
 
-/// With no trace of binary fractions.
+/// Formats a number without floating-point noise such as `0.30000000000000004`.
 pub(crate) fn decimal(value: f64) -> String {
     format!("{value:.8}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }

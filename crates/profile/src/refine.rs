@@ -382,7 +382,7 @@ fn log_entry(delta: &Delta) -> Value {
     json!({"id": id, "characteristic": characteristic, "field": field, "before": before, "after": after, "direction": direction, "driver": driver, "rationale": rationale})
 }
 
-/// A file keeps its time while nothing else in it changes, so that a rerun leaves git alone.
+/// Keeps the file's old timestamp if nothing else in it changes, so that a rerun makes no diff.
 fn stamped(present: Option<&str>, key: &str, now: &str, render: impl Fn(&str) -> String) -> String {
     let time =
         present.and_then(|text| text.rsplit_once(&format!("{key}: \""))?.1.split('"').next());

@@ -185,7 +185,7 @@ impl Splicer<'_> {
         self.insert_lines(list.span, &lines);
     }
 
-    /// Gives a key that has no value one.
+    /// Gives a value to a key that has none.
     fn fill(&mut self, key_span: Span, empty: &Node, value: &Value) {
         let colon = key_span.end() + self.source[key_span.end()..].find(':').map_or(0, |at| at + 1);
         self.edits.push((

@@ -44,7 +44,7 @@ pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
             let reply = Reply::parse(&decision.choice).unwrap_or(Reply::Pending);
             own.responses.insert(digest.clone(), (reply, decision.detail));
             decisions += 1;
-            // What was sent back stays open, for a change of mind.
+            // A decision that was sent back stays open, so that the person can change their mind.
             if reply != Reply::Orbit {
                 break;
             }
@@ -60,7 +60,7 @@ pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
 }
 
 fn ask_about_prose(steps: &mut Steps<'_>, sources: &Sources) -> Flow<Proposals> {
-    // The inputs were rehearsed before the run began, and any failure shows again in the next step.
+    // The inputs were checked before the run began. A failure here can be ignored, since the next step reports it.
     let prompt = || {
         let prompt = Inputs::read(sources)
             .and_then(|inputs| Ok(proposals::prompt(&inputs.checks()?, &inputs.drivers)));
@@ -76,7 +76,7 @@ fn text(files: &[Snapshot], at: usize) -> Option<&str> {
     files.get(at)?.text.as_deref()
 }
 
-/// What the manifest on disk holds, with this run's own word over it.
+/// The responses in the manifest on disk, overridden by those given in this run.
 fn merged(sources: &Sources, own: &Kept, present: &[Snapshot]) -> Result<Kept, Failure> {
     let mut kept = refine::kept(sources, text(present, 1))?;
     kept.responses.extend(own.responses.clone());
@@ -178,7 +178,7 @@ fn publish(
     own: &Kept,
     decisions: usize,
 ) -> Flow<Standing> {
-    // Each further try needs another process to have written here in between.
+    // A retry happens only if another process wrote here in between, so this limit is not reached in practice.
     const MOST_TRIES: usize = 100;
     for _ in 0..MOST_TRIES {
         let present = steps.read(&format!("read-{decisions}"), sources.outputs().into())?;

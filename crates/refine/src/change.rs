@@ -147,7 +147,7 @@ impl<'w> Change<'w> {
         out
     }
 
-    /// Makes a new finding about a manifest or a qualified name ours, if the text at fault is old.
+    /// Blames the change for a newly broken manifest path or qualified name, if the text that broke was already there.
     pub fn claim(&self, finding: &mut Finding) {
         if !matches!(finding.rule.id, "REF-MANIFEST-PATH" | "REF-UNKNOWN-NAME") {
             return;

@@ -116,7 +116,7 @@ impl Versions<'_, '_> {
         fates
     }
 
-    /// An item under "Never" says the opposite once it stands under "Do".
+    /// Finds items that have left a forbidding heading. An item under "Never" says the opposite under "Do".
     fn find_lifted_bans(&self, page: &Page<'_>, fates: &mut [Fate]) {
         let is_heading = |unit: &&Unit| matches!(unit.kind, Kind::Heading(_));
         let is_ban = |heading: &Unit| {
@@ -267,7 +267,7 @@ impl Versions<'_, '_> {
         }
     }
 
-    /// For each unit, whether it is in a run that gave way to as many units and nearly as many words.
+    /// For each unit, whether it is in a passage that was replaced by as many units with nearly as many words.
     fn rewritten_in_place(
         &self,
         page: &Page<'_>,
@@ -309,7 +309,7 @@ impl Versions<'_, '_> {
         Some(Sentence::new(&text, sentence.is_code))
     }
 
-    /// Text that another file has too may give way to a pointer to that file.
+    /// Text that another file also has may be replaced by a pointer to that file, and is then not lost.
     fn excuse_copies(&self, fates: &mut [Vec<Fate>], taken: &FxHashSet<At>) {
         if fates.iter().flatten().all(|fate| fate.harm != Some(Harm::Gone)) {
             return;

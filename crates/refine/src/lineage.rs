@@ -90,7 +90,7 @@ fn pair_by_content<'f>(
     after: &Workspace<'_>,
     added: &[&'f str],
 ) -> FxHashMap<&'f str, &'f str> {
-    /// A piece that more files have tells nothing about one.
+    /// A piece that is in more files than this is too common to identify one.
     const MOST_HOLDERS: usize = 32;
     if gone.is_empty() || added.is_empty() {
         return FxHashMap::default();

@@ -70,7 +70,7 @@ fn exclusions(description: &str) -> String {
     parts(description).map(|(_, excluding)| excluding).collect::<Vec<_>>().join(" ")
 }
 
-/// Words that frame a trigger and are no part of it.
+/// The words of `text` without the boilerplate that introduces a trigger.
 fn telling(text: &str) -> Vec<String> {
     const FRAME: &[&str] = &[
         "user",
@@ -110,7 +110,7 @@ fn telling(text: &str) -> Vec<String> {
     words(text).into_iter().filter(is_telling).filter(|word| roots.insert(root(word))).collect()
 }
 
-/// The words of `text` that `other` lacks, slips of the hand aside.
+/// The words of `text` that `other` lacks, allowing for typos.
 fn lacking(text: &str, other: &str) -> Vec<String> {
     let (own, other) = (words(text), words(other));
     let roots: rustc_hash::FxHashSet<String> = other.iter().map(|word| root(word)).collect();
@@ -170,7 +170,7 @@ impl Anchor {
                 share * 100.0
             ));
         }
-        // Words that go with none in their place were dropped, not reworded.
+        // If words were removed and none added, they were dropped, not reworded.
         let adds_nothing = lacking(&is, &was).is_empty();
         let is_dropped = |clause: &&String, within: &str| {
             let kept = share_kept(clause, within);

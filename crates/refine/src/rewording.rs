@@ -163,7 +163,7 @@ impl<'s> Pool<'s> {
 }
 
 fn missing_stems<'o>(old: &'o Sentence, new: &[&Sentence]) -> Vec<&'o String> {
-    /// Past this many words, looking for slips would cost the square of a huge line.
+    /// Past this many words we do not look for typos, since that compares all pairs of words.
     const LONGEST: usize = 300;
     let has = |stem: &String| {
         new.iter().any(|sentence| {
@@ -189,8 +189,8 @@ fn missing_stems<'o>(old: &'o Sentence, new: &[&Sentence]) -> Vec<&'o String> {
     missing
 }
 
-/// In sentences that differ by a swap of words: one that gave way to its opposite, or a negation that
-/// now stands before another word.
+/// Finds a reversed meaning in nearly equal sentences: a word replaced by its opposite, or a negation
+/// that moved to another word.
 fn turned_round(old: &Sentence, new: &Sentence) -> Option<String> {
     let swapped: Vec<usize> =
         (0..old.words.len()).filter(|&at| new.words.get(at) != Some(&old.words[at])).collect();
@@ -280,8 +280,8 @@ fn missing_facts(old: &Sentence, new: &[&Sentence]) -> Vec<String> {
     missing
 }
 
-/// For each sentence of prose, the share that the unit after its own would be credited with: how
-/// much of a rewording other text on the same subject looks.
+/// For each sentence, how well the next unit would score as its rewording. This measures how much text
+/// on the same subject looks like a rewording by chance.
 pub fn shares_by_chance(units: &[Unit]) -> Vec<f64> {
     let weights = Weights::of(units.iter().flat_map(|unit| unit.sentences()));
     let shares = units

@@ -53,7 +53,7 @@ const UNGUARDED: [&str; 6] =
     ["name", "description", "when_to_use", "version", "metadata", "updated"];
 
 impl Unit {
-    /// Worked out late, since most units are found again as they were.
+    /// Computed on first use, since most units are unchanged and never need it.
     pub(crate) fn sentences(&self) -> &[Sentence] {
         self.sentences.get_or_init(|| {
             let is_code = matches!(self.kind, Kind::Code | Kind::Field);

@@ -146,7 +146,7 @@ pub(crate) fn unit_of(word: &str) -> Option<&'static str> {
     })
 }
 
-/// Whether one word could be a slip of the hand for the other.
+/// Whether one word could be a typo for the other.
 pub(crate) fn is_typo(one: &str, other: &str) -> bool {
     let longer = one.len().max(other.len());
     let allowed = if longer >= 7 { 2 } else { 1 };

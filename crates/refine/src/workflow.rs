@@ -35,7 +35,7 @@ pub struct Assignment {
     /// The skills, or folders of them, as they were named.
     pub paths: Vec<String>,
     pub skills: Vec<String>,
-    /// Of the skills' text, so that a run is never resumed for other files.
+    /// A digest of the skills' text, so that a run is never resumed after the files have changed.
     pub digest: String,
     pub is_mechanical: bool,
     pub write: bool,
@@ -50,7 +50,7 @@ pub struct Assignment {
 pub struct Conclusion {
     pub report: Report,
     pub changes: Vec<Replacement>,
-    /// Unlike the report's diff, it has no secret masked, and so applies.
+    /// The diff to apply. Unlike the report's diff, it has no secret masked.
     patch: String,
 }
 

@@ -20,7 +20,7 @@ static INVALID: Rule = Rule {
     good: "",
 };
 
-/// Far deeper than any schema, and shallow enough to be read back from inside a record.
+/// The nesting limit. No schema is this deep, and an answer within it can still be parsed inside a journal record.
 const MOST_DEPTH: usize = 64;
 /// A refused answer comes back in the next request, which has to fit a model's context.
 const MOST_ECHOED_BYTES: usize = 200_000;
@@ -28,7 +28,7 @@ const MOST_FINDINGS: usize = 40;
 
 /// The JSON object in `text`: all of it, or else the longest one among fences and chatter.
 pub fn extract(text: &str) -> Result<Value, String> {
-    // Each failed start may read to the end, so their number is bounded.
+    // Trying a `{` that opens no object may read to the end of the text, so such tries are limited.
     const MOST_FALSE_STARTS: usize = 64;
     let (mut longest, mut longest_failure) = ((0, None), (0, "it holds no JSON object".to_owned()));
     let (mut at, mut false_starts) = (0, 0);
@@ -58,7 +58,7 @@ pub fn extract(text: &str) -> Result<Value, String> {
         (_, Some(object)) if depth(&object) > MOST_DEPTH => {
             Err(format!("it is nested deeper than {MOST_DEPTH} levels"))
         }
-        // A whole object beside a longer broken one is only a piece of the answer.
+        // If a longer object failed to parse, this one is only a piece of that broken answer.
         (length, Some(object)) if length >= longest_failure.0 => Ok(object),
         _ => Err(longest_failure.1),
     }
@@ -72,7 +72,7 @@ fn depth(value: &Value) -> usize {
     }
 }
 
-/// The same for two texts that hold the same answer.
+/// A digest that is equal for two texts that hold the same answer.
 pub fn fingerprint(text: &str) -> String {
     digest(&extract(text).map_or_else(|_| text.to_owned(), |answer| answer.to_string()))
 }

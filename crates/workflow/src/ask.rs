@@ -18,7 +18,7 @@ const ATTEMPTS: usize = 3;
 pub struct Prompt {
     pub instructions: String,
     pub context: Map<String, Value>,
-    /// What gates found in earlier work, which the instructions already tell of.
+    /// What gates found in earlier work. The instructions already describe these findings.
     pub findings: Vec<Objection>,
 }
 
@@ -31,7 +31,7 @@ impl Prompt {
 /// Something that only a person may settle.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Question {
-    /// What `decide` names.
+    /// The id that the person passes to `decide`.
     pub id: String,
     pub text: String,
     pub context: Map<String, Value>,
@@ -41,7 +41,7 @@ pub struct Question {
 }
 
 impl Question {
-    /// One that the run waits for.
+    /// A question that the run must wait for.
     pub fn new<'k>(
         id: impl Into<String>,
         text: impl Into<String>,
@@ -64,9 +64,9 @@ pub fn context_of<'k>(facts: impl IntoIterator<Item = (&'k str, Value)>) -> Map<
 
 pub struct Answered<T> {
     pub answer: T,
-    /// It came through `submit`, so from an agent whose context we know nothing of.
+    /// The answer came through `submit`, so we do not know what else its agent had seen.
     pub was_submitted: bool,
-    /// What the person said to guide the agent, if it came to that.
+    /// What the person said to guide the agent after repeated refusals.
     pub guidance: Vec<Decision>,
 }
 

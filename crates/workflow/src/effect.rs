@@ -1,4 +1,4 @@
-//! What a workflow can have done for it, and what comes back. Paths start from the project's top.
+//! The I/O that a workflow can ask for, and its results. Paths start from the project's top folder.
 
 use std::collections::BTreeMap;
 
@@ -41,9 +41,9 @@ pub struct Write {
     pub folder: String,
     /// Nothing is written unless each of these is still as it was read.
     pub unchanged: Vec<Snapshot>,
-    /// Names that go first.
+    /// The files to delete before any is written.
     pub remove: Vec<String>,
-    /// These appear in order, so the last can vouch for the others.
+    /// Written in order, so if the last file exists, the others are complete.
     pub files: Vec<NewFile>,
 }
 

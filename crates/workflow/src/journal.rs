@@ -38,7 +38,7 @@ pub enum Entry {
         value: Value,
     },
     Spent {
-        /// What the run's total grows by.
+        /// What this adds to the run's total.
         #[serde(flatten)]
         spent: Spent,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,7 +54,7 @@ pub enum Entry {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Call {
     pub request: String,
-    /// Its own time, whatever ran beside it.
+    /// The duration of this call alone, even if others ran at the same time.
     pub seconds: f64,
 }
 
@@ -91,14 +91,14 @@ fn record(value: Value) -> Result<Record, String> {
     }
 }
 
-/// The records, folded.
+/// The state of a run, built up from its records.
 #[derive(Debug, Default)]
 pub struct History {
     pub workflow: String,
     pub inputs: Value,
     pub started_at: String,
     pub intents: BTreeMap<String, Effect>,
-    /// Each with its time.
+    /// Each step's result, with the time at which it was recorded.
     pub results: BTreeMap<String, (Settled, String)>,
     pub verdicts: BTreeMap<String, Value>,
     /// The request that was last answered or decided.

@@ -20,12 +20,12 @@ pub fn for_answer<T: JsonSchema>() -> Value {
     portable(&inlined::<T>(), true)
 }
 
-/// What an answer is held to. APIs want every field required; we do not need those that have a default.
+/// The schema that an answer is checked against. Unlike the one sent to APIs, it lets fields with a default be absent.
 pub(crate) fn for_judging<T: JsonSchema>() -> Value {
     portable(&inlined::<T>(), false)
 }
 
-/// Null is how many writers leave a field out.
+/// Removes null fields, since many models write null for a field that they leave out.
 pub fn drop_nulls(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_nulls),

@@ -68,7 +68,7 @@ impl Project<'_> {
 }
 
 pub struct Turn {
-    /// What the journal lacks.
+    /// The new entries to append to the journal.
     pub entries: Vec<Entry>,
     /// The effects that the workflow waits for.
     pub open: Vec<(String, Effect)>,
@@ -185,8 +185,8 @@ impl<'a> Steps<'a> {
             return Ok(result);
         }
         let effect = match self.history.intents.get(id) {
-            // A request stays as it was put. Any other effect is the workflow's own, so that a
-            // journal from elsewhere cannot bring a command with it.
+            // A recorded request is reused as it was asked. Any other effect comes from the code, never
+            // from the journal, so that a journal from a stranger cannot run a command.
             Some(asked @ Effect::Ask(_)) => asked.clone(),
             Some(_) => intend(),
             None => {
@@ -271,7 +271,7 @@ impl<'a> Steps<'a> {
         }
     }
 
-    /// Whether the next use of `step` is on record, so that a scheduler need not choose it again.
+    /// Whether the journal already has the next use of `step`. A scheduler uses this to repeat its earlier choice.
     pub fn has_begun(&self, step: &str) -> bool {
         self.history.intents.contains_key(&id_of(step, self.uses.get(step).unwrap_or(&0) + 1))
     }

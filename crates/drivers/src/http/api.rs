@@ -48,7 +48,7 @@ impl Api {
         }
     }
 
-    /// The prompt holds the schema too, for servers that drop it without a word.
+    /// The schema is in the prompt too, since some servers silently ignore the schema option.
     pub(super) fn body(self, request: &Request, options: &Options) -> Value {
         let schema = &request.answer_schema;
         let mut body = json!({
@@ -107,7 +107,7 @@ impl Api {
     }
 }
 
-/// A string, or the text blocks among thinking and others.
+/// The reply's text: either a plain string, or the text blocks of a list that also has thinking and other blocks.
 fn text_of(content: &Value) -> String {
     let blocks = content.as_array().into_iter().flatten().filter(|block| block["type"] == "text");
     content.as_str().into_iter().chain(blocks.filter_map(|block| block["text"].as_str())).collect()

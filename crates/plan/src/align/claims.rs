@@ -227,7 +227,7 @@ pub(super) fn read(text: &str, markdown: &Markdown) -> Vec<Claim> {
                 && (!claim.is_doubtful || in_data_model())
         });
         if let Some(head) = head.filter(|_| says_fields) {
-            // Short names such as `id` are noise anywhere but here.
+            // Short names such as `id` are ignored elsewhere, but in a list of fields they count.
             let later = line
                 .split('`')
                 .skip(1)

@@ -125,7 +125,7 @@ pub(super) fn of(map: &CodeMap, plan: &Plan, budget: &mut Budget) -> Value {
     let parts = aligned.iter().filter_map(|claim| claim.symbol).filter(|id| !is_small(id.file()));
     let whole = |at: usize| json!({"path": map.files[at].path, "code": map.files[at].text});
     let code = named.into_iter().map(whole).chain(parts.map(|id| json!({"path": map.id(id), "code": map.symbol(id).span.of(&map.files[id.file()].text)})));
-    // Its neighbours show how the project connects and tests, which an outline does not.
+    // Show neighbouring files too, since an outline does not show how the project wires up and tests its code.
     let has_code = |at: &usize| map.symbols_in(*at).next().is_some();
     let code = code.chain(others.into_iter().filter(has_code).take(NEIGHBOURS).map(whole));
     let is_relevant = |id: &SymbolId| {

@@ -16,7 +16,7 @@ const MOST_RELATED_TOKENS: usize = 15_000;
 
 pub(super) struct Budget {
     left: usize,
-    /// What did not fit, for the architect to know.
+    /// What was left out for lack of room. The architect is told of it.
     cut: Vec<String>,
 }
 
@@ -41,7 +41,7 @@ impl Budget {
     }
 }
 
-/// What the coverage gate will ask for, and no earlier phase has planned.
+/// The requirements that the plan must cover, without those that an earlier phase covers.
 fn owed(plan: &Plan) -> Vec<Value> {
     let has_product = plan.specs.iter().any(|spec| spec.label == "product");
     let judged = plan
@@ -140,7 +140,7 @@ pub(super) fn prompt(assignment: &Assignment, project: Project<'_>, rulings: &[V
             context(assignment, plans, plan, rulings)
         })
         .unwrap_or_default();
-    // A section that is headed by a key of the context is for requests that have that key.
+    // A section of the prompt whose heading is a key of the context is sent only if the context has that key.
     let applies = |section: &&str| {
         section
             .strip_prefix('`')

@@ -138,7 +138,7 @@ fn findings(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> V
         let found = gatewright_findings::merge_causes(crate::check(plans).list);
         let mut all: Vec<Objection> =
             found.into_iter().map(|finding| objection(plans, plan, finding)).collect();
-        // With no product spec to answer to, the other specs are held to its standard.
+        // With no product spec, an uncovered requirement of the other specs is as serious as one of a product spec.
         let uncovered = all.iter_mut().filter(|found| {
             assignment.product.is_none() && found.rule == "PLAN-UNCOVERED-REQUIREMENT"
         });
@@ -242,7 +242,7 @@ pub(super) fn objections(
         Vec::new()
     };
     let is_refused = all.iter().any(|found| found.severity >= assignment.fail_on);
-    // One that comes back anyway may as well be mended in full.
+    // If the answer is sent back anyway, list its medium findings too, so that all are mended at once.
     all.retain(|found| is_refused && found.severity >= Severity::Medium.min(assignment.fail_on));
     all.sort_by_key(|found| std::cmp::Reverse(found.severity));
     all

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::model::Plan;
 
-/// Every task's brief repeats these bytes, and a run's journal holds every brief.
+/// In bytes. It is small because every task's brief repeats the quotes, and the journal holds every brief.
 const MOST_QUOTED: usize = 16_000;
 const MOST_DOCUMENTS: usize = 60;
 /// Symlinks can make a loop of folders.
@@ -51,8 +51,8 @@ impl Nearby<'_> {
 }
 
 impl Plan {
-    /// What says how to build is quoted, since a worktree lacks the files that are not committed.
-    /// Background is only named. Paths are real.
+    /// Documents that say how to build are quoted, since a worktree lacks files that are not committed.
+    /// The others are only named.
     pub fn documents(&self, tree: &Tree<'_>) -> Vec<Document> {
         let Some(folder) = self.home(tree) else { return Vec::new() };
         let [quoted, named] = (self.format.documents)(&Nearby { tree, folder });

@@ -123,7 +123,7 @@ impl Loader<'_> {
         }
         plan.defects =
             files.iter().filter_map(|file| self.companion(file)).map(Defect::read).collect();
-        // A defect that a task cites is read unasked, so that leaving out a flag waives nothing.
+        // A defect that a task cites is always read, so that leaving out a flag cannot skip its checks.
         let cited: std::collections::BTreeSet<&str> = plan
             .own()
             .iter()

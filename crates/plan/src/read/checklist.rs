@@ -151,7 +151,7 @@ fn start_item(source: &Source, line: Span, dialect: Dialect, has_boxes: bool) ->
     let mut rest = &written[lead..];
     let is_struck = rest.starts_with("~~");
     let at = |part: &str| line.end() - part.len();
-    // A bare number opens sentences too ("3 retries…"), and so does `S3`.
+    // A title may start with a number ("3 retries…") or a name such as `S3`, so these are ids only if set off.
     let is_id = |id: &str, dot: &str, before: &str| {
         let is_set_off = !dot.is_empty() || !before.is_empty() || hashes.is_some();
         id.starts_with('T') || id.contains('.') || (is_set_off && !dialect.has_t_ids)

@@ -60,7 +60,8 @@ fn dependencies(plan: &Plan, index: usize) -> Vec<Word> {
         let is_label = cue.of(text).contains(':') && !is_loose;
         for Entry { first, last } in list(text, cue.end(), within.end(), &TASK_ID).0 {
             let place = |id: &Word| plan.resolve(&id.text).first().copied();
-            // In running text a number is as often a version or a count, and "after" orders nothing new.
+            // In running text a number may be a version or a count. So a doubtful id counts only if it
+            // names an earlier task.
             let is_certain = !is_loose
                 && (is_label
                     || (first.text.starts_with('T') && plan.tasks[index].id.text.starts_with('T')));

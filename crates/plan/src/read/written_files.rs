@@ -221,7 +221,7 @@ fn is_file(word: &str, before: &str, after: &str) -> bool {
         && !after.starts_with(['(', '/'])
 }
 
-/// The plan's own design documents are what its tasks consult.
+/// Tasks mention the plan's design documents to read them, not to write them.
 fn is_spec_document(file: &str) -> bool {
     let is_named_so = [
         "spec.md",

@@ -79,7 +79,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             let is_unordered = |&(_, second): &(usize, usize)| {
                 second != first && !graph.precedes(first, second) && !graph.precedes(second, first)
             };
-            // One finding for each waiting task keeps a plan of thousands linear.
+            // Report each waiting task once, so that the number of findings grows only with the number of tasks.
             for (file, second) in later
                 .filter(is_unordered)
                 .filter(|(_, second)| reported.insert((*second, severity)))

@@ -73,7 +73,7 @@ const ROLES: &[&str] = &[
     "責任者",
 ];
 
-/// Without one of these, a role is part of some invented policy: "fees go to the owner".
+/// A role names who decides only beside one of these words. "Fees go to the owner" names nobody who decides.
 const DECIDING: &[&str] = &[
     "decid*",
     "decision*",

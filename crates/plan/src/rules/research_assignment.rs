@@ -30,10 +30,10 @@ const CHANGES: &[&str] =
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for task in plan.own().iter().filter(|task| task.is_open() && !task.is_escalation()) {
         let text = &task.description.text;
-        // "So that members can see how much they owe" is no order.
+        // Only an instruction to the agent counts. "So that members can see how much they owe" is not one.
         let is_order = |found: &regex_automata::Match| {
             let before = text[..found.start()].trim_end();
-            // "Check how many books are out" is what the code must do.
+            // "Check how many books are out" describes what the code does, not research.
             let is_a_count = [" many", " much", " long", " often", " old"]
                 .iter()
                 .any(|word| text[found.end()..].starts_with(word));

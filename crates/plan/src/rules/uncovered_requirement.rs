@@ -102,7 +102,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     }
 }
 
-/// A later phase is judged with the earlier one's tasks, so it speaks for both.
+/// Whether `later` is a later phase of `earlier`. It is checked with the tasks of both, so `earlier` needs no check.
 fn continues(later: &Plan, earlier: &Plan, spec: &Spec) -> bool {
     later.tasks[later.own_tasks..]
         .iter()

@@ -312,7 +312,7 @@ impl Verifier<'_> {
             .map_or(Unverified(NEEDS_FLAG.into()), |run| failure(line, run).map_or(Passed, Failed))
     }
 
-    /// A green suite proves no one criterion. Its own test must exist and run.
+    /// A passing suite does not prove any single criterion. The criterion's own test must exist and run.
     fn test(&mut self, criterion: &Criterion) -> Verdict {
         let is_test_name = |word: &&str| {
             words::is_identifier(word) && (word.starts_with("test_") || word.starts_with("Test"))

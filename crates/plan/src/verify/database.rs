@@ -12,8 +12,8 @@ use super::rules::{MISSING_RELATIONSHIP, MISSING_TABLE};
 use crate::glob;
 use crate::model::Task;
 
-/// The definitions of a table that `file` answers for. A migration answers for all of SQL, since
-/// later ones change what it made.
+/// The definitions of a table that count for `file`. If that is a migration, all SQL files count, since
+/// later migrations change the table.
 fn defined_by<'m>(map: &'m CodeMap, name: &str, model: Option<&str>, file: &str) -> Vec<&'m Table> {
     let is_its = |table: &&Table| {
         table.path == file

@@ -189,7 +189,7 @@ impl<'a> Verifier<'a> {
             );
             return None;
         };
-        // Of overloads and of a declaration beside its definition, the last has the body.
+        // Among overloads, or a declaration and its definition, the last one has the body.
         let Some(id) = map.named(name, [at].into_iter()).pop() else {
             let bare = name.rsplit(['.', ':']).next().and_then(field_name);
             if bare.is_some_and(|bare| Inspector::of(&map.files[at]).may_define(bare)) {

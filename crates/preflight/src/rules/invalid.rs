@@ -42,7 +42,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     }
 }
 
-/// Readers differ on which of the two counts.
+/// Reports repeated keys, since JSON parsers disagree on which of the two counts.
 fn repeated_keys(node: &Node, kind: Kind, out: &mut Faults) {
     let mut seen = FxHashSet::default();
     for field in node.fields() {

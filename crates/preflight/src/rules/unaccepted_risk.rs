@@ -32,7 +32,7 @@ pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &Risk)> {
     let explicit = persons_decisions(folder);
     folder.risks().iter().enumerate().filter(move |(_, risk)| {
         let is_left = risk.residual_open_risk || doubted.contains(&risk.els_id);
-        // Where the person asked for more and the mitigation is the same, a cleared flag is no answer.
+        // If the person asked for a better mitigation and it is unchanged, the risk stays open whatever its flag says.
         let is_open = match folder.choice_on(&risk.els_id, &risk.mitigation) {
             Some(choice) => choice != "accept",
             None => is_left && (folder.is_ours() || !wording::names(&explicit, &risk.els_id)),

@@ -39,7 +39,7 @@ fn mitigated(folder: &Folder) -> FxHashSet<String> {
         [&risk.mitigation_plan, &risk.risk_text, &risk.risk_text, &risk.related_decision_id]
     });
     let planned = unknowns.chain(risks).filter(|[plan, ..]| !wording::is_no_plan(plan));
-    // Ours has a field for the tie, so there a mention in prose is none.
+    // Our own artifacts have a field that links a risk to a decision, so there a mention in prose does not count.
     let texts =
         planned.flat_map(|texts| texts.into_iter().skip(if folder.is_ours() { 3 } else { 0 }));
     let words = texts.flat_map(|text| {

@@ -46,7 +46,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
         if is_due && result.related_decision_id.is_empty() && !recorded.contains(id) {
             let message =
                 format!("{id} is {}, and no decision names it", spelling(result.challenge_result));
-            // The links are optional in the bare format, so a record may exist without one.
+            // Other tools need not link their records, so the decision may be recorded even though no link shows it.
             out.report(
                 &RULE,
                 Kind::Challenge.at(format!("/challenged_components/{index}/challenge_result")),

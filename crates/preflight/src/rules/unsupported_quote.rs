@@ -26,7 +26,8 @@ pub(crate) static RULE: Rule = Rule {
 "#,
 };
 
-/// Beside these, it takes the person's word that the product is not meant to earn.
+/// If the description has one of these words, only a quote from the person can show that the product is
+/// not meant to earn.
 const COMMERCIAL: &[&str] = &[
     "startup",
     "start-up",
@@ -44,7 +45,7 @@ const COMMERCIAL: &[&str] = &[
     "live off",
 ];
 
-/// Words of which a quote for this model has one. A figure will do for any price.
+/// A quote that supports this model must have one of these words. For a model with a price, any figure is enough.
 fn words_for(model: Monetization, quote: &str) -> Option<&'static str> {
     Some(match model {
         Monetization::None => {

@@ -1,4 +1,4 @@
-//! Phase 5. Nothing here is taken from a model's say-so.
+//! Phase 5, the approval. Code computes all of it, and no model is asked.
 
 use gatewright_findings::Severity;
 

@@ -21,7 +21,7 @@ pub(crate) struct Dossier {
     pub challenge: Option<ChallengeAnswer>,
     /// The last purpose that passed, which a reopened phase 1 is held to.
     pub frozen: Option<Purpose>,
-    /// The last accepted answer to each phase, voided or not.
+    /// The last accepted answer to each phase, even if that phase has been reopened since.
     pub previous: BTreeMap<Phase, Value>,
     /// The slug and the substance of the approved preflight that this run reopens.
     pub reopens: Option<String>,
@@ -30,8 +30,8 @@ pub(crate) struct Dossier {
     pub ids: Ids,
 }
 
-/// The same text keeps its id from round to round, and a new text never gets an old one, so what a
-/// person said of an id stays true of it.
+/// Hands out ids. The same text keeps its id from round to round, and a new text never reuses one, so
+/// the person's answers keep pointing at the right item.
 #[derive(Clone, Default)]
 pub(crate) struct Ids(BTreeMap<&'static str, BTreeMap<String, usize>>);
 

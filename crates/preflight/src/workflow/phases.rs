@@ -65,7 +65,7 @@ fn ask<T: DeserializeOwned + JsonSchema>(
 ) -> Flow<()> {
     let prompt = || {
         let context = context(dossier, phase);
-        // A line that opens with a key of the context is for requests that have that key.
+        // A line of the prompt that starts with a key of the context is sent only if the context has that key.
         let applies = |line: &&str| {
             let key = line.strip_prefix("- `").and_then(|rest| rest.split('`').next());
             key.is_none_or(|key| context.contains_key(key))

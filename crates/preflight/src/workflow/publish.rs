@@ -11,7 +11,7 @@ use crate::artifact::*;
 use crate::seal::{self, json_text};
 use crate::{Folder, STAGING, claims_approval, markdown, slug};
 
-/// Git disregards a file's exception while its folder is ignored, hence the line for folders.
+/// Git cannot un-ignore a file inside an ignored folder, so one line un-ignores the folders.
 const IGNORE: &str = "*
 # To commit each preflight's audit copy, and this file, uncomment the lines below.
 #!.gitignore
@@ -48,7 +48,7 @@ impl Home {
         self.moves += 1;
         self.slug = slug::stamped(&self.slug, now, self.moves);
         self.folder = match &self.out {
-            // Beside the project's top is outside it.
+            // A sibling of the project's top folder would be outside the project, so use a folder inside it.
             Some(out) if out == "." => self.slug.clone(),
             Some(out) => {
                 format!("{out}{}", slug::stamped("", now, self.moves).trim_start_matches("project"))
@@ -78,7 +78,7 @@ impl Home {
             dossier.reopens = Some(self.slug.clone());
         }
         if self.out.is_none() {
-            // Once the file exists it is the user's, and the guard keeps it so.
+            // Write it only if it does not exist, since the user may have edited it.
             steps.write("ignore", || Write {
                 folder: STAGING.into(),
                 unchanged: vec![Snapshot { path: format!("{STAGING}/.gitignore"), text: None }],
@@ -95,7 +95,7 @@ impl Home {
         dossier: &Dossier,
         approval: Option<&Approval>,
     ) -> Flow<()> {
-        // Each further try needs another process to have written here in between.
+        // A retry happens only if another process wrote here in between, so this limit is not reached in practice.
         const MOST_TRIES: usize = 100;
         for _ in 0..MOST_TRIES {
             steps.standing = standing(self, dossier, None);
@@ -106,7 +106,7 @@ impl Home {
             }
             let write = || {
                 let files = dossier.files(&self.slug, approval);
-                // The old approval goes first, so that it never stands beside newer files.
+                // Remove the old approval first, so that it never seems to approve newer files.
                 let is_stale = |name: &String| {
                     *name == Kind::Approval.json() || files.iter().all(|file| file.name != *name)
                 };

@@ -156,8 +156,8 @@ fn is_labelled(line: &str) -> bool {
     })
 }
 
-/// Where a table has a break point, that is the most that a system can take. For a time or a
-/// share it is the worst, so there the first column counts.
+/// Turns a table row into statements. A break-point column gives a system's capacity. For a time or a
+/// percentage it gives the worst case, so the first column is used instead.
 fn row(header: &[&str], cells: &[&str]) -> Vec<String> {
     let is_titled =
         |title: &str, words: &[&str]| words.iter().any(|word| title.to_lowercase().contains(word));

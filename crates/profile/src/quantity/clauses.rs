@@ -17,7 +17,7 @@ pub(crate) struct Reading {
     pub unread: Vec<Span>,
 }
 
-/// No target is this long, and the work on a sentence grows faster than its length.
+/// Longer sentences are not read. No real target is this long, and the cost grows faster than the length.
 const MOST_TOKENS: usize = 400;
 
 /// Reads demands. Under `home`, a bare "99.9%" or "200 ms" has a meaning.

@@ -39,7 +39,7 @@ const LATENCY: &[&str] =
 /// These describe the past or a trigger, not a target.
 const ASIDES: &[&str] =
     &["alert", "alerts", "alarm", "currently", "today", "was", "were", "previously", "between"];
-/// What a system usually does is no ceiling.
+/// These words describe what a system usually does, which is not its limit.
 const NO_LIMIT: &[&str] = &[
     "typical",
     "typically",
@@ -265,7 +265,8 @@ impl Clause<'_> {
     fn scope(&self) -> BTreeSet<String> {
         let is_time = matches!(self.amount.unit, Unit::Seconds) && !has(self.tokens(), DOWNTIME);
         let taken = self.labels.iter().chain([&self.amount]).map(|amount| &amount.tokens);
-        // The size of the job is part of what a time is about; the window of a percentage is not.
+        // Conditions such as the size of a job belong to a time's scope. The window over which a
+        // percentage is measured does not.
         let conditions = self
             .conditions
             .iter()
@@ -328,7 +329,7 @@ impl Clause<'_> {
         }
     }
 
-    /// A bound against the metric's own, as in "latency over 2 s", is no target.
+    /// Whether the clause states a target. A bound in the wrong direction, as in "latency over 2 s", does not.
     fn as_demand(&self, metric: Metric, form: Form) -> bool {
         const OFF: &[&str] =
             &["disabl", "reject", "refus", "deprecat", "prohibit", "forbid", "unsupport", "block"];
@@ -358,7 +359,7 @@ impl Clause<'_> {
                 || has(after, &["not", "unsupported", "unavailable"])
                 || has(self.before(), &["lacks"]);
             return match self.said() {
-                // Lacking the newest version is a ceiling. Lacking an old one is not.
+                // A system without TLS 1.3 can reach 1.2 at best. One without an older version has no such limit.
                 _ if is_denied => (metric == Metric::Tls && value == 1.3).then_some(1.2),
                 _ if has_stem(
                     self.tokens(),

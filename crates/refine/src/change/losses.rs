@@ -94,7 +94,7 @@ impl Inventory<'_, '_> {
             self.named_skills(now).map(|document| (document, self.before.document(&document.path)));
         for (document, earlier) in of_links.chain(of_names) {
             unchanged.push(document);
-            // What a file elsewhere said before is no home for what went from here.
+            // Lost text counts as moved to another file only if it is new there.
             if has_grown(document, earlier) {
                 let known: FxHashSet<u64> =
                     earlier.into_iter().flat_map(units::read).map(|unit| unit.key).collect();
@@ -119,7 +119,8 @@ impl Inventory<'_, '_> {
             unchanged: &unchanged,
             renamed: &self.new_names(was, now),
             least_share: self.least_share,
-            // A reviewer is spared a doubtful case. The loop only has to revert a step.
+            // `check --since` is lenient, since a false alarm costs a reviewer's time. In the loop it
+            // only costs a reverted step.
             least_share_in_place: if self.guard == Guard::AllText {
                 self.least_share
             } else {

@@ -67,7 +67,7 @@ pub(super) struct Subject {
     /// Files elsewhere that point into it.
     pub consumers: Vec<String>,
     pub tokens: Tokens,
-    /// The evidence, if it has left its anchor.
+    /// The evidence that the skill has drifted from its original purpose, if it has.
     pub drift: Vec<String>,
 }
 

@@ -44,7 +44,7 @@ pub struct Declined {
     pub reason: String,
 }
 
-/// Collisions are sought among all pairs, and each step may be tried alone.
+/// A limit on the work: every pair of edits is checked for collisions, and each step may be tried alone.
 const MOST_EDITS: usize = 200;
 
 impl Step {
@@ -81,7 +81,7 @@ pub(super) struct Planning<'a> {
 }
 
 impl Planning<'_> {
-    /// R4.
+    /// Gate R4: where the plan contradicts itself or its findings.
     pub fn inconsistencies(&self, plan: &Plan) -> Vec<Objection> {
         let mut found = Vec::new();
         let mut object = |pointer: String, message: String, help: &str| {
@@ -184,7 +184,7 @@ impl Planning<'_> {
         (size, issues.iter().map(|issue| issue.allowance(self.settings)).sum())
     }
 
-    /// R8.
+    /// Gate R8: the steps that change more than their findings justify.
     pub fn excesses(&self, plan: &Plan) -> Vec<Objection> {
         let excess = |(number, step): (usize, &Step)| {
             let (size, allowed) = self.proportion(step);

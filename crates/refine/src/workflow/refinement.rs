@@ -166,7 +166,7 @@ impl<'r> Refinement<'r> {
     fn record(&mut self, findings: Vec<Issue>) {
         let Some((iteration, _)) = self.iterations.last_mut() else { return };
         iteration.findings.clone_from(&findings);
-        // What our own fix uncovers was there before, so the fixed version is where judging starts.
+        // A fix of ours may uncover older problems, so the agent is judged against the fixed version.
         if !self.has_planned {
             self.trajectory.0.clear();
         }
@@ -205,7 +205,7 @@ impl<'r> Refinement<'r> {
     ) -> Flow<Decision> {
         let (asked, mask) = (seconds(steps), mask_of(&self.secrets));
         question.context.values_mut().for_each(|value| mask.apply_within(value));
-        // Each question is about something new, so a reply to one must not pass for a repeat of another.
+        // Number the questions, so that the reply to a new one is not taken for a repeat of an earlier reply.
         let number =
             *self.questions.entry(question.id.clone()).and_modify(|count| *count += 1).or_insert(1);
         if number > 1 {

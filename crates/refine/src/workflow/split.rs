@@ -80,7 +80,7 @@ fn leanings(child: &Skill, parent: &Skill) -> Vec<String> {
         found.extend(
             borrowed.map(|reference| format!("it leans on its parent's `{}`", reference.path)),
         );
-        // Sending other requests to the parent is no leaning.
+        // A sentence that sends other requests to the parent skill does not make this one depend on it.
         let leans = |text: &&str| {
             names_parent(text, parent)
                 && !vocabulary::words(text).iter().any(|word| {
@@ -104,7 +104,7 @@ fn leanings(child: &Skill, parent: &Skill) -> Vec<String> {
 
 fn names_parent(text: &str, parent: &Skill) -> bool {
     let (text, name) = (text.to_lowercase(), parent.name().to_lowercase());
-    // A name of one word is also that word.
+    // A one-word name may be an ordinary word too, so it counts only in these forms.
     let called = [format!("`{name}`"), format!("{name} skill"), format!("/{name} ")];
     let is_named = name.contains('-')
         && text

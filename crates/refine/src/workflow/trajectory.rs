@@ -57,7 +57,7 @@ impl Trajectory {
             .all(|issue| count(point, &issue.rule) <= count(&self.0[0], &issue.rule))
     }
 
-    /// The index of the lightest version; of equals, the first.
+    /// The index of the version whose findings weigh least. The first wins a tie.
     pub fn best(&self) -> usize {
         let eligible = self
             .weights()
@@ -67,14 +67,14 @@ impl Trajectory {
         eligible.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
     }
 
-    /// R7.
+    /// Gate R7: whether the skill is good enough to stop.
     pub fn convergence(&self, settings: &Settings) -> Option<(Outcome, String)> {
         let last = self.0.last()?;
         if last.findings.is_empty() {
             return Some((Outcome::Converged, "No finding is left.".into()));
         }
         let is_slight = last.findings.iter().all(|issue| issue.severity < settings.worth);
-        // A first plan is always asked for. After it, a best version that is worse needs more work.
+        // Never stop before the first plan. After it, stop only if the best version has only minor findings too.
         let is_best_slight =
             self.0[self.best()].findings.iter().all(|issue| issue.severity < settings.worth);
         (is_slight && is_best_slight && self.0.len() > 1).then(|| {
@@ -82,7 +82,7 @@ impl Trajectory {
         })
     }
 
-    /// R2.
+    /// Gate R2: whether the loop is repeating itself, stalled or at a limit.
     pub fn failure(&self, settings: &Settings) -> Option<(Outcome, String)> {
         let [earlier @ .., previous, last] = &self.0[..] else { return None };
         let is_unchanged = previous.digest == last.digest;

@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tree_sitter::Node;
 
-use crate::Language;
-use crate::imports::{self, Import};
-use crate::language::Role;
+use crate::imports::Import;
+use crate::language::{Definition, Role};
+use crate::{Code, Language};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -125,6 +125,7 @@ impl SourceFile {
         if let Some(tree) = language.parse(&text) {
             file.has_syntax_error = tree.root_node().has_error();
             Walker {
+                language: language.definition(),
                 file: &mut file,
                 text: &text,
                 open: Vec::new(),
@@ -170,9 +171,10 @@ impl SourceFile {
     }
 }
 
-struct Walker<'a> {
-    file: &'a mut SourceFile,
-    text: &'a str,
+pub(crate) struct Walker<'a> {
+    language: &'static Definition,
+    pub file: &'a mut SourceFile,
+    pub text: &'a str,
     /// The symbols that the walk is inside, and where each ends.
     open: Vec<(u32, usize)>,
     /// Names in this span are new variables, of this type.
@@ -239,7 +241,7 @@ impl Walker<'_> {
             return;
         }
         let (owner, next) = (self.owner(span.start()), self.text[span.end()..].trim_start());
-        let is_variant = self.file.language == Language::Rust
+        let is_variant = self.language.has_paths
             && self.text[span.range()].starts_with(char::is_uppercase)
             && span != self.binding;
         let is_bound = self.binding.covers(span)
@@ -250,10 +252,7 @@ impl Walker<'_> {
             let kind =
                 if is_new || span == self.binding { self.binding_kind } else { Span::default() };
             self.file.variables.push(Variable { name: span, owner, kind });
-        } else if !(self.file.language == Language::Go
-            && next.starts_with(':')
-            && node.parent().is_some_and(|parent| parent.kind() == "literal_element"))
-        {
+        } else if !(self.language.is_key)(node, next) {
             let chain = Span::new(span.start(), chain_end(self.text, span.start()));
             self.file.uses.push(Use { chain, owner, line: node.start_position().row as u32 + 1 });
         }
@@ -262,9 +261,7 @@ impl Walker<'_> {
     /// The type that a declaration gives, or else what its value is made by.
     fn declared_kind(&self, node: Node<'_>) -> Span {
         let typed = node.child_by_field_name("type").or_else(|| {
-            node.parent()
-                .filter(|_| self.file.language == Language::Java)?
-                .child_by_field_name("type")
+            node.parent().filter(|_| self.language.has_shared_types)?.child_by_field_name("type")
         });
         let Some(written) = typed
             .or_else(|| node.child_by_field_name("value"))
@@ -301,7 +298,7 @@ impl Walker<'_> {
         }
     }
 
-    fn open(&mut self, kind: Kind, name: Span, node: Node<'_>, line: usize) {
+    pub fn open(&mut self, kind: Kind, name: Span, node: Node<'_>, line: usize) {
         let parent = self.owner(node.start_byte());
         let is_member = self.kind_of(parent).is_some_and(Kind::has_members);
         let kind = if kind == Kind::Function && is_member { Kind::Method } else { kind };
@@ -320,7 +317,7 @@ impl Walker<'_> {
     }
 
     /// The last name of the type that `node` spells, without its arguments.
-    fn type_name(&self, node: Node<'_>) -> Span {
+    pub fn type_name(&self, node: Node<'_>) -> Span {
         let written = self.text[node.byte_range()]
             .split(['<', '['])
             .next()
@@ -330,7 +327,7 @@ impl Walker<'_> {
         Span::new(start, written.len()).shifted(node.start_byte())
     }
 
-    fn define(&mut self, node: Node<'_>, mut kind: Kind) {
+    fn define(&mut self, node: Node<'_>, kind: Kind) {
         let row = node.start_position().row;
         if kind == Kind::Impl {
             return node
@@ -342,41 +339,9 @@ impl Walker<'_> {
             return;
         };
         self.label = name.start_byte();
-        match (self.file.language, kind) {
-            (Language::Go, Kind::Function)
-                if let Some(receiver) = node.child_by_field_name("receiver") =>
-            {
-                self.open(Kind::Impl, self.type_name(receiver), node, row)
-            }
-            (Language::Go, Kind::Class)
-                if node
-                    .child_by_field_name("type")
-                    .is_some_and(|written| written.kind() == "interface_type") =>
-            {
-                kind = Kind::Interface
-            }
-            (Language::Go, Kind::Field) => {
-                // `A, B int`
-                let names: Vec<Node<'_>> =
-                    node.children_by_field_name("name", &mut node.walk()).collect();
-                return names
-                    .into_iter()
-                    .for_each(|name| self.open(kind, span_of(name), name, row));
-            }
-            (Language::TypeScript | Language::Tsx, Kind::Field)
-                if node
-                    .child_by_field_name("type")
-                    .and_then(|annotation| annotation.named_child(0))
-                    .is_some_and(|written| written.kind() == "function_type") =>
-            {
-                kind = Kind::Function
-            }
-            (Language::Rust, Kind::Module) if node.child_by_field_name("body").is_none() => {
-                return self.file.imports.push(Import::rust_module(&self.text[name.byte_range()]));
-            }
-            _ => {}
+        if let Some(kind) = (self.language.define)(self, node, name, kind) {
+            self.open(kind, span_of(name), node, name.start_position().row);
         }
-        self.open(kind, span_of(name), node, name.start_position().row);
     }
 
     fn variable(&mut self, node: Node<'_>, name_field: &str, value_field: &str) {
@@ -385,18 +350,18 @@ impl Walker<'_> {
         else {
             return;
         };
-        let (language, form, owner) =
-            (self.file.language, node.kind(), self.owner(node.start_byte()));
+        let (language, form, owner) = (self.language, node.kind(), self.owner(node.start_byte()));
         let made = value.map_or("", |value| value.kind());
         let is_function = matches!(
             made,
             "arrow_function" | "function_expression" | "generator_function" | "lambda"
         );
         let is_plain = name.kind().ends_with("identifier");
-        if language.is_script()
-            && value.is_some_and(|value| self.text[value.byte_range()].starts_with("require("))
+        let code = |node| Code::new(node, self.text);
+        if let Some(imports) =
+            value.and_then(|value| (language.imports_by_call)(code(name), code(value)))
         {
-            self.file.imports.extend(imports::required(name, value, self.text));
+            self.file.imports.extend(imports);
             return (self.label, self.binding) = (name.start_byte(), Span::default());
         }
         let member = name
@@ -408,13 +373,17 @@ impl Walker<'_> {
             && name.named_child(0).is_some_and(|object| object.child_count() == 0);
         let is_declaration = !matches!(form, "pair" | "assignment_expression");
         let is_outermost = || {
-            !language.is_script() || form != "variable_declarator" || node.parent().and_then(|list| list.parent()).is_some_and(|holder| {
-            holder.kind() != "statement_block" || self.kind_of(owner) == Some(Kind::Module)
-        } && !holder.kind().starts_with("for"))
+            let is_at_top = |holder: Node<'_>| {
+                (holder.kind() != "statement_block" || self.kind_of(owner) == Some(Kind::Module))
+                    && !holder.kind().starts_with("for")
+            };
+            !language.has_object_literals
+                || form != "variable_declarator"
+                || node.parent().and_then(|list| list.parent()).is_some_and(is_at_top)
         };
         let kind = match self.kind_of(owner) {
             _ if !is_plain && member.is_none() => None,
-            _ if is_function && (is_plain || language.is_script()) => Some(Kind::Function),
+            _ if is_function && (is_plain || language.has_object_literals) => Some(Kind::Function),
             _ if made == "class" => Some(Kind::Class),
             Some(Kind::Method) if is_own_field => {
                 return member
@@ -455,23 +424,18 @@ impl Walker<'_> {
 
     fn statement(&mut self, node: Node<'_>, role: Role) -> bool {
         let owner = self.owner(node.start_byte());
-        if role == Role::Command {
-            let Some(name) = node.child_by_field_name("name") else { return true };
-            match &self.text[name.byte_range()] {
-                "source" | "." => self.file.imports.extend(
-                    node.child_by_field_name("argument")
-                        .map(|file| Import::script(&self.text[file.byte_range()])),
-                ),
-                _ => self.file.uses.push(Use {
-                    chain: span_of(name),
-                    owner,
-                    line: name.start_position().row as u32 + 1,
-                }),
-            }
-            return true;
+        let (found, holds_code) = (self.language.imports)(Code::new(node, self.text));
+        if role != Role::Command {
+            self.file.imports.extend(found.into_iter().map(|import| Import { owner, ..import }));
+            return holds_code;
         }
-        let (found, holds_code) = imports::read(self.file.language, node, self.text);
-        self.file.imports.extend(found.into_iter().map(|import| Import { owner, ..import }));
-        holds_code
+        self.file.imports.extend(found);
+        let name = node.child_by_field_name("name").filter(|_| holds_code);
+        self.file.uses.extend(name.map(|name| Use {
+            chain: span_of(name),
+            owner,
+            line: name.start_position().row as u32 + 1,
+        }));
+        true
     }
 }

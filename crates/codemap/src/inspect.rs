@@ -5,7 +5,7 @@ use gatewright_source::phrases::has_any;
 use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree};
 
-use crate::{Kind, Language, SourceFile, Symbol};
+use crate::{Kind, SourceFile, Symbol};
 
 pub struct Inspector<'f> {
     file: &'f SourceFile,
@@ -78,10 +78,8 @@ impl<'f> Inspector<'f> {
     pub fn may_have(&self, symbol: &Symbol, family: &[&str], member: &str) -> bool {
         const GIVE_NO_FIELDS: &str = "ABC Base BaseModel Enum Exception Generic NamedTuple Protocol SQLModel StrEnum TypedDict";
         let (text, head) = (symbol.span.of(&self.file.text), self.file.head(symbol));
-        let bases = match self.file.language {
-            Language::Python => head.split_once('('),
-            _ => head.split_once(" extends "),
-        };
+        let language = self.file.language.definition();
+        let bases = head.split_once(language.before_bases);
         let is_foreign = |base: &str| {
             base.len() > 1
                 && base.starts_with(char::is_uppercase)
@@ -93,13 +91,13 @@ impl<'f> Inspector<'f> {
             !line.is_empty() && !line.contains([' ', '\t'])
         };
         let body = text.split_once('{').map_or("", |(_, body)| body.trim_end_matches('}'));
-        match (symbol.kind, self.file.language) {
-            (Kind::Type, _) => text.contains('&') || body.is_empty(),
-            (Kind::Constant, _) => text.contains(member),
-            (Kind::Class, Language::Go) => {
+        match symbol.kind {
+            Kind::Type => text.contains('&') || body.is_empty(),
+            Kind::Constant => text.contains(member),
+            Kind::Class if language.has_embedded_types => {
                 body.split(['\n', ';']).any(embeds) || text.contains(&format!(":\"{member}"))
             }
-            (Kind::Class | Kind::Interface, _) => bases.is_some_and(|(_, bases)| {
+            Kind::Class | Kind::Interface => bases.is_some_and(|(_, bases)| {
                 bases.split(|mark: char| !mark.is_alphanumeric()).any(is_foreign)
             }),
             _ => false,
@@ -119,9 +117,10 @@ impl<'f> Inspector<'f> {
             .filter(|parent| parent.kind() == "decorated_definition")
             .unwrap_or(node)
             .start_byte()..body.start_byte()];
+        let language = self.file.language.definition();
         // These are empty on purpose.
         let is_subclass = symbol.kind == Kind::Class
-            && (self.file.language != Language::Python || head.contains('('));
+            && (!language.has_docstrings || head.contains(language.before_bases));
         let in_protocol = self.file.parent(symbol).is_some_and(|class| {
             self.file.text[class.name.end()..(class.body as usize).max(class.name.end())]
                 .contains("Protocol")
@@ -145,7 +144,7 @@ impl<'f> Inspector<'f> {
             part.kind().contains("comment")
                 || (part.kind() == "expression_statement"
                     && part.named_child(0).is_some_and(|only| only.kind() == "string")
-                    && self.file.language == Language::Python)
+                    && language.has_docstrings)
         };
         let statements: Vec<&str> = parts
             .iter()

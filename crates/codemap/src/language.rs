@@ -1,4 +1,12 @@
-//! The languages, and what each kind of syntax node means to us.
+//! The languages. All that is particular to one is in its module's [`Definition`].
+
+mod go;
+mod java;
+mod python;
+mod rust;
+mod script;
+mod shell;
+mod typescript_spelling;
 
 use std::cell::RefCell;
 use std::sync::OnceLock;
@@ -6,21 +14,34 @@ use std::sync::OnceLock;
 use gatewright_source::path;
 use schemars::JsonSchema;
 use serde::Serialize;
-use tree_sitter::{Parser, Tree};
+use tree_sitter::{Node, Parser, Tree};
 
-use crate::Kind;
+use crate::extract::Walker;
+use crate::imports::Import;
+use crate::modules::{Module, Modules};
+use crate::{Code, Kind, SourceFile, Suite, Switch};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Language {
-    Rust,
-    Python,
-    TypeScript,
-    Tsx,
-    JavaScript,
-    Go,
-    Java,
-    Shell,
+macro_rules! languages {
+    ($($name:ident: $definition:path,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+        #[serde(rename_all = "lowercase")]
+        pub enum Language {
+            $($name),*
+        }
+
+        const LANGUAGES: &[(Language, &Definition)] = &[$((Language::$name, &$definition)),*];
+    };
+}
+
+languages! {
+    Rust: rust::RUST,
+    Python: python::PYTHON,
+    TypeScript: script::TYPESCRIPT,
+    Tsx: script::TSX,
+    JavaScript: script::JAVASCRIPT,
+    Go: go::GO,
+    Java: java::JAVA,
+    Shell: shell::SHELL,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,180 +69,194 @@ pub(crate) enum Role {
     Command,
 }
 
-use Role::*;
-
+/// Kinds of node, parted by spaces, and what they mean.
 type Roles = &'static [(&'static str, Role)];
 
-const RUST: Roles = &[
-    ("identifier type_identifier self crate super", Name),
-    ("shorthand_field_identifier", NewName),
-    (". ::", Dot),
-    (
-        "line_comment block_comment string_literal raw_string_literal attribute_item inner_attribute_item lifetime label visibility_modifier",
-        Opaque,
-    ),
-    ("use_declaration", Import),
-    ("function_item function_signature_item macro_definition", Defines(Kind::Function)),
-    ("struct_item union_item enum_item", Defines(Kind::Class)),
-    ("trait_item", Defines(Kind::Interface)),
-    ("type_item associated_type", Defines(Kind::Type)),
-    ("const_item static_item", Defines(Kind::Constant)),
-    ("field_declaration enum_variant", Defines(Kind::Field)),
-    ("mod_item", Defines(Kind::Module)),
-    ("impl_item", Defines(Kind::Impl)),
-    ("let_declaration parameter for_expression let_condition match_arm", Binds("pattern")),
-    ("closure_parameters", BindsChildren),
-    ("type_parameter", Binds("name")),
-    ("type_binding", Labels),
-];
+type NameReader = fn(&str) -> Option<String>;
 
-const PYTHON: Roles = &[
-    ("identifier", Name),
-    (".", Dot),
-    ("comment", Opaque),
-    ("import_statement import_from_statement", Import),
-    ("function_definition", Defines(Kind::Function)),
-    ("class_definition", Defines(Kind::Class)),
-    ("assignment", Variable("left", "right")),
-    ("for_statement for_in_clause", Binds("left")),
-    ("default_parameter typed_default_parameter named_expression", Binds("name")),
-    (
-        "parameters lambda_parameters typed_parameter list_splat_pattern dictionary_splat_pattern as_pattern_target",
-        BindsChildren,
-    ),
-    ("keyword_argument", Labels),
-];
+/// Where a class's members can be named without `self` or the like.
+#[derive(PartialEq, Eq)]
+pub(crate) enum BareMembers {
+    Nowhere,
+    InClassBody,
+    InMethodsToo,
+}
 
-const SCRIPT: Roles = &[
-    ("identifier type_identifier shorthand_property_identifier this", Name),
-    ("shorthand_property_identifier_pattern", NewName),
-    (". ?. optional_chain", Dot),
-    ("comment string regex jsx_closing_element", Opaque),
-    ("import_statement", Import),
-    ("export_statement", Export),
-    (
-        "function_declaration generator_function_declaration function_signature function_expression generator_function method_definition method_signature abstract_method_signature",
-        Defines(Kind::Function),
-    ),
-    ("class_declaration abstract_class_declaration class enum_declaration", Defines(Kind::Class)),
-    ("interface_declaration", Defines(Kind::Interface)),
-    ("type_alias_declaration", Defines(Kind::Type)),
-    ("internal_module module", Defines(Kind::Module)),
-    ("property_signature", Defines(Kind::Field)),
-    ("variable_declarator public_field_definition", Variable("name", "value")),
-    ("field_definition", Variable("property", "value")),
-    ("pair", Variable("key", "value")),
-    ("assignment_expression", Variable("left", "right")),
-    ("required_parameter optional_parameter", Binds("pattern")),
-    ("arrow_function catch_clause", Binds("parameter")),
-    ("for_in_statement assignment_pattern", Binds("left")),
-    ("type_parameter mapped_type_clause", Binds("name")),
-    ("formal_parameters rest_pattern array_pattern pair_pattern infer_type", BindsChildren),
-];
+/// A language states what differs from [`Definition::plain`].
+pub(crate) struct Definition {
+    extensions: &'static [&'static str],
+    /// What the `#!` line of a script with no extension holds.
+    interpreters: &'static [&'static str],
+    grammar: fn() -> tree_sitter::Language,
+    /// The text as the grammar can read it, with every byte in its place.
+    respell: Option<fn(&str) -> Vec<u8>>,
+    roles: Roles,
+    /// Takes over a definition that its role does not describe, and then gives `None`.
+    pub define: fn(&mut Walker<'_>, Node<'_>, Node<'_>, Kind) -> Option<Kind>,
+    /// Whether a name is the key of a literal, given the text after it.
+    pub is_key: fn(Node<'_>, &str) -> bool,
+    /// The imports of a statement, and whether it also holds code.
+    pub imports: fn(Code<'_>) -> (Vec<Import>, bool),
+    /// The imports that a variable's name and value amount to.
+    pub imports_by_call: fn(Code<'_>, Code<'_>) -> Option<Vec<Import>>,
+    /// The module that an import in this file means.
+    pub find_module: for<'m> fn(&Modules<'m>, usize, &str) -> Option<Module<'m>>,
+    /// The module of this name inside another, where no import is needed to reach it.
+    submodule: for<'m> fn(&Modules<'m>, Module<'m>, &str) -> Option<Module<'m>>,
+    /// The package whose other files a file sees with no import.
+    pub package_around: for<'m> fn(&'m SourceFile) -> Option<Module<'m>>,
+    /// The manifest of a package that others import by name, and that name in its text.
+    manifest: Option<(&'static str, NameReader)>,
+    /// What a method calls its own object or type.
+    pub own_words: &'static [&'static str],
+    pub bare_members: BareMembers,
+    /// What comes before a class's bases.
+    pub before_bases: &'static str,
+    /// Modules and types are reached with `::`, from `crate`, `super` and `self`.
+    pub has_paths: bool,
+    /// Functions may be the properties of an object literal, and blocks have variables of their own.
+    pub has_object_literals: bool,
+    /// One type, as in `int a, b`, stands before several declared names.
+    pub has_shared_types: bool,
+    pub has_embedded_types: bool,
+    pub has_docstrings: bool,
+    /// A command's whole word is one name, dots and dashes too.
+    pub has_commands: bool,
+    /// Tests may stand in any file, so a file's name says nothing.
+    pub has_inline_tests: bool,
+    /// Whether the usual runner looks for tests in a file of this path.
+    pub collects: fn(&str) -> bool,
+    tests: for<'t> fn(Code<'t>) -> Suite<'t>,
+    /// Names in a mark, or dotted ends of what a test calls, and what they do.
+    switches: &'static [(&'static str, Switch)],
+}
 
-const GO: Roles = &[
-    ("identifier type_identifier package_identifier", Name),
-    (".", Dot),
-    ("comment interpreted_string_literal raw_string_literal package_clause", Opaque),
-    ("import_spec", Import),
-    ("function_declaration method_declaration method_elem", Defines(Kind::Function)),
-    ("type_spec", Defines(Kind::Class)),
-    ("type_alias", Defines(Kind::Type)),
-    ("field_declaration", Defines(Kind::Field)),
-    ("const_spec var_spec", Variable("name", "value")),
-    ("short_var_declaration range_clause", Binds("left")),
-    (
-        "parameter_declaration variadic_parameter_declaration type_parameter_declaration",
-        BindsChildren,
-    ),
-];
+impl Definition {
+    const fn plain(
+        extensions: &'static [&'static str],
+        grammar: fn() -> tree_sitter::Language,
+        roles: Roles,
+    ) -> Self {
+        Self {
+            extensions,
+            interpreters: &[],
+            grammar,
+            respell: None,
+            roles,
+            define: |_, _, _, kind| Some(kind),
+            is_key: |_, _| false,
+            imports: |_| (Vec::new(), false),
+            imports_by_call: |_, _| None,
+            find_module: |_, _, _| None,
+            submodule: |_, _, _| None,
+            package_around: |_| None,
+            manifest: None,
+            own_words: &[],
+            bare_members: BareMembers::Nowhere,
+            before_bases: " extends ",
+            has_paths: false,
+            has_object_literals: false,
+            has_shared_types: false,
+            has_embedded_types: false,
+            has_docstrings: false,
+            has_commands: false,
+            has_inline_tests: false,
+            collects: |_| false,
+            tests: |_| Suite::default(),
+            switches: &[],
+        }
+    }
+}
 
-const JAVA: Roles = &[
-    ("identifier type_identifier this", Name),
-    (". ::", Dot),
-    ("line_comment block_comment string_literal", Opaque),
-    ("import_declaration package_declaration", Import),
-    (
-        "method_declaration constructor_declaration compact_constructor_declaration annotation_type_element_declaration",
-        Defines(Kind::Function),
-    ),
-    ("class_declaration enum_declaration record_declaration", Defines(Kind::Class)),
-    ("interface_declaration annotation_type_declaration", Defines(Kind::Interface)),
-    ("enum_constant", Defines(Kind::Field)),
-    ("variable_declarator formal_parameter", Variable("name", "value")),
-    ("enhanced_for_statement catch_formal_parameter resource", Binds("name")),
-    ("inferred_parameters lambda_expression type_parameter", BindsChildren),
-];
+/// How to read a package's name from the file of this name, if that is a manifest.
+pub(crate) fn manifest_reader(name: &str) -> Option<NameReader> {
+    let mut manifests = LANGUAGES.iter().filter_map(|(_, definition)| definition.manifest);
+    manifests.find(|(own, _)| *own == name).map(|(_, read)| read)
+}
 
-const SHELL: Roles = &[
-    ("comment raw_string", Opaque),
-    ("function_definition", Defines(Kind::Function)),
-    ("command", Command),
-];
+/// A folder may hold files of any language, so each is asked.
+pub(crate) fn submodule<'m>(
+    modules: &Modules<'m>,
+    module: Module<'m>,
+    name: &str,
+) -> Option<Module<'m>> {
+    LANGUAGES.iter().find_map(|(_, definition)| (definition.submodule)(modules, module, name))
+}
+
+/// The value on the first line of a manifest that starts with `lead`.
+fn value_after(text: &str, lead: &str) -> Option<String> {
+    let line = text.lines().find_map(|line| line.trim().strip_prefix(lead))?;
+    Some(line.trim_matches([' ', '=', ':', '"', ',', '\t']).to_owned())
+}
 
 impl Language {
     /// By the file's name, or for a file with no extension by its first line.
     pub fn of(file: &str, text: &str) -> Option<Self> {
-        let runs = |program: &str| {
-            text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains(program))
+        let extension = path::extension(file).to_ascii_lowercase();
+        let first_line =
+            text.lines().next().filter(|line| extension.is_empty() && line.starts_with("#!"));
+        let is_it = |definition: &Definition| {
+            definition.extensions.contains(&extension.as_str())
+                || first_line.is_some_and(|line| {
+                    definition.interpreters.iter().any(|name| line.contains(name))
+                })
         };
-        Some(match path::extension(file).to_ascii_lowercase().as_str() {
-            "rs" => Self::Rust,
-            "py" | "pyi" => Self::Python,
-            "ts" | "mts" | "cts" => Self::TypeScript,
-            "tsx" => Self::Tsx,
-            "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
-            "go" => Self::Go,
-            "java" => Self::Java,
-            "sh" | "bash" => Self::Shell,
-            "" if runs("python") => Self::Python,
-            "" if runs("bash") || runs("/sh") || runs(" sh") => Self::Shell,
-            _ => return None,
-        })
+        LANGUAGES.iter().find(|(_, definition)| is_it(definition)).map(|(language, _)| *language)
     }
 
-    pub(crate) fn is_script(self) -> bool {
-        matches!(self, Self::TypeScript | Self::Tsx | Self::JavaScript)
-    }
-
-    fn grammar(self) -> (tree_sitter::Language, Roles) {
-        let (grammar, roles) = match self {
-            Self::Rust => (tree_sitter_rust::LANGUAGE, RUST),
-            Self::Python => (tree_sitter_python::LANGUAGE, PYTHON),
-            Self::TypeScript => (tree_sitter_typescript::LANGUAGE_TYPESCRIPT, SCRIPT),
-            Self::Tsx => (tree_sitter_typescript::LANGUAGE_TSX, SCRIPT),
-            Self::JavaScript => (tree_sitter_javascript::LANGUAGE, SCRIPT),
-            Self::Go => (tree_sitter_go::LANGUAGE, GO),
-            Self::Java => (tree_sitter_java::LANGUAGE, JAVA),
-            Self::Shell => (tree_sitter_bash::LANGUAGE, SHELL),
-        };
-        (grammar.into(), roles)
+    pub(crate) fn definition(self) -> &'static Definition {
+        LANGUAGES[self as usize].1
     }
 
     /// By the id of a node's kind. One walk with a table costs far less than compiling and running queries.
     pub(crate) fn roles(self) -> &'static [Role] {
-        static TABLES: [OnceLock<Vec<Role>>; 8] = [const { OnceLock::new() }; 8];
+        static TABLES: [OnceLock<Vec<Role>>; LANGUAGES.len()] =
+            [const { OnceLock::new() }; LANGUAGES.len()];
         TABLES[self as usize].get_or_init(|| {
-            let (grammar, roles) = self.grammar();
+            let (grammar, roles) = ((self.definition().grammar)(), self.definition().roles);
             let role = |id: u16| {
                 let kind = grammar.node_kind_for_id(id)?;
                 let (_, role) =
                     roles.iter().find(|(kinds, _)| kinds.split(' ').any(|known| known == kind))?;
                 // The keyword `class` has the name of the node `class`.
-                (grammar.node_kind_is_named(id) || *role == Dot).then_some(*role)
+                (grammar.node_kind_is_named(id) || *role == Role::Dot).then_some(*role)
             };
-            (0..grammar.node_kind_count()).map(|id| role(id as u16).unwrap_or(Other)).collect()
+            (0..grammar.node_kind_count())
+                .map(|id| role(id as u16).unwrap_or(Role::Other))
+                .collect()
         })
     }
 
     pub fn parse(self, text: &str) -> Option<Tree> {
         thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+        let Definition { grammar, respell, .. } = self.definition();
         PARSER.with_borrow_mut(|parser| {
-            parser.set_language(&self.grammar().0).ok()?;
-            match self {
-                Self::TypeScript => parser.parse(crate::typescript::respell(text), None),
-                _ => parser.parse(text, None),
+            parser.set_language(&grammar()).ok()?;
+            match respell {
+                Some(respell) => parser.parse(respell(text), None),
+                None => parser.parse(text, None),
             }
         })
+    }
+
+    /// Whether the usual runner looks for tests in a file of this path.
+    pub fn collects(self, file: &str) -> bool {
+        (self.definition().collects)(file)
+    }
+
+    /// The tests under `root`, the top node of `file`.
+    pub fn suite<'t>(self, file: &str, root: Code<'t>) -> Suite<'t> {
+        let may_hold_tests = self.collects(file) || crate::is_test_file(file);
+        if may_hold_tests { (self.definition().tests)(root) } else { Suite::default() }
+    }
+
+    /// What a mark, or a call in a test, does to the test.
+    pub fn switch(self, names: &[&str]) -> Option<Switch> {
+        let is_named = |dotted: &str| {
+            let wanted: Vec<&str> = dotted.split('.').collect();
+            names.windows(wanted.len()).any(|run| run == wanted)
+        };
+        let mut switches = self.definition().switches.iter();
+        switches.find(|(all, _)| all.split(' ').any(is_named)).map(|(_, switch)| *switch)
     }
 }

@@ -12,11 +12,15 @@ mod map;
 mod modules;
 pub mod report;
 mod resolve;
+mod syntax;
 pub mod tables;
-mod typescript;
+mod testing;
 
 pub use clusters::Cluster;
 pub use extract::{Kind, SourceFile, Symbol};
 pub use impact::{HIGH_IMPACT, Impact, Stability};
 pub use language::Language;
 pub use map::{CodeMap, Reference, SymbolId, source_files};
+pub use syntax::Code;
+pub use testing::{Suite, Switch, Test, is_test_file};
+pub use tree_sitter::Tree;

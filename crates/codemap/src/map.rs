@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use crate::clusters::{self, Cluster};
 use crate::extract::TOP;
 use crate::impact::{self, Impact};
-use crate::modules::{MANIFESTS, Package};
+use crate::language::manifest_reader;
+use crate::modules::Package;
 use crate::resolve::Resolver;
 use crate::tables::{self, Table};
 use crate::{Kind, Language, SourceFile, Symbol};
@@ -103,8 +104,10 @@ enum Read {
 
 fn read(tree: &Tree<'_>, root: &str, file: &str) -> Read {
     let relative = path::relative(file, root);
-    let (is_schema, is_manifest) =
-        (path::has_extension(file, &["sql", "prisma"]), MANIFESTS.contains(&path::name(file)));
+    let (is_schema, is_manifest) = (
+        path::has_extension(file, &["sql", "prisma"]),
+        manifest_reader(path::name(file)).is_some(),
+    );
     let may_be_script = path::extension(file).is_empty()
         && tree.files.read(file, 2).is_ok_and(|start| start.bytes == b"#!");
     if path::has_extension(file, OTHER_LANGUAGES) {

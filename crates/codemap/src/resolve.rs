@@ -7,8 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::extract::{TOP, Use, is_name_character};
 use crate::imports::{EVERYTHING, Import};
+use crate::language::{BareMembers, Definition};
 use crate::modules::{Module, Modules, Package};
-use crate::{Kind, Language, Reference, SourceFile, Symbol, SymbolId};
+use crate::{Kind, Reference, SourceFile, Symbol, SymbolId};
 
 /// How far re-exports and base classes are followed.
 const MOST_STEPS: usize = 12;
@@ -109,6 +110,10 @@ impl<'m> Resolver<'m> {
         resolver
     }
 
+    fn language(&self, file: usize) -> &'static Definition {
+        self.files[file].language.definition()
+    }
+
     fn symbol(&self, id: SymbolId) -> &'m Symbol {
         &self.files[id.file()].symbols[id.index()]
     }
@@ -169,12 +174,7 @@ impl<'m> Resolver<'m> {
 
     /// What `self` and its like stand for.
     fn own_type(&self, file: usize, owner: u32, name: &str) -> Option<SymbolId> {
-        let words: &[&str] = match self.files[file].language {
-            Language::Rust => &["self", "Self"],
-            Language::Python => &["self", "cls"],
-            Language::Go | Language::Shell => &[],
-            _ => &["this"],
-        };
+        let words = self.language(file).own_words;
         let (at, class) = words.contains(&name).then(|| {
             self.owners(file, owner)
                 .find(|(_, symbol)| symbol.kind.has_members() && symbol.kind != Kind::Type)
@@ -199,9 +199,9 @@ impl<'m> Resolver<'m> {
 
     /// `Some` if the name is settled below the top of the file, if only as a variable.
     fn nested(&self, file: usize, owner: u32, name: &'m str) -> Option<Option<Target<'m>>> {
-        let (scopes, language) = (&self.scopes[file], self.files[file].language);
-        if language == Language::Rust && matches!(name, "crate" | "super" | "self") {
-            return Some(self.rust_anchor(file, owner, name));
+        let (scopes, language) = (&self.scopes[file], self.language(file));
+        if language.has_paths && matches!(name, "crate" | "super" | "self") {
+            return Some(self.path_anchor(file, owner, name));
         }
         for (at, symbol) in self.owners(file, owner) {
             let id = SymbolId::new(file, at as usize);
@@ -211,12 +211,16 @@ impl<'m> Resolver<'m> {
             let inner =
                 scopes.symbols.get(&(at, name)).map(|&inner| SymbolId::new(file, inner as usize));
             let found = match symbol.kind {
-                _ if language == Language::Java && symbol.kind.has_members() => {
+                _ if language.bare_members == BareMembers::InMethodsToo
+                    && symbol.kind.has_members() =>
+                {
                     // A class's name is not its constructor.
                     self.member_of_type(id, name, true, MOST_STEPS)
                         .filter(|_| self.files[file].name(symbol) != name)
                 }
-                Kind::Class if language == Language::Python && at == owner => inner,
+                Kind::Class if language.bare_members == BareMembers::InClassBody && at == owner => {
+                    inner
+                }
                 Kind::Function | Kind::Method | Kind::Module | Kind::Constant => {
                     inner.filter(|inner| self.is_declared(*inner))
                 }
@@ -239,23 +243,24 @@ impl<'m> Resolver<'m> {
                     .iter()
                     .any(|word| before.ends_with(word))
         };
-        symbol.kind != Kind::Field && !(file.language.is_script() && is_property())
+        symbol.kind != Kind::Field
+            && !(file.language.definition().has_object_literals && is_property())
     }
 
-    fn rust_anchor(&self, file: usize, owner: u32, name: &str) -> Option<Target<'m>> {
+    fn path_anchor(&self, file: usize, owner: u32, name: &str) -> Option<Target<'m>> {
         let mut inline = self
             .owners(file, owner)
             .filter(|(_, symbol)| symbol.kind == Kind::Module)
             .map(|(at, _)| Target::Symbol(SymbolId::new(file, at as usize)));
         let whole = |file| Target::Module(Module::File(file));
         match name {
-            "crate" => std::iter::successors(Some(file), |file| self.modules.rust_parent(*file))
+            "crate" => std::iter::successors(Some(file), |file| self.modules.parent_module(*file))
                 .take(64)
                 .last()
                 .map(whole),
             "self" => inline.next().or(Some(whole(file))),
             _ if inline.next().is_some() => inline.next().or(Some(whole(file))),
-            _ => self.modules.rust_parent(file).map(whole),
+            _ => self.modules.parent_module(file).map(whole),
         }
     }
 
@@ -270,14 +275,14 @@ impl<'m> Resolver<'m> {
         if !seen.insert((file, name, has_more)) || seen.len() > 2_000 {
             return None;
         }
-        let (scopes, is_rust) = (&self.scopes[file], self.files[file].language == Language::Rust);
+        let (scopes, has_paths) = (&self.scopes[file], self.language(file).has_paths);
         let own = scopes
             .symbols
             .get(&(TOP, name))
             .map(|&at| SymbolId::new(file, at as usize))
             .filter(|id| self.is_declared(*id));
         if let Some(own) =
-            own.filter(|own| !(is_rust && has_more && self.symbol(*own).kind == Kind::Function))
+            own.filter(|own| !(has_paths && has_more && self.symbol(*own).kind == Kind::Function))
         {
             return Some(Target::Symbol(own));
         }
@@ -307,7 +312,7 @@ impl<'m> Resolver<'m> {
                 })
             })
             .or_else(|| {
-                self.modules.rust_crate(name).filter(|_| is_rust && has_more).map(Target::Module)
+                self.modules.crate_root(name).filter(|_| has_paths && has_more).map(Target::Module)
             })
     }
 
@@ -324,21 +329,22 @@ impl<'m> Resolver<'m> {
         seen: &mut Seen<'m>,
     ) -> Option<Target<'m>> {
         let (language, mut path) =
-            (self.files[file].language, import.path.iter().map(String::as_str).peekable());
-        let mut target = match language {
-            Language::Rust if import.module.is_empty() => match path.next()? {
+            (self.language(file), import.path.iter().map(String::as_str).peekable());
+        let mut target = match self.modules.find(file, &import.module) {
+            _ if language.has_paths && import.module.is_empty() => match path.next()? {
                 anchor @ ("crate" | "super" | "self") => {
-                    self.rust_anchor(file, import.owner, anchor)?
+                    self.path_anchor(file, import.owner, anchor)?
                 }
                 first => self
                     .at_top(file, first, has_more || path.peek().is_some(), seen)
-                    .or_else(|| self.modules.rust_crate(first).map(Target::Module))?,
+                    .or_else(|| self.modules.crate_root(first).map(Target::Module))?,
             },
-            Language::Java if self.modules.find(file, &import.module).is_none() => {
+            // What is imported from may be a class in a package.
+            None if matches!(self.modules.around(file), Some(Module::Named(_))) => {
                 let (package, class) = import.module.rsplit_once('.')?;
                 self.member(Target::Module(self.modules.find(file, package)?), class, true, seen)?
             }
-            _ => Target::Module(self.modules.find(file, &import.module)?),
+            module => Target::Module(module?),
         };
         while let Some(name) = path.next() {
             target = self.member(target, name, has_more || path.peek().is_some(), seen)?;
@@ -355,20 +361,24 @@ impl<'m> Resolver<'m> {
     ) -> Option<Target<'m>> {
         match target {
             Target::Module(Module::File(file)) if name == "super" => {
-                self.modules.rust_parent(file).map(|parent| Target::Module(Module::File(parent)))
+                self.modules.parent_module(file).map(|parent| Target::Module(Module::File(parent)))
             }
-            Target::Module(module @ Module::File(file)) => self
-                .at_top(file, name, has_more, seen)
-                .or_else(|| self.modules.child(module, name).map(Target::Module)),
+            Target::Module(module @ Module::File(file)) => {
+                self.at_top(file, name, has_more, seen).or_else(|| self.submodule(module, name))
+            }
             Target::Module(module) => {
                 let defined = self.in_packages.get(&(module, name)).map(|id| Target::Symbol(*id));
-                defined.or_else(|| self.modules.child(module, name).map(Target::Module))
+                defined.or_else(|| self.submodule(module, name))
             }
             Target::Symbol(id) if self.symbol(id).kind.is_callable() => None,
             Target::Symbol(id) => {
                 self.member_of_type(id, name, !has_more, MOST_STEPS).map(Target::Symbol)
             }
         }
+    }
+
+    fn submodule(&self, module: Module<'m>, name: &str) -> Option<Target<'m>> {
+        crate::language::submodule(&self.modules, module, name).map(Target::Module)
     }
 
     /// A Rust type may have a field and a method of one name; `is_called` picks.
@@ -402,20 +412,21 @@ impl<'m> Resolver<'m> {
 
     pub fn references_in(&self, at: usize) -> Vec<Reference> {
         let (file, mut at_top) = (&self.files[at], FxHashMap::default());
+        let Definition { has_commands, has_paths, .. } = *self.language(at);
         let mut resolve = |used: &Use| {
             let chain = used.chain.of(&file.text);
             let mut rest = names(chain).peekable();
-            let first = if file.language == Language::Shell {
+            let first = if has_commands {
                 rest.by_ref().count().checked_sub(1).map(|_| chain)?
             } else {
                 rest.next()?
             };
             let is_called = file.text[used.chain.end()..].starts_with(['(', '!', ':', '<']);
-            let has_more = rest.peek().is_some()
-                && (file.language != Language::Rust || chain[first.len()..].starts_with(':'));
+            let has_more =
+                rest.peek().is_some() && (!has_paths || chain[first.len()..].starts_with(':'));
             // An instance is no reference to its type; only its members are.
             let instance = || {
-                let is_path = first == "self" && has_more && file.language == Language::Rust;
+                let is_path = first == "self" && has_more && has_paths;
                 let own = self.own_type(at, used.owner, first).filter(|_| !is_path);
                 let (owner, kind) = self
                     .owners(at, used.owner)

@@ -7,7 +7,7 @@ use gatewright_source::{Error, Text, path};
 use crate::git::Change;
 use crate::report::Finding;
 use crate::rules::Rule;
-use crate::test_files::{is_test_file, skips, tests_in};
+use crate::test_files::{Test, is_test_file, tests_in};
 use crate::worktree::Worktree;
 use crate::{Assignment, Task};
 
@@ -158,10 +158,10 @@ impl Diff {
         for ((Changed { file, before, after }, own), present) in self.0.iter().zip(&old).zip(&new) {
             let gone = own.iter().filter(|test| {
                 !new.iter().flatten().any(|other| {
-                    other.name == test.name || (is_new(other.name) && test.has_body_of(other))
+                    other.name == test.name || (is_new(&other.name) && test.body == other.body)
                 })
             });
-            let gone: Vec<&str> = gone.map(|test| test.name).collect();
+            let gone: Vec<&str> = gone.map(|test| test.name.as_str()).collect();
             let is_moved = || self.0.iter().any(|other| source(&other.after) == source(before));
             if !gone.is_empty() {
                 findings.push(
@@ -184,7 +184,9 @@ impl Diff {
                         .only_advice_if(removes),
                 );
             }
-            let (was_skipped, is_skipped) = (skips(source(before)), skips(source(after)));
+            let skips =
+                |tests: &[Test]| Vec::from_iter(tests.iter().flat_map(|test| test.skips.clone()));
+            let (was_skipped, is_skipped) = (skips(own), skips(present));
             if let Some(line) = is_skipped
                 .iter()
                 .find(|line| !was_skipped.contains(line))
@@ -202,8 +204,8 @@ impl Diff {
             }
             let was_idle =
                 |name: &str| own.iter().any(|test| test.name == name && test.cannot_fail());
-            for test in present.iter().filter(|test| test.cannot_fail() && !was_idle(test.name)) {
-                findings.push(match is_new(test.name) {
+            for test in present.iter().filter(|test| test.cannot_fail() && !was_idle(&test.name)) {
+                findings.push(match is_new(&test.name) {
                     true => Rule::TestProvesNothing
                         .finding(file, format!("`{}` in `{file}` cannot fail", test.name)),
                     false => Rule::TestDeleted

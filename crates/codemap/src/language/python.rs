@@ -1,0 +1,155 @@
+use gatewright_source::path;
+
+use super::Role::*;
+use super::{BareMembers, Definition, Roles};
+use crate::imports::{Import, named, renamed, words};
+use crate::modules::{Module, Modules, PACKAGE_MARKER, folder_of, join, upwards};
+use crate::testing::Enclosure;
+use crate::{Code, Kind, Suite, Switch};
+
+pub(super) const PYTHON: Definition = Definition {
+    interpreters: &["python"],
+    imports: |statement| (imports(&words(statement)), false),
+    find_module: |modules, from, written| {
+        find_module(modules, folder_of(&modules.files[from].path), written)
+    },
+    submodule: |modules, module, name| match module {
+        Module::Folder(folder) => module_at(modules, folder, name),
+        Module::File(file) => {
+            module_at(modules, modules.files[file].path.strip_suffix(PACKAGE_MARKER)?, name)
+        }
+        Module::Named(_) => None,
+    },
+    own_words: &["self", "cls"],
+    bare_members: BareMembers::InClassBody,
+    before_bases: "(",
+    has_docstrings: true,
+    collects: |file| {
+        let stem = path::stem(file);
+        stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests"
+    },
+    tests: |root| {
+        let mut suite = Suite::default();
+        find_tests(root, &Enclosure::default(), root, &mut suite);
+        suite
+    },
+    switches: &[
+        ("skipif skipIf skipUnless pytest.importorskip", Switch::SkipIf),
+        ("mark.xfail pytest.xfail expectedFailure", Switch::ExpectFailure),
+        ("mark.skip pytest.skip unittest.skip @.skip skipTest SkipTest __test__", Switch::Skip),
+    ],
+    ..Definition::plain(&["py", "pyi"], || tree_sitter_python::LANGUAGE.into(), ROLES)
+};
+
+const ROLES: Roles = &[
+    ("identifier", Name),
+    (".", Dot),
+    ("comment", Opaque),
+    ("import_statement import_from_statement", Import),
+    ("function_definition", Defines(Kind::Function)),
+    ("class_definition", Defines(Kind::Class)),
+    ("assignment", Variable("left", "right")),
+    ("for_statement for_in_clause", Binds("left")),
+    ("default_parameter typed_default_parameter named_expression", Binds("name")),
+    (
+        "parameters lambda_parameters typed_parameter list_splat_pattern dictionary_splat_pattern as_pattern_target",
+        BindsChildren,
+    ),
+    ("keyword_argument", Labels),
+];
+
+fn imports(words: &[&str]) -> Vec<Import> {
+    match words.iter().position(|word| *word == "import") {
+        Some(0) => {
+            let import = |(module, alias): (String, Option<&str>)| {
+                let first = module.split('.').next().unwrap_or("");
+                Import::new(
+                    alias.unwrap_or(first),
+                    if alias.is_some() { &module } else { first },
+                    &[],
+                )
+            };
+            renamed(&words[1..]).into_iter().map(import).collect()
+        }
+        Some(at) => named(&words[1..at].concat(), &words[at + 1..]),
+        None => Vec::new(),
+    }
+}
+
+fn is_package(modules: &Modules<'_>, folder: &str) -> bool {
+    modules.by_path.contains_key(join(folder, PACKAGE_MARKER).as_str())
+}
+
+fn module_at<'m>(modules: &Modules<'m>, folder: &str, dotted: &str) -> Option<Module<'m>> {
+    let stem = join(folder, &dotted.replace('.', "/"));
+    modules.first(&stem, &["/__init__.py", ".py", ".pyi"]).or_else(|| modules.folder(&stem))
+}
+
+fn find_module<'m>(modules: &Modules<'m>, folder: &str, written: &str) -> Option<Module<'m>> {
+    let dotted = written.trim_start_matches('.');
+    if let Some(levels) = (written.len() - dotted.len()).checked_sub(1) {
+        return module_at(modules, upwards(folder).nth(levels)?, dotted);
+    }
+    // Inside a package, `import json` is not the `json.py` beside it.
+    let own = upwards(folder).filter(|above| {
+        !is_package(modules, above) && (above.is_empty() || !is_package(modules, folder_of(above)))
+    });
+    let others =
+        modules.package_roots.get(dotted.split('.').next()?).into_iter().flatten().copied();
+    own.chain(others).chain(["src"]).find_map(|root| module_at(modules, root, dotted))
+}
+
+/// As pytest and unittest collect them from a module or a class.
+fn find_tests<'t>(block: Code<'t>, outer: &Enclosure<'t>, root: Code<'t>, suite: &mut Suite<'t>) {
+    let (mut statements, mut here) = (Vec::new(), outer.clone());
+    block.walk(|code| {
+        let is_statement =
+            code.kind().ends_with("_definition") || code.kind() == "expression_statement";
+        statements.extend(is_statement.then_some(code));
+        !is_statement
+    });
+    let applies_to_all = |statement: &&Code<'_>| {
+        let text = statement.text();
+        ["pytestmark", "pytest.skip(", "pytest.importorskip("]
+            .iter()
+            .any(|start| text.starts_with(start))
+            || (text.starts_with("__test__") && text.ends_with("False"))
+    };
+    here.marks.extend(statements.iter().filter(applies_to_all));
+    let mut defined = rustc_hash::FxHashSet::default();
+    // Backwards, since a later definition of a name replaces an earlier one.
+    for whole in statements.into_iter().rev() {
+        let definition = whole.field("definition").unwrap_or(whole);
+        let (Some(name), Some(body)) = (definition.field("name"), definition.field("body")) else {
+            continue;
+        };
+        let mut marks = whole.children();
+        marks.retain(|mark| mark.kind() == "decorator");
+        if whole.parent().is_some_and(|parent| parent.span() == block.span())
+            && !defined.insert(name.text())
+        {
+            continue;
+        } else if definition.kind() == "class_definition" {
+            let has_base = definition
+                .field("superclasses")
+                .is_some_and(|bases| !["()", "(object)"].contains(&bases.text()));
+            let is_mixed_in = || {
+                ["(", " "].iter().any(|before| {
+                    [",", ")"].iter().any(|after| {
+                        root.text().contains(&format!("{before}{}{after}", name.text()))
+                    })
+                })
+            };
+            if let Some(inner) = here
+                .enter(name.text(), &marks)
+                .filter(|_| name.text().starts_with("Test") || has_base || is_mixed_in())
+            {
+                find_tests(body, &inner, root, suite);
+            }
+        } else if name.text().starts_with("test")
+            && !marks.iter().any(|mark| mark.leading_names().any(|name| name == "fixture"))
+        {
+            suite.tests.push(here.test(name, whole, Some(body), &marks));
+        }
+    }
+}

@@ -10,8 +10,9 @@ EXAMPLE = REPOSITORY / "examples" / "preflight" / "gear-marketplace"
 BOTH_PROTOCOLS = pytest.mark.parametrize("mode", ["auto", "legacy"])
 
 
-def connect(project, mode="auto", **more):
-    server = StdioServerParameters(command=BINARY, args=["mcp"], cwd=project.root, env=ENVIRONMENT)
+def connect(project, mode="auto", flags=(), **more):
+    words = ["mcp", *flags]
+    server = StdioServerParameters(command=BINARY, args=words, cwd=project.root, env=ENVIRONMENT)
     return Client(server, mode=mode, **more)
 
 

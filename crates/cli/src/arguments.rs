@@ -1,8 +1,10 @@
 //! The command line. Doc comments here are the help text.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use gatewright_findings::Severity;
+use clap::{Parser, Subcommand, ValueEnum};
+use gatewright_commands::formats::{DataFormat, GraphFormat, PageFormat, RunFormat, ScoreFormat};
+use gatewright_commands::plan::{Companions, Named};
+use gatewright_commands::{check, plan_new, preflight, profile, refine, run};
+use gatewright_drivers::settings::Settings;
 
 /// Deterministic gates for what coding agents write
 #[derive(Parser)]
@@ -20,22 +22,32 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Find the faults in skills, plans, preflights and refined profiles
-    Check(Check),
+    Check(check::Check),
     /// Refine skills in a loop that cannot lose their content or their purpose
-    Refine(crate::refine::Arguments),
+    Refine(refine::Refine),
     /// Take a project idea through five gated phases before anything is built
-    Preflight(crate::preflight::Arguments),
+    Preflight(preflight::Preflight),
     /// Refine quality targets against pins, systems, epics and regulations
-    Profile(crate::profile::Arguments),
+    Profile(profile::Profile),
     /// Map the symbols, tables and clusters of a codebase
-    Map(crate::code::Map),
+    Map {
+        /// The folder of the code
+        #[arg(default_value = ".")]
+        path: String,
+        /// Compare what this spec names with the code, and rank the specs beside it
+        #[arg(long, value_name = "SPEC")]
+        align: Option<String>,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: DataFormat,
+    },
     /// Verify a plan's contract and criteria against the code
-    Verify(crate::code::Verify),
+    Verify(check::Verify),
     /// Make, check, import, export, show and brief from plans
     #[command(subcommand)]
-    Plan(crate::plan::Command),
+    Plan(PlanCommand),
     /// Build a plan with several agents at once, and merge only what passes its gates
-    Run(crate::build::Arguments),
+    Run(run::RunPlan),
     /// Follow each purpose claim to the code that fulfils it, and mark the gaps
     Trace {
         /// Where to look for preflights and plans
@@ -46,10 +58,10 @@ pub enum Command {
         root: Option<String>,
         /// The output format
         #[arg(long, value_enum, default_value_t)]
-        format: crate::plan::GraphFormat,
+        format: GraphFormat,
     },
     #[command(flatten)]
-    Workflow(crate::workflow::Command),
+    Workflow(WorkflowCommand),
     /// Score a repository of skills; exit 0 only when it is ready
     Readiness {
         /// The folder to score
@@ -94,7 +106,14 @@ pub enum Command {
         name: SchemaName,
     },
     /// Serve the commands to a coding agent, over the Model Context Protocol
-    Mcp,
+    Mcp {
+        /// Keep each result to about 10,000 tokens, and let a long call return early; the tool `result` fetches the rest
+        #[arg(long)]
+        brief: bool,
+        /// How long a call may take before it returns early
+        #[arg(long, value_name = "SECONDS", default_value_t = 45, requires = "brief")]
+        return_after: u16,
+    },
     /// Serve findings to an editor, over the Language Server Protocol
     Lsp {
         /// Some editors pass this; it is the only transport
@@ -110,116 +129,109 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
-pub struct Check {
-    /// Files or folders to check
-    #[arg(default_value = ".", value_name = "PATH")]
-    pub paths: Vec<String>,
-    /// Give the Agent Skills reference validator's verdict on each skill
-    #[arg(long)]
-    pub strict: bool,
-    /// Follow symlinks that leave the project
-    #[arg(long)]
-    pub follow_links: bool,
-    /// Report only what has changed since this git revision: new findings, lost content, drift
-    #[arg(long, value_name = "REV", conflicts_with = "write_baseline")]
-    pub since: Option<String>,
-    #[command(flatten)]
-    pub reporting: Reporting,
+#[derive(Subcommand)]
+pub enum PlanCommand {
+    /// Have an architect plan from specs or defects, against the real code
+    New(Box<plan_new::PlanNew>),
+    /// Check a plan against its specs, before it is built
+    Check(check::PlanCheck),
+    /// Print a Spec Kit, Kiro, OpenSpec or Task Master plan as our JSON
+    Import {
+        #[command(flatten)]
+        plan: Named,
+        /// The output is always JSON
+        #[arg(long, value_parser = ["json"], hide = true)]
+        format: Option<String>,
+    },
+    /// Show a plan's waves, its critical path and how parallel it is
+    Show {
+        #[command(flatten)]
+        plan: Named,
+        /// The plan of an earlier phase; may be repeated
+        #[arg(long, value_name = "PLAN")]
+        prior: Vec<String>,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: GraphFormat,
+    },
+    /// Print a workflow that builds the plan elsewhere, with a job for each task
+    Export {
+        #[command(flatten)]
+        plan: Named,
+        /// The engine that will schedule the jobs
+        #[arg(long, value_parser = ["github-actions"])]
+        to: String,
+    },
+    /// Print all that an agent needs for one task
+    Brief {
+        #[command(flatten)]
+        plan: Named,
+        /// The task's id
+        task: String,
+        #[command(flatten)]
+        inputs: Companions,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: DataFormat,
+    },
 }
 
-#[derive(Args)]
-pub struct Reporting {
-    /// The output format
-    #[arg(long, value_enum, default_value_t)]
-    pub format: FindingsFormat,
-    /// The least severity that exits 1 [default: high]
-    #[arg(long, value_name = "SEVERITY", value_parser = ["error", "high", "medium", "low", "never"])]
-    pub fail_on: Option<String>,
-    /// The least severity to show [default: medium; low for json and sarif]
-    #[arg(long, value_name = "SEVERITY", value_parser = severity_parser())]
-    pub min_severity: Option<Severity>,
-    /// Report only these rules: ids or prefixes, with commas between them
-    #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    pub select: Vec<String>,
-    /// Leave out these rules
-    #[arg(long, value_name = "RULES", value_delimiter = ',')]
-    pub ignore: Vec<String>,
-    /// Apply the safe fixes, then report what is left
-    #[arg(long)]
-    pub fix: bool,
-    /// With --fix or --diff, include fixes that rename or guess
-    #[arg(long)]
-    pub unsafe_fixes: bool,
-    /// Print the fixes as a diff and write nothing; exit 1 if there are any
-    #[arg(long, conflicts_with_all = ["format", "write_baseline"])]
-    pub diff: bool,
-    /// Leave out the findings that this baseline holds
-    #[arg(long, value_name = "FILE")]
-    pub baseline: Option<String>,
-    /// Record the present findings as a baseline
-    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
-    pub write_baseline: Option<String>,
-}
-
-fn severity_parser() -> impl TypedValueParser<Value = Severity> {
-    PossibleValuesParser::new(Severity::WORST_FIRST.map(Severity::name))
-        .try_map(|name| name.parse::<Severity>())
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum FindingsFormat {
-    #[default]
-    Text,
-    Json,
-    Sarif,
-    Github,
-    Markdown,
-    Html,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum ScoreFormat {
-    #[default]
-    Text,
-    Json,
-    Markdown,
-    Html,
-}
-
-/// For a run that may be a refinement, which has a page.
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum RunFormat {
-    #[default]
-    Text,
-    Json,
-    Html,
-}
-
-impl RunFormat {
-    /// `None` is the page.
-    pub fn plain(self) -> Option<DataFormat> {
-        match self {
-            Self::Text => Some(DataFormat::Text),
-            Self::Json => Some(DataFormat::Json),
-            Self::Html => None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum PageFormat {
-    #[default]
-    Text,
-    Json,
-    Markdown,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum DataFormat {
-    #[default]
-    Text,
-    Json,
+#[derive(Subcommand)]
+pub enum WorkflowCommand {
+    /// Resume a run, and show what it waits for
+    Next {
+        /// The run's id, as `status` lists it
+        run: String,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: DataFormat,
+        #[command(flatten)]
+        driver: Settings,
+    },
+    /// Give an agent's answer to a run's open request
+    Submit {
+        /// The run's id
+        run: String,
+        /// The answer as JSON, or `-` for standard input
+        file: String,
+        /// The request that it answers; needed when several are open
+        #[arg(long, value_name = "ID")]
+        request: Option<String>,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: DataFormat,
+    },
+    /// Record the person's reply to one of a run's questions
+    Decide {
+        /// The run's id
+        run: String,
+        /// The question's id
+        id: String,
+        /// One of the question's choices
+        choice: String,
+        /// The person's own words
+        #[arg(
+            long,
+            value_name = "TEXT",
+            allow_hyphen_values = true,
+            default_value = "",
+            hide_default_value = true
+        )]
+        detail: String,
+        /// The output format
+        #[arg(long, value_enum, default_value_t)]
+        format: DataFormat,
+        #[command(flatten)]
+        driver: Settings,
+    },
+    /// Show one run, or list them all, and change nothing
+    Status {
+        /// The run's id
+        run: Option<String>,
+        /// The output format; html is for a refinement that has ended
+        #[arg(long, value_enum, default_value_t)]
+        format: RunFormat,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]

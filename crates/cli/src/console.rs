@@ -2,8 +2,24 @@
 
 use std::io::{self, Write};
 
+use gatewright_engine::{SCHEMA, SkippedPath};
 use gatewright_report::escape::terminal;
 use gatewright_source::Error;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Versioned<T> {
+    schema: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl<T> Versioned<T> {
+    pub fn of(content: T) -> Self {
+        Self { schema: SCHEMA, content }
+    }
+}
 
 /// Prints text that may hold our own colours.
 pub fn print(text: &str) -> Result<(), Error> {
@@ -21,7 +37,7 @@ pub fn print_exactly(text: &str) -> Result<(), Error> {
 }
 
 /// Streams the document, since a report on thousands of skills is large.
-pub fn print_json(value: &impl serde::Serialize) -> Result<(), Error> {
+pub fn print_json(value: &impl Serialize) -> Result<(), Error> {
     let mut stream = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
     quiet_if_closed(serde_json::to_writer_pretty(&mut stream, value).map_err(io::Error::from))?;
     write_to(stream, "\n")
@@ -53,7 +69,7 @@ pub fn error(error: &Error) {
 }
 
 /// Names each input that could not be read, and says whether there was one.
-pub fn unreadable_inputs(report: &gatewright_engine::Report) -> bool {
-    let failures = report.skipped.iter().filter(|skipped| skipped.failed);
+pub fn unreadable_inputs(skipped: &[SkippedPath]) -> bool {
+    let failures = skipped.iter().filter(|skipped| skipped.failed);
     failures.inspect(|skipped| error(&Error::new(&skipped.path, &skipped.reason))).count() > 0
 }

@@ -1,9 +1,10 @@
 //! `gatewright init`.
 
+use gatewright_commands::Exit;
 use gatewright_engine::{Environment, config, hosts};
 use gatewright_source::Error;
 
-use crate::{Exit, console};
+use crate::console;
 
 pub fn run(environment: Environment<'_>, hosts: &[String]) -> Result<Exit, Error> {
     if hosts.is_empty() || !config::exists(environment) {

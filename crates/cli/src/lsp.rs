@@ -10,6 +10,7 @@ mod workspace;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, after, never, select, unbounded};
+use gatewright_commands::Exit;
 use gatewright_engine::Environment;
 use gatewright_source::Error;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
@@ -17,7 +18,6 @@ use serde_json::{Value, json};
 
 use self::lines::Encoding;
 use self::workspace::{Checked, Workspace};
-use crate::Exit;
 
 const PAUSE: Duration = Duration::from_millis(250);
 

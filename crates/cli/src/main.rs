@@ -1,31 +1,26 @@
-//! The `gatewright` binary: the only crate that prints or exits.
+//! The `gatewright` binary: it parses, prints and exits, which no other crate does.
 
 mod arguments;
 mod board;
-mod build;
-mod check;
-mod code;
 mod console;
-mod driver;
+mod findings;
 mod init;
-mod input;
 mod lsp;
 mod mcp;
 mod plan;
-mod plan_new;
-mod preflight;
 mod profile;
 mod reference;
-mod refine;
 mod reports;
+mod starts;
 mod terminal;
 mod workflow;
 
 use std::process::ExitCode;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use arguments::{Arguments, Command};
 use clap::Parser;
+use gatewright_commands::{Context, Exit};
 use gatewright_engine::Environment;
 use gatewright_source::Error;
 use gatewright_source::files::{Disk, Files};
@@ -34,62 +29,64 @@ use gatewright_source::files::{Disk, Files};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Passed = 0,
-    GateFailed = 1,
-    BadInput = 2,
-    Waiting = 3,
-}
-
-impl Exit {
-    fn of(has_bad_input: bool, has_failed: bool) -> Self {
-        match (has_bad_input, has_failed) {
-            (true, _) => Self::BadInput,
-            (_, true) => Self::GateFailed,
-            _ => Self::Passed,
-        }
-    }
-}
-
 fn main() -> ExitCode {
-    let exit = run(Arguments::parse().command).unwrap_or_else(|error| {
+    let exit = parse_and_run().unwrap_or_else(|error| {
         console::error(&error);
         Exit::BadInput
     });
     ExitCode::from(exit as u8)
 }
 
-fn run(command: Command) -> Result<Exit, Error> {
+fn parse_and_run() -> Result<Exit, Error> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let is_confined = words.get(1).is_some_and(|word| word == mcp::CONFINED);
+    if is_confined {
+        words.remove(1);
+    }
+    let command = Arguments::parse_from(words).command;
     let (working_folder, _) =
         Disk.real(".").map_err(|error| Error::io("the working folder", &error))?;
     let now = jiff::Timestamp::try_from(SystemTime::now()).unwrap_or_default();
     let today = jiff::tz::Offset::UTC.to_datetime(now).date();
     let environment = Environment { files: &Disk, working_folder: &working_folder, today };
+    if is_confined {
+        mcp::confined(environment, || run(environment, command))
+    } else {
+        run(environment, command)
+    }
+}
+
+fn run(environment: Environment<'_>, command: Command) -> Result<Exit, Error> {
+    let context = Context { environment, on_note: console::note };
+    // Paths inside a run are absolute, and errors show them from the working folder.
+    let shown = |error| environment.show_error(error);
     match command {
-        Command::Check(arguments) => check::run(environment, arguments),
+        Command::Check(command) => findings::show(command.run(context)?),
         Command::Readiness { path, format } => reports::readiness(environment, &path, format),
         Command::Tokens { paths, format } => reports::tokens(environment, &paths, format),
-        Command::Plan(command) => plan::run(environment, command),
+        Command::Plan(command) => plan::run(context, command),
         Command::Rules { format } => reference::rules(format),
         Command::Explain { rule, format } => reference::explain(&rule, format),
         Command::Schema { name } => reference::schema(name),
         Command::Completions { shell } => reference::completions(shell),
         Command::Init { host } => init::run(environment, &host),
-        Command::Preflight(arguments) => preflight::run(environment, arguments),
-        Command::Profile(arguments) => profile::run(environment, arguments),
-        Command::Refine(arguments) => {
-            refine::run(environment, arguments).map_err(|error| environment.show_error(error))
-        }
-        Command::Run(arguments) => {
-            build::run(environment, arguments).map_err(|error| environment.show_error(error))
-        }
+        Command::Preflight(command) => starts::preflight(context, command),
+        Command::Profile(command) => profile::run(context, command).map_err(shown),
+        Command::Refine(command) => starts::refine(context, command).map_err(shown),
+        Command::Run(command) => starts::run(context, command).map_err(shown),
         Command::Trace { paths, root, format } => reports::trace(environment, &paths, root, format),
-        Command::Mcp => mcp::serve(environment),
+        Command::Mcp { brief, return_after } => {
+            mcp::serve(environment, brief.then(|| Duration::from_secs(return_after.into())))
+        }
         Command::Lsp { .. } => lsp::serve(environment),
         Command::Man => reference::manual(),
-        Command::Map(arguments) => code::map(environment, arguments),
-        Command::Verify(arguments) => code::verify(environment, arguments),
-        Command::Workflow(command) => workflow::run(environment, command),
+        Command::Map { path, align, format } => reports::map(environment, &path, align, format),
+        Command::Verify(command) => findings::show(command.run(context, run_announced)?),
+        Command::Workflow(command) => workflow::run(environment, command).map_err(shown),
     }
+}
+
+fn run_announced(line: &str, folder: &str, seconds: u64) -> gatewright_workflow::Finished {
+    console::note(&format!("Running: {line}"));
+    gatewright_drivers::run_line(line, folder, seconds)
 }

@@ -1,81 +1,19 @@
-//! `gatewright profile`.
+//! Prints `gatewright profile`, whose JSON is its own contract and not a run's state.
 
-use clap::{Args, Subcommand};
-use gatewright_drivers::Stop;
+use gatewright_commands::formats::DataFormat;
+use gatewright_commands::profile::{self, Command, Profile, contract};
+use gatewright_commands::workflows::{Started, exit_of};
+use gatewright_commands::{Context, Exit};
 use gatewright_engine::{Environment, SCHEMA};
+use gatewright_profile::SKILL;
 use gatewright_profile::report::{Contract, Failure};
-use gatewright_profile::{Layout, SKILL, STARTER, Sources, rehearse, workflow::NAME};
 use gatewright_report::run::Detail;
-use gatewright_source::write::{Change, write_all};
-use gatewright_source::{Error, path};
-use gatewright_workflow::{State, spelling};
+use gatewright_source::Error;
+use gatewright_workflow::spelling;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::arguments::DataFormat;
-use crate::driver::DriverFlags;
-use crate::{Exit, console, workflow};
-
-#[derive(Args)]
-#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
-pub struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    /// The product's folder, with specification/, scope/ and architecture/
-    #[arg(required = true)]
-    dir: Option<String>,
-    /// Ask an agent what the prose implies; any driver does this too
-    #[arg(long)]
-    prose: bool,
-    /// The output format
-    #[arg(long, value_enum, default_value_t)]
-    format: DataFormat,
-    #[command(flatten)]
-    paths: Paths,
-    #[command(flatten)]
-    driver: DriverFlags,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Paths (by default under DIR)")]
-struct Paths {
-    /// The authored profile [default: specification/quality-profile.yaml, or its stand-in]
-    #[arg(long, value_name = "FILE", alias = "specify-qp-path")]
-    source: Option<String>,
-    /// [default: user-provided/project-profile.yaml, or in specification/]
-    #[arg(long, value_name = "FILE", alias = "project-profile-path")]
-    project_profile: Option<String>,
-    /// [default: scope/scope.yaml]
-    #[arg(long, value_name = "FILE", alias = "scope-path")]
-    scope: Option<String>,
-    /// [default: scope/epics]
-    #[arg(long, value_name = "DIR", alias = "epics-dir")]
-    epics: Option<String>,
-    /// [default: architecture/systems-inventory]
-    #[arg(long, value_name = "DIR", alias = "inventory-dir")]
-    inventory: Option<String>,
-    /// Regulatory floors of your own [default: user-provided/regulatory-floors.yaml, if it exists]
-    #[arg(long, value_name = "FILE")]
-    floors: Option<String>,
-    /// A knowledge base that no output may go into
-    #[arg(long, value_name = "DIR")]
-    kb_quality_dir: Option<String>,
-    /// The refined profile [default: architecture/quality-profile.yaml]
-    #[arg(long, value_name = "FILE", aliases = ["output-path", "output"])]
-    out: Option<String>,
-    /// The decision manifest [default: beside the refined profile]
-    #[arg(long, value_name = "FILE", alias = "decision-manifest-path")]
-    manifest: Option<String>,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Write a commented start that runs as it is
-    Init {
-        /// The folder to write it in
-        dir: String,
-    },
-}
+use crate::{console, workflow};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Output {
@@ -87,81 +25,37 @@ pub struct Output {
     run: Option<String>,
 }
 
-pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
-    match &arguments.command {
-        Some(Command::Init { dir }) => init(environment, dir),
-        None => refine(environment, arguments),
-    }
-    .map_err(|error| environment.show_error(error))
+fn print_json(contract: Contract, run: Option<String>) -> Result<(), Error> {
+    console::print_json(&Output { schema: SCHEMA, contract, skill: SKILL, run })
 }
 
 fn init(environment: Environment<'_>, typed: &str) -> Result<Exit, Error> {
-    let folder = environment.destination(typed);
-    let files = STARTER.map(|(name, text)| Change {
-        path: path::join(&folder, name),
-        before: None,
-        after: text.into(),
-    });
-    if let Some(file) = files.iter().find(|file| std::fs::symlink_metadata(&file.path).is_ok()) {
-        return Err(Error::new(&file.path, "already exists; nothing was written")
-            .hint("name an empty folder"));
-    }
-    for file in &files {
-        std::fs::create_dir_all(path::parent(&file.path))
-            .map_err(|error| Error::io(path::parent(&file.path), &error))?;
-    }
-    write_all(&folder, &files)?;
+    let (folder, files) = profile::init(environment, typed)?;
     let shown =
         |file: &str| gatewright_source::escape::terminal(&environment.show(file)).into_owned();
-    let written: String =
-        files.iter().map(|file| format!("Wrote {}.\n", shown(&file.path))).collect();
+    let written: String = files.iter().map(|file| format!("Wrote {}.\n", shown(file))).collect();
     console::print(&format!("{written}Refine it with: gatewright profile {}\n", shown(&folder)))
         .map(|()| Exit::Passed)
 }
 
-fn refine(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
-    let Arguments { dir, prose, format, paths, driver, .. } = arguments;
-    let at = |typed: Option<String>| typed.map(|typed| environment.destination(&typed));
-    let layout = Layout {
-        base: at(dir).unwrap_or_default(),
-        profile: at(paths.source),
-        scope: at(paths.scope),
-        epics: at(paths.epics),
-        inventory: at(paths.inventory),
-        project_profile: at(paths.project_profile),
-        floors: at(paths.floors),
-        knowledge: at(paths.kb_quality_dir),
-        output: at(paths.out),
-        manifest: at(paths.manifest),
-    };
-    let (root, driver) = (environment.project_root(), driver.resolve()?);
-    let rehearsed = Sources::gather(environment.files, &layout, &root, environment.working_folder)
-        .and_then(|mut sources| {
-            sources.asks_an_agent =
-                rehearse(&sources, environment.files, &root)? && (prose || driver.is_some());
-            Ok(sources)
-        });
-    let (asks_an_agent, inputs) = match rehearsed {
-        Ok(sources) => (sources.asks_an_agent, serde_json::json!(sources)),
+pub fn run(context: Context<'_>, command: Profile) -> Result<Exit, Error> {
+    let (environment, format) = (context.environment, command.format);
+    if let Some(Command::Init { dir }) = &command.command {
+        return init(environment, dir);
+    }
+    let Started { mut run, driver } = match profile::start(context, command)? {
+        Ok(started) => started,
         Err(failure) => return fail(failure, None, format),
-    };
-    let mut run = match asks_an_agent {
-        true => workflow::start_or_resume(environment, NAME, inputs)?,
-        false => workflow::runs(environment).start(NAME, inputs)?,
     };
     let stop = workflow::drive(&mut run, driver.as_ref())?;
     let state = run.advance()?;
-    let Some(Contract::Success(report)) = contract(&state) else {
-        return unfinished(environment, state, stop, format);
+    let report = match contract(&state) {
+        Some(Contract::Success(report)) => report,
+        Some(Contract::Failure(failure)) => return fail(failure, Some(state.run), format),
+        None => return workflow::show_and_conclude(environment, state, format, stop),
     };
     if format == DataFormat::Json {
-        console::print_json(&Output {
-            schema: SCHEMA,
-            contract: Contract::Success(report),
-            skill: SKILL,
-            run: Some(run.id),
-        })?;
-        return Ok(workflow::exit_of(&state));
+        return print_json(Contract::Success(report), Some(run.id)).map(|()| exit_of(&state));
     }
     console::print(&gatewright_report::profile::text(&report))?;
     workflow::advance(&mut run, None, format)?;
@@ -169,31 +63,7 @@ fn refine(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Er
     if later.standing.summary != state.standing.summary || later.status != state.status {
         return workflow::show(environment, later, format, Detail::Name);
     }
-    console::print(&gatewright_report::profile::questions(&later))
-        .map(|()| workflow::exit_of(&later))
-}
-
-fn contract(state: &State) -> Option<Contract> {
-    Contract::deserialize(state.standing.details.get("contract")?).ok()
-}
-
-/// The run has failed after all, or still waits for the agent's step.
-fn unfinished(
-    environment: Environment<'_>,
-    state: State,
-    stop: Option<Stop>,
-    format: DataFormat,
-) -> Result<Exit, Error> {
-    if let Some(Contract::Failure(failure)) = contract(&state) {
-        return fail(failure, Some(state.run), format);
-    }
-    let exit = workflow::show(
-        environment,
-        state,
-        format,
-        if stop.is_some() { Detail::Name } else { Detail::Whole },
-    )?;
-    workflow::conclude(stop, exit)
+    console::print(&gatewright_report::profile::questions(&later)).map(|()| exit_of(&later))
 }
 
 fn fail(failure: Failure, run: Option<String>, format: DataFormat) -> Result<Exit, Error> {
@@ -207,12 +77,7 @@ fn fail(failure: Failure, run: Option<String>, format: DataFormat) -> Result<Exi
         &format!("error: {mode}{}\nNothing was written.", failure.details).replace('\n', ". "),
     );
     if format == DataFormat::Json {
-        console::print_json(&Output {
-            schema: SCHEMA,
-            contract: Contract::Failure(failure),
-            skill: SKILL,
-            run,
-        })?;
+        print_json(Contract::Failure(failure), run)?;
     }
     Ok(exit)
 }

@@ -1,6 +1,8 @@
 //! The commands that describe gatewright itself.
 
 use clap::CommandFactory;
+use gatewright_commands::Exit;
+use gatewright_commands::formats::PageFormat;
 use gatewright_engine::config::Config;
 use gatewright_engine::tokens::TokenReport;
 use gatewright_engine::{RULES, Report, SCHEMA};
@@ -13,9 +15,8 @@ use gatewright_report::rules::{self, RuleEntry, RuleList};
 use gatewright_source::Error;
 use schemars::schema_for;
 
-use crate::arguments::{Arguments, PageFormat, SchemaName};
-use crate::reports::Versioned;
-use crate::{Exit, console};
+use crate::arguments::{Arguments, SchemaName};
+use crate::console::{self, Versioned};
 
 fn print(text: &str) -> Result<Exit, Error> {
     console::print(text).map(|()| Exit::Passed)
@@ -77,7 +78,7 @@ pub fn schema(name: SchemaName) -> Result<Exit, Error> {
         SchemaName::Trace => schema_for!(Versioned<gatewright_engine::trace::Trace>),
         SchemaName::Task => schema_for!(gatewright_runner::report::TaskReport),
         SchemaName::AnswerTask => return answer::<gatewright_runner::agent::Answer>(),
-        SchemaName::Map => schema_for!(Versioned<crate::code::MapOutput<'_>>),
+        SchemaName::Map => schema_for!(Versioned<crate::reports::MapOutput<'_>>),
         SchemaName::AnswerPlan => return answer::<gatewright_plan::architect::Answer>(),
         SchemaName::AnswerPurpose => return answer::<artifact::Purpose>(),
         SchemaName::AnswerAbsences => return answer::<artifact::AbsenceMap>(),

@@ -1,29 +1,19 @@
-//! `gatewright readiness` and `gatewright tokens`.
+//! Prints `readiness`, `tokens`, `trace` and `map`.
 
+use gatewright_codemap::report::MapReport;
+use gatewright_commands::formats::{DataFormat, GraphFormat, ScoreFormat};
+use gatewright_commands::{Exit, input};
 use gatewright_engine::tokens::{FileTokens, TokenReport};
-use gatewright_engine::{Environment, SCHEMA};
+use gatewright_engine::{Environment, SCHEMA, SkippedPath};
+use gatewright_plan::align::Aligned;
+use gatewright_plan::related::Related;
 use gatewright_report as report;
 use gatewright_skills::readiness::Level;
 use gatewright_source::Error;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::arguments::{DataFormat, ScoreFormat};
-use crate::plan::GraphFormat;
-use crate::{Exit, console};
-
-#[derive(Serialize, JsonSchema)]
-pub struct Versioned<T> {
-    schema: u32,
-    #[serde(flatten)]
-    content: T,
-}
-
-impl<T> Versioned<T> {
-    pub fn of(content: T) -> Self {
-        Self { schema: SCHEMA, content }
-    }
-}
+use crate::console::{self, Versioned};
 
 pub fn readiness(
     environment: Environment<'_>,
@@ -37,7 +27,10 @@ pub fn readiness(
         ScoreFormat::Html => report::html::readiness(&readiness, &outcome.report),
         ScoreFormat::Json => report::json(&Versioned::of(&readiness)),
     })?;
-    Ok(Exit::of(console::unreadable_inputs(&outcome.report), readiness.level != Level::Ready))
+    Ok(Exit::of(
+        console::unreadable_inputs(&outcome.report.skipped),
+        readiness.level != Level::Ready,
+    ))
 }
 
 pub fn tokens(
@@ -65,7 +58,7 @@ pub fn tokens(
 }
 
 fn count_standard_input() -> Result<FileTokens, Error> {
-    Ok(FileTokens::of("-".into(), &crate::input::standard_input()?, true))
+    Ok(FileTokens::of("-".into(), &input::standard_input()?, true))
 }
 
 pub fn trace(
@@ -83,4 +76,42 @@ pub fn trace(
     }?;
     unreadable.iter().for_each(console::error);
     Ok(Exit::of(!unreadable.is_empty(), false))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct MapOutput<'m> {
+    #[serde(flatten)]
+    map: MapReport<'m>,
+    skipped: &'m [SkippedPath],
+    /// These two only under `--align`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alignment: Option<&'m Vec<Aligned>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    related_specs: Option<&'m Vec<Related>>,
+}
+
+pub fn map(
+    environment: Environment<'_>,
+    path: &str,
+    align: Option<String>,
+    format: DataFormat,
+) -> Result<Exit, Error> {
+    let mapped = gatewright_engine::map::map(environment, path, align.as_deref())?;
+    match format {
+        DataFormat::Text => console::print(&gatewright_report::map::text(&mapped)),
+        DataFormat::Json => {
+            let (ids, (alignment, related_specs)) = (
+                mapped.map.ids(),
+                mapped.alignment.as_ref().map(|(claims, related)| (claims, related)).unzip(),
+            );
+            let content = MapOutput {
+                map: mapped.map.report(&ids),
+                skipped: &mapped.skipped,
+                alignment,
+                related_specs,
+            };
+            console::print_json(&Versioned::of(content))
+        }
+    }?;
+    Ok(Exit::of(console::unreadable_inputs(&mapped.skipped), false))
 }

@@ -1,120 +1,35 @@
-//! `next`, `submit`, `decide` and `status`, which drive any workflow.
+//! Drives any workflow in front of the user: `next`, `submit`, `decide` and `status`.
 
-use clap::Subcommand;
-use gatewright_drivers::{Definition, Driver, Reception, Run, Runs, Stop};
+use gatewright_commands::formats::DataFormat;
+use gatewright_commands::workflows::{Started, as_shown, exit_of, runs};
+use gatewright_commands::{Exit, input};
+use gatewright_drivers::{Driver, Reception, Run, Runs, Stop};
 use gatewright_engine::Environment;
+use gatewright_refine::workflow::{self as refine, report::Report};
 use gatewright_report::run::{self as report, Detail};
-use gatewright_source::{Error, path};
-use gatewright_workflow::{Addressee, Candidate, Channel, Decision, RUNS_FOLDER, State, Status};
+use gatewright_source::Error;
+use gatewright_workflow::{Candidate, Channel, Decision, State, Status};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
 
-use crate::arguments::{DataFormat, RunFormat};
+use crate::arguments::WorkflowCommand as Command;
 use crate::board::Board;
-use crate::driver::DriverFlags;
-use crate::reports::Versioned;
-use crate::{Exit, console, input, terminal};
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Resume a run, and show what it waits for
-    Next {
-        /// The run's id, as `status` lists it
-        run: String,
-        /// The output format
-        #[arg(long, value_enum, default_value_t)]
-        format: DataFormat,
-        #[command(flatten)]
-        driver: DriverFlags,
-    },
-    /// Give an agent's answer to a run's open request
-    Submit {
-        /// The run's id
-        run: String,
-        /// The answer as JSON, or `-` for standard input
-        file: String,
-        /// The request that it answers; needed when several are open
-        #[arg(long, value_name = "ID")]
-        request: Option<String>,
-        /// The output format
-        #[arg(long, value_enum, default_value_t)]
-        format: DataFormat,
-    },
-    /// Record the person's reply to one of a run's questions
-    Decide {
-        /// The run's id
-        run: String,
-        /// The question's id
-        id: String,
-        /// One of the question's choices
-        choice: String,
-        /// The person's own words
-        #[arg(
-            long,
-            value_name = "TEXT",
-            allow_hyphen_values = true,
-            default_value = "",
-            hide_default_value = true
-        )]
-        detail: String,
-        /// The output format
-        #[arg(long, value_enum, default_value_t)]
-        format: DataFormat,
-        #[command(flatten)]
-        driver: DriverFlags,
-    },
-    /// Show one run, or list them all, and change nothing
-    Status {
-        /// The run's id
-        run: Option<String>,
-        /// The output format; html is for a refinement that has ended
-        #[arg(long, value_enum, default_value_t)]
-        format: RunFormat,
-    },
-}
+use crate::console::{self, Versioned};
+use crate::terminal;
 
 #[derive(Serialize, JsonSchema)]
 pub struct RunList {
     runs: Vec<State>,
 }
 
-fn registry(name: &str) -> Option<Definition> {
-    Some(match name {
-        gatewright_preflight::workflow::NAME => {
-            Definition::asking(gatewright_preflight::workflow::run)
-        }
-        gatewright_plan::architect::NAME => Definition::asking(gatewright_plan::architect::run),
-        gatewright_profile::workflow::NAME => Definition::asking(gatewright_profile::workflow::run),
-        gatewright_refine::workflow::NAME => Definition::asking(gatewright_engine::refinement::run),
-        gatewright_runner::NAME => gatewright_runner::DEFINITION,
-        _ => return None,
-    })
-}
-
-pub fn runs(environment: Environment<'_>) -> Runs {
-    runs_in(environment.project_root())
-}
-
-pub fn runs_in(root: String) -> Runs {
-    // A task's worktree is a project too, and its agent may well call `submit` from there.
-    let outer = root
-        .rsplit_once("/worktrees/")
-        .and_then(|(run, _)| path::parent(run).strip_suffix(RUNS_FOLDER));
-    Runs::new(outer.map_or(root.clone(), |outer| outer.trim_end_matches('/').into()), registry)
-}
-
-/// Paths inside a run are absolute, and errors show them from the working folder.
 pub fn run(environment: Environment<'_>, command: Command) -> Result<Exit, Error> {
-    dispatch(environment, command).map_err(|error| environment.show_error(error))
-}
-
-fn dispatch(environment: Environment<'_>, command: Command) -> Result<Exit, Error> {
     let runs = runs(environment);
     match command {
-        Command::Next { run, format, driver } => {
-            proceed(environment, runs.open(&run)?, driver.resolve()?, format)
-        }
+        Command::Next { run, format, driver } => proceed(
+            environment,
+            Started { run: runs.open(&run)?, driver: driver.driver()? },
+            format,
+        ),
         Command::Submit { run, file, request, format } => {
             let mut run = runs.open(&run)?;
             let answer = input::filled(&file, "the answer")?;
@@ -128,7 +43,7 @@ fn dispatch(environment: Environment<'_>, command: Command) -> Result<Exit, Erro
             show(environment, state, format, Detail::WholeExcept(known))
         }
         Command::Decide { run, id, choice, detail, format, driver } => {
-            let (mut run, driver) = (runs.open(&run)?, driver.resolve()?);
+            let (mut run, driver) = (runs.open(&run)?, driver.driver()?);
             let reception = run.decide(&id, Decision { choice, detail, via: Channel::Decide })?;
             let mut state = run.advance()?;
             acknowledge(&reception, &state);
@@ -143,7 +58,7 @@ fn dispatch(environment: Environment<'_>, command: Command) -> Result<Exit, Erro
                 }
                 return Ok(Exit::GateFailed);
             }
-            proceed(environment, run, driver, format)
+            proceed(environment, Started { run, driver }, format)
         }
         Command::Status { run: Some(run), format } => {
             let run = runs.open(&run)?;
@@ -155,7 +70,7 @@ fn dispatch(environment: Environment<'_>, command: Command) -> Result<Exit, Erro
             }
             match format.plain() {
                 Some(format) => show(environment, state, format, Detail::Name),
-                None => crate::refine::show_page(&state),
+                None => show_page(&state),
             }
         }
         Command::Status { run: None, format } => list(
@@ -193,28 +108,6 @@ fn acknowledge(reception: &Reception, state: &State) {
     }
 }
 
-/// Starts a run, or goes on with one of the same inputs that was left at an agent's step.
-pub fn start_or_resume(
-    environment: Environment<'_>,
-    workflow: &str,
-    inputs: Value,
-) -> Result<Run, Error> {
-    let runs = runs(environment);
-    if let Some(run) = runs.find(workflow, &inputs)
-        && let Ok(State { status: Status::Waiting, requests, .. }) = run.state()
-    {
-        if requests.iter().all(|request| request.addressee == Addressee::Agent) {
-            console::note(&format!("Resuming {}, which has the same inputs.", run.id));
-            return Ok(run);
-        }
-        console::note(&format!(
-            "Starting afresh. To go on with {0} instead: gatewright next {0}",
-            run.id
-        ));
-    }
-    runs.start(workflow, inputs)
-}
-
 /// Takes the run as far as the driver can, and shows how it goes.
 pub fn drive(run: &mut Run, driver: Option<&Driver>) -> Result<Option<Stop>, Error> {
     run.drive(driver, &mut Board::default())
@@ -238,18 +131,21 @@ pub fn advance(
 
 pub fn proceed(
     environment: Environment<'_>,
-    mut run: Run,
-    driver: Option<Driver>,
+    Started { mut run, driver }: Started,
     format: DataFormat,
 ) -> Result<Exit, Error> {
     let stop = advance(&mut run, driver, format)?;
-    let exit = show(
-        environment,
-        run.state()?,
-        format,
-        if stop.is_some() { Detail::Name } else { Detail::Whole },
-    )?;
-    conclude(stop, exit)
+    show_and_conclude(environment, run.state()?, format, stop)
+}
+
+pub fn show_and_conclude(
+    environment: Environment<'_>,
+    state: State,
+    format: DataFormat,
+    stop: Option<Stop>,
+) -> Result<Exit, Error> {
+    let detail = if stop.is_some() { Detail::Name } else { Detail::Whole };
+    conclude(stop, show(environment, state, format, detail)?)
 }
 
 pub fn conclude(stop: Option<Stop>, exit: Exit) -> Result<Exit, Error> {
@@ -261,27 +157,6 @@ pub fn conclude(stop: Option<Stop>, exit: Exit) -> Result<Exit, Error> {
         None => {}
     }
     Ok(exit)
-}
-
-pub fn exit_of(state: &State) -> Exit {
-    // A failed task is not hidden behind a question about another.
-    let has_failed = state.standing.outcome.as_deref() == Some("failed")
-        && !state.requests.is_empty()
-        && state.requests.iter().all(|request| request.addressee == Addressee::Human);
-    if state.status == Status::Waiting && !has_failed {
-        Exit::Waiting
-    } else {
-        Exit::of(false, !state.standing.passed)
-    }
-}
-
-fn as_shown(environment: Environment<'_>, mut state: State) -> State {
-    let root = std::path::PathBuf::from(environment.project_root());
-    for artifact in &mut state.standing.artifacts {
-        *artifact =
-            environment.show(&environment.absolute(&root.join(&artifact).to_string_lossy()));
-    }
-    state
 }
 
 pub fn show(
@@ -296,6 +171,22 @@ pub fn show(
         DataFormat::Json => console::print_json(&Versioned::of(&state)),
     }?;
     Ok(exit_of(&state))
+}
+
+pub fn show_page(state: &State) -> Result<Exit, Error> {
+    let run = &state.run;
+    match Report::within(&state.standing) {
+        Some(report) => console::print_exactly(&gatewright_report::html::refinement(run, &report))?,
+        None if state.workflow == refine::NAME => console::note(&format!(
+            "{run} has not ended. Go on with `gatewright next {run}`; then `gatewright status {run} --format html` gives the page."
+        )),
+        None => {
+            return Err(
+                Error::new(run, "only a refinement has a page").hint("use --format text or json")
+            );
+        }
+    }
+    Ok(exit_of(state))
 }
 
 fn list(environment: Environment<'_>, runs: &Runs, format: DataFormat) -> Result<Exit, Error> {

@@ -73,7 +73,7 @@ fn snapshot(root: &str, file: &str) -> Result<Snapshot, Error> {
 
 fn write(root: &str, wanted: &Write) -> Result<bool, Error> {
     let folder = resolve(root, &wanted.folder);
-    let (real, _) = (fs::create_dir_all(&folder).and_then(|()| Disk.real(&folder)))
+    let (real, _) = (write::make_folder(&folder).and_then(|()| Disk.real(&folder)))
         .map_err(|error| Error::io(&folder, &error))?;
     let lock = write::lock(&real)?;
     for earlier in &wanted.unchanged {

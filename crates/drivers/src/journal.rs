@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use gatewright_source::Error;
+use gatewright_source::files::{Disk, Files, Kind};
 use gatewright_workflow::journal::{self, Entry, History, Record};
 
 pub(crate) const FILE_NAME: &str = "journal.jsonl";
@@ -19,7 +20,7 @@ pub(crate) struct Journal {
 
 impl Journal {
     pub fn open(path: String) -> Result<Self, Error> {
-        if !std::fs::metadata(&path).map_err(|error| Error::io(&path, &error))?.is_file() {
+        if Disk.real(&path).map_err(|error| Error::io(&path, &error))?.1 != Kind::File {
             return Err(Error::new(path, "not a regular file"));
         }
         let mut journal =

@@ -34,7 +34,7 @@ impl Post {
     /// Ends whatever a killed run has left running here.
     pub fn take(folder: &str, mask: Masker) -> Result<Self, Error> {
         let take = || {
-            fs::create_dir_all(folder)?;
+            gatewright_source::write::make_folder(folder)?;
             let input = File::options()
                 .read(true)
                 .write(true)

@@ -43,7 +43,7 @@ pub(crate) fn replace_files(root: &str, replacements: &[Replacement]) -> Result<
         )
     });
     for folder in changes.iter().map(|change| path::parent(&change.path)) {
-        fs::create_dir_all(folder).map_err(|error| Error::io(folder, &error))?;
+        write::make_folder(folder).map_err(|error| Error::io(folder, &error))?;
         remove_from(folder, is_left_by_a_kill)?;
     }
     write::write_locked(&lock, &changes)?;

@@ -3,7 +3,7 @@
 use std::fs::{File, TryLockError};
 
 use gatewright_source::files::Disk;
-use gatewright_source::{Error, path};
+use gatewright_source::{Error, boundary, path};
 use gatewright_workflow::journal::{Entry, History};
 use gatewright_workflow::{Candidate, Effect, Project, State, Turn, replay};
 
@@ -75,6 +75,7 @@ impl Run {
     pub(crate) fn lock(&self, name: &str, wait: bool) -> Result<Option<File>, Error> {
         let file = path::join(path::parent(&self.journal.path), name);
         let lock = || {
+            boundary::admit(&file)?;
             let handle = File::options().create(true).append(true).open(&file)?;
             match handle.try_lock() {
                 Ok(()) => Ok(Some(handle)),

@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 
+use gatewright_source::files::{Disk, Files};
 use gatewright_source::similarity::closest;
-use gatewright_source::{Error, path};
+use gatewright_source::{Error, boundary, path, write};
 use gatewright_workflow::journal::{Entry, Record, VERSION};
 use serde_json::Value;
 
@@ -24,10 +25,9 @@ impl Runs {
 
     /// By workflow, then oldest first.
     pub fn ids(&self) -> Vec<String> {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut ids: Vec<String> = entries
-            .filter(|entry| entry.path().join(FILE_NAME).exists())
-            .filter_map(|entry| entry.file_name().into_string().ok())
+        let mut ids: Vec<String> = (Disk.list(&self.folder).into_iter().flatten())
+            .map(|entry| entry.name)
+            .filter(|id| Disk.real(&format!("{}/{id}/{FILE_NAME}", self.folder)).is_ok())
             .filter(|id| !id.starts_with('.'))
             .collect();
         ids.sort_by_cached_key(|id| numbered(id).map(|(name, number)| (name.to_owned(), number)));
@@ -76,9 +76,10 @@ impl Runs {
 
     /// A run appears whole, by a rename, so a kill leaves none without its first record.
     fn create(&self, workflow: &str, taken: u32, first: &Record) -> io::Result<String> {
-        fs::create_dir_all(&self.folder)?;
+        write::make_folder(&self.folder)?;
         let ignore = path::join(&self.folder, ".gitignore");
         if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
+            boundary::admit(&ignore)?;
             fs::write(ignore, "*\n")?;
         }
         let staged = tempfile::Builder::new().prefix(".new-").tempdir_in(&self.folder)?;

@@ -19,21 +19,48 @@ use crate::secrets::Secrets;
 const VERSION: u32 = 1;
 
 /// The flags, and the `[driver]` table, which has the same names.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
+#[command(next_help_heading = "Who answers (by default whoever calls `submit`)")]
 pub struct Settings {
-    pub agent_command: Option<String>,
-    pub agent: Option<String>,
-    pub endpoint: Option<String>,
-    pub model: Option<String>,
-    pub api: Option<Api>,
-    pub api_key_env: Option<String>,
-    pub max_tokens: Option<u64>,
-    pub timeout: Option<u64>,
-    pub max_calls: Option<u64>,
-    pub max_time: Option<u64>,
+    /// A shell command that reads a request as JSON and prints the answer; under `run`, it reads a brief and edits files
+    #[arg(long, value_name = "CMD", group = "driver")]
+    agent_command: Option<String>,
+    /// A coding agent: claude, codex, gemini, opencode, or a preset of your own
+    #[arg(long, value_name = "NAME", group = "driver")]
+    agent: Option<String>,
+    /// A model server's address, such as http://127.0.0.1:8080/v1
+    #[arg(long, value_name = "URL", group = "driver")]
+    endpoint: Option<String>,
+    /// The model to ask at the endpoint
+    #[arg(long, value_name = "M")]
+    model: Option<String>,
+    /// The endpoint's API [default: openai]
+    #[arg(long, value_enum)]
+    api: Option<Api>,
+    /// The environment variable that holds the endpoint's key
+    #[arg(long, value_name = "NAME")]
+    api_key_env: Option<String>,
+    /// The longest answer to ask the endpoint for [default: 16000, doubled once if cut off]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_tokens: Option<u64>,
+    /// The time that one call may take [default: 600; for a task, 1800]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: Option<u64>,
+    /// The calls that the whole run may make [default: 40; under `run`, no limit]
+    #[arg(long, value_name = "N")]
+    max_calls: Option<u64>,
+    /// The time that the whole run's calls and pauses may take [default: 3600; under `run`, no limit]
+    #[arg(long, value_name = "SECONDS")]
+    max_time: Option<u64>,
+    /// When the agent or server cannot work at present, try again with growing pauses, up to --max-time [under `run` without it, for 6 hours]
+    #[arg(long)]
     #[serde(default)]
-    pub wait: bool,
+    wait: bool,
+    /// Use no driver, whatever your config says
+    #[arg(long, group = "driver")]
+    #[serde(skip)]
+    no_driver: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -98,9 +125,12 @@ impl Settings {
     }
 
     /// `None` leaves the requests to whoever calls `submit`.
-    pub fn into_driver(self) -> Result<Option<Driver>, Error> {
+    pub fn driver(&self) -> Result<Option<Driver>, Error> {
+        if self.no_driver {
+            return Ok(None);
+        }
         let UserConfig { driver, presets: own_presets, .. } = user_config()?;
-        let settings = self.over(driver);
+        let settings = self.clone().over(driver);
         if settings.drivers() > 1 {
             return Err(Error::new(
                 "config.toml",

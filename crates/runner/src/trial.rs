@@ -68,6 +68,7 @@ impl<'s> Trial<'s> {
         let holder = holder.map_err(|error| Error::io(ground.to_string_lossy(), &error))?.keep();
         let name = Some(path::name(root)).filter(|name| !name.is_empty()).unwrap_or("project");
         let folder = path::join(&path::from_native(&holder).unwrap_or_default(), name);
+        gatewright_source::boundary::add_scratch(folder.clone());
         write_note(&site.file_of_run(NOTE), &folder)?;
         let (git, _) = worktree::add(&site.git(), &folder, commit)?;
         let mut trial = Self { site, git, set_up_failure: None };

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::text::Flaw;
-use crate::{Error, Text, path};
+use crate::{Error, Text, boundary, path};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -77,6 +77,7 @@ pub struct Disk;
 
 impl Files for Disk {
     fn list(&self, folder: &str) -> io::Result<Vec<Entry>> {
+        boundary::admit(folder)?;
         let mut entries = Vec::new();
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
@@ -91,6 +92,7 @@ impl Files for Disk {
     }
 
     fn read(&self, path: &str, limit: u64) -> io::Result<Content> {
+        boundary::admit(path)?;
         let file = fs::File::open(path)?;
         let size = file.metadata()?.len();
         let mut bytes = Vec::with_capacity(size.min(limit) as usize);
@@ -99,6 +101,7 @@ impl Files for Disk {
     }
 
     fn real(&self, path: &str) -> io::Result<(String, Kind)> {
+        boundary::admit(path)?;
         let kind = kind_of(fs::metadata(path)?.file_type());
         let real = path::from_native(&Path::new(path).canonicalize()?);
         Ok((real.ok_or_else(|| io::Error::other("the path is not valid Unicode"))?, kind))

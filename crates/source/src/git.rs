@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use rustc_hash::FxHashSet;
 
-use crate::path;
+use crate::{boundary, path};
 
 pub(crate) fn git(root: &str, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
@@ -21,9 +21,26 @@ pub(crate) fn git(root: &str, arguments: &[&str]) -> Command {
     git
 }
 
+/// A `.git` file can point anywhere. Only the history of the boundary's own repository may lie outside it.
+pub(crate) fn admit_history(root: &str) -> std::io::Result<()> {
+    let Some(own) = boundary::folder().filter(|own| *own != root) else { return Ok(()) };
+    let store = |root: &str| {
+        let asked =
+            git(root, &["rev-parse", "--path-format=absolute", "--git-common-dir"]).output();
+        Some(String::from_utf8(asked.ok()?.stdout).ok()?.lines().next()?.to_owned())
+    };
+    match store(root) {
+        Some(its) if !store(own).is_some_and(|own| path::is_within(&its, &own)) => {
+            boundary::admit(&its)
+        }
+        _ => Ok(()),
+    }
+}
+
 /// The lower-case name of every file that any commit has held. `None` unless `root` is in a
 /// repository with its whole history.
 pub fn file_names_in_history(root: &str) -> Option<FxHashSet<String>> {
+    admit_history(root).ok()?;
     let is_shallow = git(root, &["rev-parse", "--is-shallow-repository"]).output().ok()?;
     if is_shallow.stdout.trim_ascii() != b"false" {
         return None;

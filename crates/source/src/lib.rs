@@ -2,6 +2,7 @@
 //!
 //! Internal to gatewright. The promised interface is the binary, its JSON and its files.
 
+pub mod boundary;
 pub mod data;
 mod error;
 pub mod escape;

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sha1::{Digest, Sha1};
 
 use crate::files::{Content, Entry, Files, Kind};
-use crate::git::git;
+use crate::git::{admit_history, git};
 use crate::{Error, path};
 
 pub struct Revision<'a> {
@@ -34,6 +34,7 @@ impl<'a> Revision<'a> {
             return Err(Error::new("--since", "these files are in no git repository")
                 .hint("run it in a clone, or leave --since out"));
         }
+        admit_history(root).map_err(|error| Error::io(path::join(root, ".git"), &error))?;
         let arguments = ["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision];
         let output = git(root, &arguments).stderr(Stdio::piped()).output().map_err(|error| {
             Error::io("git", &error).hint("--since needs git; install it, or put it on the PATH")

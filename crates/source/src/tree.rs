@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
 use crate::files::{Entry, Files, INPUT_LIMIT, Kind, read_text};
-use crate::path;
+use crate::{boundary, path};
 
 pub type Listing = Arc<io::Result<Vec<Entry>>>;
 
@@ -100,8 +100,11 @@ impl<'a> Tree<'a> {
             spelt = path::join(&spelt, &entry.name);
             (real, kind) = (path::join(&real, &entry.name), entry.kind);
             if kind == Kind::Symlink {
-                let Ok(target) = self.files.real(&real) else { return Lookup::Missing };
-                (real, kind) = target;
+                (real, kind) = match self.files.real(&real) {
+                    Ok(target) => target,
+                    Err(error) if boundary::is_refusal(&error) => return Lookup::Unknown,
+                    Err(_) => return Lookup::Missing,
+                };
             }
         }
         if other_case { Lookup::OtherCase(spelt) } else { Lookup::Found(real, kind) }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::files::{Entry, Kind};
 use crate::tree::Tree;
-use crate::{describe_io, path};
+use crate::{boundary, describe_io, path};
 
 pub struct Options<'a> {
     pub max_depth: usize,
@@ -70,6 +70,7 @@ pub struct Walk {
     folders: Vec<String>,
 }
 
+const LEAVES_PROJECT: &str = "symlink leaves the project; pass --follow-links to check it";
 const NEVER_WALKED: &[&str] =
     &[".git", ".hg", ".svn", "node_modules", "__pycache__", "site-packages", ".venv", ".tox"];
 const DEPENDENCIES: &[&str] =
@@ -153,12 +154,13 @@ impl Walk {
     ) -> Option<String> {
         let reason = match target {
             Err(error) if error.kind() == io::ErrorKind::NotFound => "symlink to nothing".into(),
+            Err(error) if boundary::is_refusal(&error) => LEAVES_PROJECT.into(),
             Err(error) => format!("symlink loop or dead end: {}", describe_io(&error)),
             Ok((real, _)) if path::is_within(&link, &real) => {
                 "symlink loop: it leads to a folder above itself".into()
             }
             Ok((real, _)) if !options.follow_links && !path::is_within(&real, &tree.root) => {
-                "symlink leaves the project; pass --follow-links to check it".into()
+                LEAVES_PROJECT.into()
             }
             Ok((real, Kind::Folder)) => return Some(real),
             Ok((real, Kind::File)) => {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tempfile::TempPath;
 
-use crate::{Error, path};
+use crate::{Error, boundary, path};
 
 pub struct Change {
     /// A real path: a symlink here would be replaced, not written through.
@@ -33,6 +33,7 @@ pub fn write_all(folder: &str, changes: &[Change]) -> Result<(), Error> {
 pub fn write_locked(_: &FolderLock, changes: &[Change]) -> Result<(), Error> {
     let mut staged = Vec::new();
     for change in changes {
+        boundary::admit(&change.path).map_err(|error| Error::io(&change.path, &error))?;
         staged.push(stage(change).map_err(|error| cannot_write(change, &error))?);
     }
     if let Some(change) = changes.iter().find(|change| fs::read(&change.path).ok() != change.before)
@@ -46,6 +47,10 @@ pub fn write_locked(_: &FolderLock, changes: &[Change]) -> Result<(), Error> {
         File::open(path::parent(&change.path)).and_then(|folder| folder.sync_all()).ok();
     }
     Ok(())
+}
+
+pub fn make_folder(folder: &str) -> io::Result<()> {
+    boundary::admit(folder).and_then(|()| fs::create_dir_all(folder))
 }
 
 fn cannot_write(change: &Change, error: &io::Error) -> Error {

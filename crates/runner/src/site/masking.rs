@@ -1,12 +1,12 @@
 //! Keeps keys out of a task's log and findings.
 
+use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
 use gatewright_drivers::{Masker, is_secret};
 use gatewright_findings::mask::Mask;
-use gatewright_source::files::{Disk, read_text};
-use gatewright_source::path;
+use gatewright_source::{Text, path};
 
 /// A larger file is no list of settings.
 const MOST_BYTES: u64 = 64 << 10;
@@ -39,7 +39,13 @@ pub(super) fn masker(root: &str, included: &[String]) -> Masker {
 
 fn secret_settings(files: &[String]) -> Mask {
     let mut mask = Mask::default();
-    for text in files.iter().filter_map(|file| read_text(&Disk, file, MOST_BYTES).ok()) {
+    // Not through `Disk`: the commands see a file that links out of a server's folder, so mask it too.
+    let is_small = |file: &&String| {
+        fs::metadata(file).is_ok_and(|about| about.is_file() && about.len() <= MOST_BYTES)
+    };
+    for text in
+        files.iter().filter(is_small).filter_map(|file| fs::read(file).ok()).map(Text::decode)
+    {
         for (name, value) in text.as_str().lines().filter_map(|line| line.split_once(['=', ':'])) {
             let [name, value] = [name, value].map(|part| part.trim_matches([' ', '"', '\'', ',']));
             if is_secret(name, value) {

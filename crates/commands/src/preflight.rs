@@ -1,25 +1,23 @@
-//! `gatewright preflight`.
+//! `gatewright preflight`, and where a preflight lives.
 
 use clap::{Args, Subcommand};
-use gatewright_engine::{Environment, preflights};
-use gatewright_findings::Severity;
+use gatewright_drivers::settings::Settings;
+use gatewright_engine::Environment;
 use gatewright_preflight::artifact::Kind;
 use gatewright_preflight::workflow::{Inputs, NAME};
 use gatewright_preflight::{STAGING, claims_approval, slug};
-use gatewright_report::escape::terminal;
-use gatewright_report::{self as report, View};
 use gatewright_source::files::{self, INPUT_LIMIT, read_text};
 use gatewright_source::{Error, path};
 
-use crate::arguments::DataFormat;
-use crate::driver::DriverFlags;
-use crate::{Exit, console, input, workflow};
+use crate::formats::DataFormat;
+use crate::workflows::{self, Started};
+use crate::{Context, input};
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
-pub struct Arguments {
+pub struct Preflight {
     #[command(subcommand)]
-    command: Option<Command>,
+    pub command: Option<Command>,
     /// The idea in the person's own words, or `-` for standard input
     #[arg(required = true)]
     file: Option<String>,
@@ -34,13 +32,13 @@ pub struct Arguments {
     reopen: bool,
     /// The output format
     #[arg(long, value_enum, default_value_t)]
-    format: DataFormat,
+    pub format: DataFormat,
     #[command(flatten)]
-    driver: DriverFlags,
+    driver: Settings,
 }
 
 #[derive(Subcommand)]
-enum Command {
+pub enum Command {
     /// Exit 0 only for an approved, unaltered preflight
     Gate {
         /// Its slug, or the path of its folder
@@ -54,22 +52,14 @@ enum Command {
     },
 }
 
-pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
-    match arguments.command {
-        Some(Command::Gate { slug, out, format }) => {
-            gate(environment, &locate(environment, &slug, out)?, format)
-        }
-        None => start(environment, arguments).map_err(|error| environment.show_error(error)),
-    }
-}
-
 fn invalid_slug(flag: &str, slug: &str) -> Error {
     Error::new(flag, format!("`{slug}` is not a slug"))
         .hint("use 1 to 64 of a-z, 0-9 and `-`, with no `-` at either end")
 }
 
-fn start(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
-    let Arguments { file, slug, out, reopen, format, driver, .. } = arguments;
+pub fn start(context: Context<'_>, command: Preflight) -> Result<Started, Error> {
+    let Preflight { file, slug, out, reopen, driver, .. } = command;
+    let environment = context.environment;
     if let Some(slug) = slug.as_ref().filter(|slug| !slug::is_valid(slug)) {
         return Err(invalid_slug("--slug", slug));
     }
@@ -87,24 +77,19 @@ fn start(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Err
             return Err(Error::new(folder, "there is no approved preflight here to reopen")
                 .hint("name it with --slug or --out, or leave out --reopen"));
         }
-        (true, false) => console::note(&format!(
+        (true, false) => context.note(format!(
             "{} is approved and stays as it is; this run gets a new folder. --reopen would build on it.",
             environment.show(&folder)
         )),
         _ => {}
     }
-    let driver = driver.resolve()?;
+    let driver = driver.driver()?;
     // A path inside the project is stored from its top, so that the project can be moved.
     let out = out.map(|_| {
         if path::is_within(&folder, &root) { path::relative(&folder, &root) } else { folder }
     });
     let inputs = serde_json::json!(Inputs { description, slug, out, reopen });
-    workflow::proceed(
-        environment,
-        workflow::start_or_resume(environment, NAME, inputs)?,
-        driver,
-        format,
-    )
+    Ok(Started { run: workflows::start_or_resume(context, NAME, inputs)?, driver })
 }
 
 fn output_folder(environment: Environment<'_>, typed: &str) -> Result<String, Error> {
@@ -131,7 +116,7 @@ pub fn locate(
             .ok_or_else(|| invalid_slug("preflight gate", named));
     }
     let staged = path::join(&root, &format!("{STAGING}/{named}"));
-    let runs = workflow::runs(environment);
+    let runs = workflows::runs(environment);
     let states = runs
         .ids()
         .into_iter()
@@ -145,22 +130,4 @@ pub fn locate(
     });
     let mut places = std::iter::once(staged.clone()).chain(written).chain([as_path]);
     Ok(places.find(is_folder).unwrap_or(staged))
-}
-
-fn gate(environment: Environment<'_>, folder: &str, format: DataFormat) -> Result<Exit, Error> {
-    let gate = preflights::gate(environment, folder)?;
-    let view = View { report: &gate.report, min_severity: Severity::High, unfolded: false };
-    let has_faults =
-        gate.report.findings.iter().any(|finding| finding.severity >= view.min_severity);
-    let findings = if has_faults { report::text::render(&view) } else { String::new() };
-    let verdict = if gate.passed { "passes" } else { "does not pass" };
-    match format {
-        DataFormat::Text => console::print(&format!(
-            "{findings}{} {verdict}: {}.\n",
-            terminal(&gate.path),
-            gate.reason
-        )),
-        DataFormat::Json => console::print_json(&gate),
-    }?;
-    Ok(Exit::of(false, !gate.passed))
 }

@@ -1,18 +1,17 @@
 //! `gatewright plan new`.
 
 use clap::Args;
-use gatewright_engine::Environment;
+use gatewright_drivers::settings::Settings;
 use gatewright_engine::assignment::{self, Order, Refusal};
 use gatewright_plan::architect::NAME;
-use gatewright_source::Error;
 
-use crate::arguments::DataFormat;
-use crate::driver::DriverFlags;
+use crate::formats::DataFormat;
 use crate::plan::Companions;
-use crate::{Exit, console, preflight, workflow};
+use crate::workflows::{self, Started};
+use crate::{Context, preflight};
 
 #[derive(Args)]
-pub struct Arguments {
+pub struct PlanNew {
     #[command(flatten)]
     inputs: Companions,
     /// The plan to write [default: plan.json, or phase-N.plan.json]
@@ -32,33 +31,27 @@ pub struct Arguments {
     budget: usize,
     /// The output format
     #[arg(long, value_enum, default_value_t)]
-    format: DataFormat,
+    pub format: DataFormat,
     #[command(flatten)]
-    driver: DriverFlags,
+    driver: Settings,
 }
 
-pub fn run(environment: Environment<'_>, arguments: Arguments) -> Result<Exit, Error> {
-    let Arguments { inputs, out, phase, preflight, profile, budget, format, driver } = arguments;
+pub fn start(context: Context<'_>, command: PlanNew) -> Result<Started, Refusal> {
+    let PlanNew { inputs, out, phase, preflight, profile, budget, driver, .. } = command;
+    let environment = context.environment;
     let preflight =
         preflight.map(|named| preflight::locate(environment, &named, None)).transpose()?;
     let order =
         Order { inputs: inputs.into(), out, phase, preflight, profile, context_tokens: budget };
-    let assignment = match assignment::gather(environment, &order) {
-        Ok(assignment) => assignment,
-        Err(Refusal::Input(error)) => return Err(error),
-        Err(Refusal::Gate(error)) => {
-            console::error(&environment.show_error(error));
-            return Ok(Exit::GateFailed);
-        }
-    };
-    let driver = driver.resolve()?;
-    let mut run = workflow::start_or_resume(environment, NAME, serde_json::json!(assignment))?;
+    let assignment = assignment::gather(environment, &order)?;
+    let driver = driver.driver()?;
+    let mut run = workflows::start_or_resume(context, NAME, serde_json::json!(assignment))?;
     let requests = run.advance()?.requests;
     let cut =
         requests.iter().filter_map(|request| request.context.get("left_out")?.as_array()).flatten();
     let cut: Vec<&str> = cut.filter_map(|part| part.as_str()).collect();
     if !cut.is_empty() {
-        console::note(&format!("note: left out to fit --budget {budget}: {}", cut.join(", ")));
+        context.note(format!("note: left out to fit --budget {budget}: {}", cut.join(", ")));
     }
-    workflow::proceed(environment, run, driver, format)
+    Ok(Started { run, driver })
 }

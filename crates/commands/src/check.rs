@@ -1,0 +1,222 @@
+//! `check`, `plan check` and `verify`: fixes, baselines and the verdict on findings.
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gatewright_engine::fix::{self, Preview};
+use gatewright_engine::{Outcome, Report, Request, baselines, verify};
+use gatewright_findings::selection::Selection;
+use gatewright_findings::{Safety, Severity};
+use gatewright_plan::Inputs;
+use gatewright_source::Error;
+
+use crate::formats::FindingsFormat;
+use crate::plan::Companions;
+use crate::{Context, Exit};
+
+#[derive(Args)]
+pub struct Check {
+    /// Files or folders to check
+    #[arg(default_value = ".", value_name = "PATH")]
+    pub paths: Vec<String>,
+    /// Give the Agent Skills reference validator's verdict on each skill
+    #[arg(long)]
+    pub strict: bool,
+    /// Follow symlinks that leave the project
+    #[arg(long)]
+    pub follow_links: bool,
+    /// Report only what has changed since this git revision: new findings, lost content, drift
+    #[arg(long, value_name = "REV", conflicts_with = "write_baseline")]
+    pub since: Option<String>,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+impl Check {
+    pub fn run(self, context: Context<'_>) -> Result<Checked, Error> {
+        let Self { paths, strict, follow_links, since, reporting } = self;
+        reporting
+            .check(context, Request { paths, strict, follow_links, since, ..Request::default() })
+    }
+}
+
+#[derive(Args)]
+pub struct PlanCheck {
+    /// A plan in our JSON, a tasks.md or tasks.json, or a folder of plans
+    plan: String,
+    #[command(flatten)]
+    inputs: Companions,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl PlanCheck {
+    pub fn run(self, context: Context<'_>) -> Result<Checked, Error> {
+        let (paths, plan_inputs) = (vec![self.plan], Some(self.inputs.into()));
+        self.reporting.check(context, Request { paths, plan_inputs, ..Request::default() })
+    }
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// The plan's file
+    plan: String,
+    /// The folder of the code [default: the top of the project]
+    #[arg(long, value_name = "DIR")]
+    root: Option<String>,
+    /// Run the project's test and lint commands, and each criterion's `command`
+    #[arg(long)]
+    run_commands: bool,
+    /// The time that one command may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
+    timeout: u32,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Verify {
+    pub fn run(self, context: Context<'_>, runner: verify::Runner) -> Result<Checked, Error> {
+        let Self { plan, root, run_commands, timeout, reporting } = self;
+        let options = verify::Options { runner: run_commands.then_some((runner, timeout.into())) };
+        let request = Request {
+            paths: vec![plan],
+            plan_inputs: Some(Inputs { root, ..Inputs::default() }),
+            verify: Some(options),
+            ..Request::default()
+        };
+        reporting.check(context, request)
+    }
+}
+
+#[derive(Args)]
+pub struct Reporting {
+    /// The output format
+    #[arg(long, value_enum, default_value_t)]
+    pub format: FindingsFormat,
+    /// The least severity that exits 1 [default: high]
+    #[arg(long, value_name = "SEVERITY", value_parser = ["error", "high", "medium", "low", "never"])]
+    pub fail_on: Option<String>,
+    /// The least severity to show [default: medium; low for json and sarif]
+    #[arg(long, value_name = "SEVERITY", value_parser = severity_parser())]
+    pub min_severity: Option<Severity>,
+    /// Report only these rules: ids or prefixes, with commas between them
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub select: Vec<String>,
+    /// Leave out these rules
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Apply the safe fixes, then report what is left
+    #[arg(long)]
+    pub fix: bool,
+    /// With --fix or --diff, include fixes that rename or guess
+    #[arg(long)]
+    pub unsafe_fixes: bool,
+    /// Print the fixes as a diff and write nothing; exit 1 if there are any
+    #[arg(long, conflicts_with_all = ["format", "write_baseline"])]
+    pub diff: bool,
+    /// Leave out the findings that this baseline holds
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<String>,
+    /// Record the present findings as a baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    pub write_baseline: Option<String>,
+}
+
+fn severity_parser() -> impl TypedValueParser<Value = Severity> {
+    PossibleValuesParser::new(Severity::WORST_FIRST.map(Severity::name))
+        .try_map(|name| name.parse::<Severity>())
+}
+
+pub struct Checked {
+    pub report: Report,
+    pub shown: Shown,
+    pub exit: Exit,
+}
+
+pub enum Shown {
+    Findings {
+        format: FindingsFormat,
+        min_severity: Severity,
+        /// A page holds lesser findings too, behind its filter.
+        least_on_page: Severity,
+        /// Every finding of a rule is listed, however many there are.
+        unfolded: bool,
+    },
+    /// The fixes, of which none was written.
+    Diff(Vec<Preview>),
+}
+
+impl Checked {
+    fn new(report: Report, shown: Shown, has_failed: bool) -> Self {
+        let exit = Exit::of(report.skipped.iter().any(|skipped| skipped.failed), has_failed);
+        Self { report, shown, exit }
+    }
+}
+
+impl Reporting {
+    /// Runs `request` as these flags say. Every command that reports findings ends here.
+    pub fn check(&self, context: Context<'_>, mut request: Request) -> Result<Checked, Error> {
+        let environment = context.environment;
+        let selectors = |list: &[String]| {
+            list.iter()
+                .map(|selector| selector.trim().to_owned())
+                .filter(|selector| !selector.is_empty())
+                .collect()
+        };
+        request.selection =
+            Selection { select: selectors(&self.select), ignore: selectors(&self.ignore) };
+        request.with_budgets = self.format == FindingsFormat::Html;
+        request.fixes = (self.fix || self.diff).then_some(if self.unsafe_fixes {
+            Safety::Unsafe
+        } else {
+            Safety::Safe
+        });
+        if self.unsafe_fixes && request.fixes.is_none() {
+            context.note("note: --unsafe-fixes changes nothing without --fix or --diff");
+        }
+        let mut baseline =
+            self.baseline.as_deref().map(|file| baselines::read(environment, file)).transpose()?;
+
+        let fixed = fix::settle(environment, &request)?;
+        if self.diff {
+            let previews = fixed.previews(environment);
+            let has_fixes = !previews.is_empty();
+            return Ok(Checked::new(fixed.outcome.report, Shown::Diff(previews), has_fixes));
+        }
+        let mut outcome = fixed.write(environment)?;
+        if let Some(file) = &self.write_baseline {
+            baseline = Some(baselines::write(environment, file, &outcome.report.findings)?);
+            context.note(format!("Wrote the baseline {file}."));
+        }
+        if let Some(baseline) = baseline {
+            outcome.report.baselined =
+                baseline.filter(&mut outcome.report.findings, gatewright_plan::has_no_override);
+        }
+        Ok(self.judge(outcome))
+    }
+
+    fn judge(&self, mut outcome: Outcome) -> Checked {
+        let fail_on =
+            self.fail_on.as_deref().map_or(outcome.fail_on.severity(), |name| name.parse().ok());
+        let has_failed = outcome.report.findings.iter().any(|finding| {
+            fail_on.is_some_and(|least| finding.severity >= least)
+                || gatewright_plan::has_no_override(finding.rule)
+        });
+        let is_for_programs = self.format.is_for_programs();
+        // A finding that fails the run is never hidden by default, and nor is one asked for by its id.
+        let names_a_rule = |selector: &String| {
+            gatewright_engine::RULES.iter().any(|rule| rule.id.eq_ignore_ascii_case(selector))
+        };
+        let wants_all = is_for_programs
+            || fail_on == Some(Severity::Low)
+            || (!self.select.is_empty() && self.select.iter().all(names_a_rule));
+        let min_severity =
+            self.min_severity.unwrap_or(if wants_all { Severity::Low } else { Severity::Medium });
+        if is_for_programs {
+            outcome.report.findings.retain(|finding| finding.severity >= min_severity);
+        }
+        let unfolded = self.select.len() == 1 && names_a_rule(&self.select[0]);
+        let least_on_page = self.min_severity.unwrap_or(Severity::Low);
+        let shown = Shown::Findings { format: self.format, min_severity, least_on_page, unfolded };
+        Checked::new(outcome.report, shown, has_failed)
+    }
+}

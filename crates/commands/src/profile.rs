@@ -1,0 +1,136 @@
+//! `gatewright profile`.
+
+use clap::{Args, Subcommand};
+use gatewright_drivers::settings::Settings;
+use gatewright_engine::Environment;
+use gatewright_profile::report::{Contract, Failure};
+use gatewright_profile::{Layout, STARTER, Sources, rehearse, workflow::NAME};
+use gatewright_source::write::{Change, write_all};
+use gatewright_source::{Error, path};
+use gatewright_workflow::State;
+use serde::Deserialize;
+
+use crate::Context;
+use crate::formats::DataFormat;
+use crate::workflows::{self, Started};
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Profile {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// The product's folder, with specification/, scope/ and architecture/
+    #[arg(required = true)]
+    dir: Option<String>,
+    /// Ask an agent what the prose implies; any driver does this too
+    #[arg(long)]
+    prose: bool,
+    /// The output format
+    #[arg(long, value_enum, default_value_t)]
+    pub format: DataFormat,
+    #[command(flatten)]
+    paths: Paths,
+    #[command(flatten)]
+    driver: Settings,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Paths (by default under DIR)")]
+struct Paths {
+    /// The authored profile [default: specification/quality-profile.yaml, or its stand-in]
+    #[arg(long, value_name = "FILE", alias = "specify-qp-path")]
+    source: Option<String>,
+    /// [default: user-provided/project-profile.yaml, or in specification/]
+    #[arg(long, value_name = "FILE", alias = "project-profile-path")]
+    project_profile: Option<String>,
+    /// [default: scope/scope.yaml]
+    #[arg(long, value_name = "FILE", alias = "scope-path")]
+    scope: Option<String>,
+    /// [default: scope/epics]
+    #[arg(long, value_name = "DIR", alias = "epics-dir")]
+    epics: Option<String>,
+    /// [default: architecture/systems-inventory]
+    #[arg(long, value_name = "DIR", alias = "inventory-dir")]
+    inventory: Option<String>,
+    /// Regulatory floors of your own [default: user-provided/regulatory-floors.yaml, if it exists]
+    #[arg(long, value_name = "FILE")]
+    floors: Option<String>,
+    /// A knowledge base that no output may go into
+    #[arg(long, value_name = "DIR")]
+    kb_quality_dir: Option<String>,
+    /// The refined profile [default: architecture/quality-profile.yaml]
+    #[arg(long, value_name = "FILE", aliases = ["output-path", "output"])]
+    out: Option<String>,
+    /// The decision manifest [default: beside the refined profile]
+    #[arg(long, value_name = "FILE", alias = "decision-manifest-path")]
+    manifest: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a commented start that runs as it is
+    Init {
+        /// The folder to write it in
+        dir: String,
+    },
+}
+
+/// Gives the folder, and the files that were written in it.
+pub fn init(environment: Environment<'_>, typed: &str) -> Result<(String, Vec<String>), Error> {
+    let folder = environment.destination(typed);
+    let files = STARTER.map(|(name, text)| Change {
+        path: path::join(&folder, name),
+        before: None,
+        after: text.into(),
+    });
+    if let Some(file) = files.iter().find(|file| std::fs::symlink_metadata(&file.path).is_ok()) {
+        return Err(Error::new(&file.path, "already exists; nothing was written")
+            .hint("name an empty folder"));
+    }
+    for file in &files {
+        std::fs::create_dir_all(path::parent(&file.path))
+            .map_err(|error| Error::io(path::parent(&file.path), &error))?;
+    }
+    write_all(&folder, &files)?;
+    Ok((folder, files.map(|file| file.path).into()))
+}
+
+/// Inputs that would fail start no run.
+pub fn start(context: Context<'_>, command: Profile) -> Result<Result<Started, Failure>, Error> {
+    let Profile { dir, prose, paths, driver, .. } = command;
+    let environment = context.environment;
+    let at = |typed: Option<String>| typed.map(|typed| environment.destination(&typed));
+    let layout = Layout {
+        base: at(dir).unwrap_or_default(),
+        profile: at(paths.source),
+        scope: at(paths.scope),
+        epics: at(paths.epics),
+        inventory: at(paths.inventory),
+        project_profile: at(paths.project_profile),
+        floors: at(paths.floors),
+        knowledge: at(paths.kb_quality_dir),
+        output: at(paths.out),
+        manifest: at(paths.manifest),
+    };
+    let (root, driver) = (environment.project_root(), driver.driver()?);
+    let rehearsed = Sources::gather(environment.files, &layout, &root, environment.working_folder)
+        .and_then(|mut sources| {
+            sources.asks_an_agent =
+                rehearse(&sources, environment.files, &root)? && (prose || driver.is_some());
+            Ok(sources)
+        });
+    let (asks_an_agent, inputs) = match rehearsed {
+        Ok(sources) => (sources.asks_an_agent, serde_json::json!(sources)),
+        Err(failure) => return Ok(Err(failure)),
+    };
+    let run = match asks_an_agent {
+        true => workflows::start_or_resume(context, NAME, inputs)?,
+        false => workflows::runs(environment).start(NAME, inputs)?,
+    };
+    Ok(Ok(Started { run, driver }))
+}
+
+/// What the run has concluded, once it has.
+pub fn contract(state: &State) -> Option<Contract> {
+    Contract::deserialize(state.standing.details.get("contract")?).ok()
+}

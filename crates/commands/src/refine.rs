@@ -1,0 +1,80 @@
+//! `gatewright refine`, and which refinement `--write` applies.
+
+use clap::Args;
+use gatewright_drivers::Run;
+use gatewright_drivers::settings::Settings;
+use gatewright_engine::refinement::{self, Order};
+use gatewright_refine::workflow::report::Outcome;
+use gatewright_refine::workflow::{Assignment, CONCLUSION, Conclusion, NAME};
+use gatewright_source::Error;
+use serde_json::json;
+
+use crate::Context;
+use crate::formats::RunFormat;
+use crate::workflows::{self, Started};
+
+#[derive(Args)]
+pub struct Refine {
+    /// Skills, or folders of them
+    #[arg(required = true, value_name = "SKILL")]
+    skills: Vec<String>,
+    /// Use no model: only the findings of `check` and their safe fixes
+    #[arg(long, conflicts_with_all = ["agent_command", "agent", "endpoint"])]
+    mechanical: bool,
+    /// Apply the result, if the originals have not changed meanwhile
+    #[arg(long)]
+    write: bool,
+    /// The most rounds of edits for each skill [default: 5]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    max_iterations: Option<u16>,
+    /// The output format
+    #[arg(long, value_enum, default_value_t)]
+    pub format: RunFormat,
+    #[command(flatten)]
+    driver: Settings,
+}
+
+/// `None` if the paths hold no skill.
+pub fn start(context: Context<'_>, command: Refine) -> Result<Option<Started>, Error> {
+    let Refine { skills, mechanical, write, max_iterations, driver, .. } = command;
+    let driver = if mechanical { None } else { driver.driver()? };
+    if write {
+        finish_interrupted_writes(context)?;
+    }
+    let order = Order {
+        paths: skills,
+        is_mechanical: mechanical,
+        write,
+        max_iterations: max_iterations.map(usize::from),
+    };
+    let Some(assignment) = refinement::gather(context.environment, &order)? else {
+        context.note("Nothing to refine: found no SKILL.md.");
+        return Ok(None);
+    };
+    let inputs = match previewed(context, &assignment) {
+        Some(conclusion) => Assignment { previewed: Some(conclusion), ..assignment },
+        None => assignment,
+    };
+    Ok(Some(Started { run: workflows::start_or_resume(context, NAME, json!(inputs))?, driver }))
+}
+
+/// What an earlier run made of these very files, so that `--write` applies the diff that was seen.
+fn previewed(context: Context<'_>, assignment: &Assignment) -> Option<Conclusion> {
+    let inputs = json!(Assignment { write: false, ..assignment.clone() });
+    let is_wanted = assignment.write && !assignment.is_mechanical;
+    let run = is_wanted.then(|| workflows::runs(context.environment).find(NAME, &inputs))??;
+    let conclusion: Conclusion = run.verdict(CONCLUSION)?;
+    (!conclusion.changes.is_empty() && conclusion.report.outcome != Outcome::Abandoned).then(|| {
+        context.note(format!("Applying the result of {}.", run.id));
+        conclusion
+    })
+}
+
+/// A write that a kill cut short has left a skill half changed, which is no ground to start from.
+fn finish_interrupted_writes(context: Context<'_>) -> Result<(), Error> {
+    for mut run in workflows::runs(context.environment).of(NAME).filter(Run::is_replacing_files) {
+        context.note(format!("Finishing the write of {}, which was cut short.", run.id));
+        run.advance()?;
+    }
+    Ok(())
+}

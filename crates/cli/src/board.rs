@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write};
 use gatewright_drivers::Observer;
 use gatewright_report::tasks;
 use gatewright_runner::report::Status;
-use gatewright_workflow::Standing;
+use gatewright_workflow::Progress;
 
 use crate::console;
 
@@ -21,7 +21,7 @@ pub struct Board {
 }
 
 impl Observer for Board {
-    /// The line takes the table's place, and the next standing draws the table below it.
+    /// The line takes the table's place, and the next update draws the table below it.
     fn note(&mut self, line: &str) {
         if self.drawn > 0 {
             self.draw(&[]);
@@ -30,15 +30,15 @@ impl Observer for Board {
         console::note(line);
     }
 
-    fn standing(&mut self, standing: &Standing) {
-        if let Some(warnings) = standing.details.get("warnings").and_then(|all| all.as_array())
+    fn progress(&mut self, progress: &Progress) {
+        if let Some(warnings) = progress.details.get("warnings").and_then(|all| all.as_array())
             && !std::mem::replace(&mut self.has_warned, true)
         {
             for warning in warnings.iter().filter_map(|warning| warning.as_str()) {
                 self.note(&format!("warning: {warning}"));
             }
         }
-        let mut all = tasks::read(standing.tasks.as_deref().unwrap_or_default());
+        let mut all = tasks::read(progress.tasks.as_deref().unwrap_or_default());
         let lines: Vec<String> = all.iter().map(tasks::progress).collect();
         if lines == self.known {
             return;
@@ -55,7 +55,7 @@ impl Observer for Board {
                 });
                 all.truncate(MOST_ROWS);
             }
-            self.draw(&[tasks::rows(&all), standing.summary[..1].to_vec()].concat());
+            self.draw(&[tasks::rows(&all), progress.summary[..1].to_vec()].concat());
         } else {
             let news = lines
                 .iter()

@@ -60,7 +60,7 @@ pub fn run(context: Context<'_>, command: Profile) -> Result<Exit, Error> {
     console::print(&gatewright_report::profile::text(&report))?;
     workflow::advance(&mut run, None, format)?;
     let later = run.state()?;
-    if later.standing.summary != state.standing.summary || later.status != state.status {
+    if later.progress.summary != state.progress.summary || later.status != state.status {
         return workflow::show(environment, later, format, Detail::Name);
     }
     console::print(&gatewright_report::profile::questions(&later)).map(|()| exit_of(&later))

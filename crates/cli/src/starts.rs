@@ -3,7 +3,7 @@
 use gatewright_commands::formats::{DataFormat, RunFormat};
 use gatewright_commands::plan::{Unfit, in_one_line};
 use gatewright_commands::{Context, Exit, plan_new, preflight, refine, run};
-use gatewright_engine::assignment::Refusal;
+use gatewright_engine::architect_inputs::Refusal;
 use gatewright_engine::{Environment, SCHEMA, preflights};
 use gatewright_findings::Severity;
 use gatewright_report::escape::terminal;

@@ -64,7 +64,7 @@ pub fn run(environment: Environment<'_>, command: Command) -> Result<Exit, Error
             let run = runs.open(&run)?;
             let mut state = run.state()?;
             if state.status == Status::Waiting && run.is_driven() {
-                state.standing.summary.push(
+                state.progress.summary.push(
                     "Another process is driving it, so there is nothing to do but wait.".into(),
                 );
             }
@@ -175,7 +175,7 @@ pub fn show(
 
 pub fn show_page(state: &State) -> Result<Exit, Error> {
     let run = &state.run;
-    match Report::within(&state.standing) {
+    match Report::within(&state.progress) {
         Some(report) => console::print_exactly(&gatewright_report::html::refinement(run, &report))?,
         None if state.workflow == refine::NAME => console::note(&format!(
             "{run} has not ended. Go on with `gatewright next {run}`; then `gatewright status {run} --format html` gives the page."

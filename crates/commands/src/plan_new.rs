@@ -2,7 +2,7 @@
 
 use clap::Args;
 use gatewright_drivers::settings::Settings;
-use gatewright_engine::assignment::{self, Order, Refusal};
+use gatewright_engine::architect_inputs::{self, Order, Refusal};
 use gatewright_plan::architect::NAME;
 
 use crate::formats::DataFormat;
@@ -43,9 +43,9 @@ pub fn start(context: Context<'_>, command: PlanNew) -> Result<Started, Refusal>
         preflight.map(|named| preflight::locate(environment, &named, None)).transpose()?;
     let order =
         Order { inputs: inputs.into(), out, phase, preflight, profile, context_tokens: budget };
-    let assignment = assignment::gather(environment, &order)?;
+    let gathered = architect_inputs::gather(environment, &order)?;
     let driver = driver.driver()?;
-    let mut run = workflows::start_or_resume(context, NAME, serde_json::json!(assignment))?;
+    let mut run = workflows::start_or_resume(context, NAME, serde_json::json!(gathered))?;
     let requests = run.advance()?.requests;
     let cut =
         requests.iter().filter_map(|request| request.context.get("left_out")?.as_array()).flatten();

@@ -123,8 +123,8 @@ pub fn locate(
         .rev()
         .filter_map(|id| runs.open(&id).and_then(|run| run.state()).ok());
     let written =
-        states.filter(|state| state.standing.details.get("slug").is_some_and(|slug| slug == named));
-    let written = written.flat_map(|state| state.standing.artifacts);
+        states.filter(|state| state.progress.details.get("slug").is_some_and(|slug| slug == named));
+    let written = written.flat_map(|state| state.progress.artifacts);
     let written = written.map(|folder| {
         environment.absolute(&std::path::Path::new(&root).join(folder).to_string_lossy())
     });

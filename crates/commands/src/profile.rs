@@ -132,5 +132,5 @@ pub fn start(context: Context<'_>, command: Profile) -> Result<Result<Started, F
 
 /// What the run has concluded, once it has.
 pub fn contract(state: &State) -> Option<Contract> {
-    Contract::deserialize(state.standing.details.get("contract")?).ok()
+    Contract::deserialize(state.progress.details.get("contract")?).ok()
 }

@@ -5,7 +5,7 @@ use gatewright_drivers::Run;
 use gatewright_drivers::settings::Settings;
 use gatewright_engine::refinement::{self, Order};
 use gatewright_refine::workflow::report::Outcome;
-use gatewright_refine::workflow::{Assignment, CONCLUSION, Conclusion, NAME};
+use gatewright_refine::workflow::{CONCLUSION, Conclusion, NAME, RefineInputs};
 use gatewright_source::Error;
 use serde_json::json;
 
@@ -47,21 +47,21 @@ pub fn start(context: Context<'_>, command: Refine) -> Result<Option<Started>, E
         write,
         max_iterations: max_iterations.map(usize::from),
     };
-    let Some(assignment) = refinement::gather(context.environment, &order)? else {
+    let Some(refine_inputs) = refinement::gather(context.environment, &order)? else {
         context.note("Nothing to refine: found no SKILL.md.");
         return Ok(None);
     };
-    let inputs = match previewed(context, &assignment) {
-        Some(conclusion) => Assignment { previewed: Some(conclusion), ..assignment },
-        None => assignment,
+    let inputs = match previewed(context, &refine_inputs) {
+        Some(conclusion) => RefineInputs { previewed: Some(conclusion), ..refine_inputs },
+        None => refine_inputs,
     };
     Ok(Some(Started { run: workflows::start_or_resume(context, NAME, json!(inputs))?, driver }))
 }
 
 /// What an earlier run made of these very files, so that `--write` applies the diff that was seen.
-fn previewed(context: Context<'_>, assignment: &Assignment) -> Option<Conclusion> {
-    let inputs = json!(Assignment { write: false, ..assignment.clone() });
-    let is_wanted = assignment.write && !assignment.is_mechanical;
+fn previewed(context: Context<'_>, refine_inputs: &RefineInputs) -> Option<Conclusion> {
+    let inputs = json!(RefineInputs { write: false, ..refine_inputs.clone() });
+    let is_wanted = refine_inputs.write && !refine_inputs.is_mechanical;
     let run = is_wanted.then(|| workflows::runs(context.environment).find(NAME, &inputs))??;
     let conclusion: Conclusion = run.verdict(CONCLUSION)?;
     (!conclusion.changes.is_empty() && conclusion.report.outcome != Outcome::Abandoned).then(|| {

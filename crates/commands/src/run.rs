@@ -9,7 +9,7 @@ use gatewright_plan::Plan;
 use gatewright_plan::work::Work;
 use gatewright_report as report;
 use gatewright_runner::checkout::Checkout;
-use gatewright_runner::{Assignment, Commands, NAME, Shared, Task, Ticking};
+use gatewright_runner::{Commands, NAME, RunInputs, Shared, Task, Ticking};
 use gatewright_source::{Error, path};
 use gatewright_workflow::Status;
 use serde_json::json;
@@ -67,26 +67,26 @@ pub fn start(context: Context<'_>, command: RunPlan) -> Result<Result<Started, U
         Err(unfit) => return Ok(Err(unfit)),
     };
     let checkout = Checkout::read(&root)?;
-    let mut assignment = assign(context, &plan, &checkout, jobs.into())?;
+    let mut run_inputs = assign(context, &plan, &checkout, jobs.into())?;
     checkout.check_means(remote.is_some())?;
     if tick {
-        if !checkout.holds(&assignment.plan) {
+        if !checkout.holds(&run_inputs.plan) {
             return Err(Error::new(
                 "--tick",
-                format!("{} is not committed, so the run's branch lacks it", assignment.plan),
+                format!("{} is not committed, so the run's branch lacks it", run_inputs.plan),
             )
             .hint("commit the plan first"));
         }
-        assignment.ticking = Some(Ticking { format: plan.format, tag: plan.tag.clone() });
+        run_inputs.ticking = Some(Ticking { format: plan.format, tag: plan.tag.clone() });
     }
     for submodule in
-        checkout.empty_submodules()?.iter().filter(|_| assignment.commands.setup.is_none())
+        checkout.empty_submodules()?.iter().filter(|_| run_inputs.commands.setup.is_none())
     {
         context.note(format!(
             "warning: the submodule {submodule} is not checked out, so it is empty in the run too; `git submodule update --init --recursive` mends that"
         ));
     }
-    let merged = assignment.close_merged(&checkout);
+    let merged = run_inputs.close_merged(&checkout);
     if !merged.is_empty() {
         context.note(format!(
             "HEAD holds these tasks from an earlier run, so they are skipped: {}",
@@ -95,18 +95,18 @@ pub fn start(context: Context<'_>, command: RunPlan) -> Result<Result<Started, U
     }
     if let (Some(id), Some(remote), Some(name)) = (task, remote, run) {
         // Exported jobs give the slug, since an id is the plan's own text.
-        let tasks = || assignment.tasks.iter().map(|task| &task.work);
+        let tasks = || run_inputs.tasks.iter().map(|task| &task.work);
         let task = tasks()
             .position(|work| work.slug == id)
             .or_else(|| tasks().position(|work| work.id == id));
         let task = task.ok_or_else(|| {
-            Error::new(&assignment.plan, format!("has no task `{id}`"))
+            Error::new(&run_inputs.plan, format!("has no task `{id}`"))
                 .hint("`gatewright plan show` lists the tasks")
         })?;
-        assignment.shared = Some(Shared { remote, name, task });
+        run_inputs.shared = Some(Shared { remote, name, task });
     }
     let runs = workflows::runs(environment);
-    let is_the_same = |run: &Run| run.inputs().is_some_and(|own| assignment.is_same_as(&own));
+    let is_the_same = |run: &Run| run.inputs().is_some_and(|own| run_inputs.is_same_as(&own));
     let earlier = runs.of(NAME).find(is_the_same);
     let run = match earlier
         .filter(|run| run.state().is_ok_and(|state| state.status == Status::Waiting))
@@ -115,7 +115,7 @@ pub fn start(context: Context<'_>, command: RunPlan) -> Result<Result<Started, U
             context.note(format!("Resuming {}, which has the same plan and start.", run.id));
             run
         }
-        None => runs.start_after(NAME, json!(assignment), checkout.last_run)?,
+        None => runs.start_after(NAME, json!(run_inputs), checkout.last_run)?,
     };
     Ok(Ok(Started { run, driver }))
 }
@@ -125,7 +125,7 @@ fn assign(
     plan: &Plan,
     checkout: &Checkout,
     jobs: usize,
-) -> Result<Assignment, Error> {
+) -> Result<RunInputs, Error> {
     let environment = context.environment;
     let (root, config) =
         (environment.project_root(), Config::for_plan(environment, &plan.source.path)?);
@@ -162,7 +162,7 @@ fn assign(
     let tasks = plan.work().into_iter().map(task).collect();
     let (own, folder) =
         (config.commands, path::below(&config.folder, &root).unwrap_or("").to_owned());
-    Ok(Assignment {
+    Ok(RunInputs {
         plan: path::relative(&plan.source.path, &root),
         start: checkout.head.clone(),
         tasks,

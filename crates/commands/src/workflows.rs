@@ -66,20 +66,20 @@ pub(crate) fn start_or_resume(
 
 pub fn exit_of(state: &State) -> Exit {
     // A failed task is not hidden behind a question about another.
-    let has_failed = state.standing.outcome.as_deref() == Some("failed")
+    let has_failed = state.progress.outcome.as_deref() == Some("failed")
         && !state.requests.is_empty()
         && state.requests.iter().all(|request| request.addressee == Addressee::Human);
     if state.status == Status::Waiting && !has_failed {
         Exit::Waiting
     } else {
-        Exit::of(false, !state.standing.passed)
+        Exit::of(false, !state.progress.passed)
     }
 }
 
 /// With its artifacts named from the working folder.
 pub fn as_shown(environment: Environment<'_>, mut state: State) -> State {
     let root = std::path::PathBuf::from(environment.project_root());
-    for artifact in &mut state.standing.artifacts {
+    for artifact in &mut state.progress.artifacts {
         *artifact =
             environment.show(&environment.absolute(&root.join(&artifact).to_string_lossy()));
     }

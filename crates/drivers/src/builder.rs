@@ -11,7 +11,7 @@ use crate::agent::Agent;
 use crate::drive::Reply;
 use crate::driver::Transport;
 use crate::failure::{Failure, Retry};
-use crate::{Checks, Driver, Post, process};
+use crate::{Checks, Driver, JobFolder, process};
 
 /// Runs the agent for one request, and counts what it spends.
 pub struct Builder<'a> {
@@ -21,7 +21,7 @@ pub struct Builder<'a> {
     has_timed_out: bool,
 }
 
-pub struct Order<'a> {
+pub struct BuildOrder<'a> {
     pub folder: &'a str,
     pub brief: &'a str,
     /// A real model's name, if the task has one and not only a tier.
@@ -81,7 +81,11 @@ impl Driver {
 
 impl Builder<'_> {
     /// `stdout` is the agent's own words, out of whatever its preset wraps them in.
-    pub fn build(&mut self, post: &Post, order: &Order<'_>) -> Result<Finished, Error> {
+    pub fn build(
+        &mut self,
+        job_folder: &JobFolder,
+        order: &BuildOrder<'_>,
+    ) -> Result<Finished, Error> {
         let (mut command, preset) = match self.agent {
             Agent::Line(line) => (process::shell(line), None),
             Agent::Preset(preset) => {
@@ -95,9 +99,9 @@ impl Builder<'_> {
         command.envs(order.environment.iter().copied());
         let mut brief = order.brief.to_owned();
         if preset.is_some_and(|preset| preset.named_checks) {
-            brief += &order.checks.offer(post, &mut command)?;
+            brief += &order.checks.offer(job_folder, &mut command)?;
         }
-        let mut finished = post.run(command, order.folder, &brief, self.timeout)?;
+        let mut finished = job_folder.run(command, order.folder, &brief, self.timeout)?;
         self.has_timed_out = finished.timed_out;
         match preset.map(|preset| preset.read(&finished.stdout, self.spent)) {
             // A program that fails early may not get as far as its usual format.

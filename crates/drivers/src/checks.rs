@@ -10,7 +10,7 @@ use std::process::Command;
 
 use gatewright_source::{Error, path};
 
-use crate::Post;
+use crate::JobFolder;
 
 /// Lines for the shell.
 pub struct Checks<'a> {
@@ -34,8 +34,12 @@ fn write_program(file: &str, line: &str) -> io::Result<()> {
 
 impl Checks<'_> {
     /// Puts the programs on the agent's `PATH`, and returns the text that tells the agent about them.
-    pub(crate) fn offer(&self, post: &Post, agent: &mut Command) -> Result<String, Error> {
-        let (folder, mut told) = (post.file("bin"), String::new());
+    pub(crate) fn offer(
+        &self,
+        job_folder: &JobFolder,
+        agent: &mut Command,
+    ) -> Result<String, Error> {
+        let (folder, mut told) = (job_folder.file("bin"), String::new());
         for (name, line) in [("test", self.test), ("lint", self.lint)] {
             // Write both programs even if one has no command, so that a permitted name never runs
             // another program on `PATH`.
@@ -59,7 +63,7 @@ impl Checks<'_> {
         match env::join_paths(folders) {
             Ok(all) => _ = agent.env("PATH", all),
             Err(error) => {
-                post.log(&format!("the agent cannot run `test` or `lint`: {error}"));
+                job_folder.log(&format!("the agent cannot run `test` or `lint`: {error}"));
                 told.clear();
             }
         }

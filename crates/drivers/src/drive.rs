@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 use gatewright_source::Error;
 use gatewright_source::files::Disk;
 use gatewright_workflow::journal::{Call, Entry};
-use gatewright_workflow::{Addressee, Effect, Project, Request, Settled, Spent, Standing};
+use gatewright_workflow::{Addressee, Effect, EffectResult, Progress, Project, Request, Spent};
 use serde_json::Value;
 
 use crate::failure::{Failure, Retry};
-use crate::pace::{Next, Pace, Reached};
+use crate::pace::{Next, Pace, ReachedLimit};
 use crate::{Definition, Driver, Reception, Run, effects, process};
 
 /// Why a driver stopped. Its requests stay open.
@@ -25,7 +25,7 @@ pub enum Stop {
 
 /// Receives a run's progress, to show it.
 pub trait Observer {
-    fn standing(&mut self, _: &Standing) {}
+    fn progress(&mut self, _: &Progress) {}
     fn note(&mut self, _line: &str) {}
 }
 
@@ -38,7 +38,7 @@ enum Work<'a> {
 }
 
 enum Outcome<'a> {
-    Settled(Settled),
+    Done(EffectResult),
     Called { driver: &'a Driver, reply: Result<Reply, Error>, spent: Spent },
 }
 
@@ -118,7 +118,7 @@ impl<'a> Work<'a> {
             Self::Effect(effect) => effects::settle(project.root, &effect, |job| {
                 (definition.jobs)(project, inputs, job)
             })
-            .map(Outcome::Settled),
+            .map(Outcome::Done),
             Self::Call { driver, request, timeout, time_left } => {
                 let (started, mut spent) = (Instant::now(), Spent::default());
                 let allowed = time_left.map_or(timeout, |left| left.min(timeout));
@@ -177,10 +177,11 @@ impl<'a> Drive<'a> {
             self.effects_lock = self.run.lock("effects.lock", true)?;
         }
         let replay = self.run.replayer();
-        let (open, standing) = self.run.journal.update(|history| {
-            replay(history, None).map(|turn| (turn.entries, (turn.open, turn.standing)))
+        let (open, progress) = self.run.journal.update(|history| {
+            replay(history, None)
+                .map(|replayed| (replayed.entries, (replayed.open, replayed.progress)))
         })?;
-        self.observer.standing(&standing);
+        self.observer.progress(&progress);
         if self.driver.is_some() && !open.is_empty() && process::is_interrupted() {
             self.error.get_or_insert(Error::new(&self.run.id, "interrupted"));
         }
@@ -238,7 +239,7 @@ impl<'a> Drive<'a> {
         for (id, outcome) in outcomes {
             self.running.remove(&id);
             match outcome {
-                Ok(Outcome::Settled(result)) => entries.push(Entry::Result { id, result }),
+                Ok(Outcome::Done(result)) => entries.push(Entry::Result { id, result }),
                 Ok(Outcome::Called { driver, reply, spent }) => {
                     let seconds = self.pace.read_clock(self.has(Running::Call)).unwrap_or(0.0);
                     let call = Some(Call { request: id.clone(), seconds: spent.seconds });
@@ -317,7 +318,7 @@ impl<'a> Drive<'a> {
         }
     }
 
-    fn at_limit(&self, Reached { limit, flag }: &Reached) -> Stop {
+    fn at_limit(&self, ReachedLimit { limit, flag }: &ReachedLimit) -> Stop {
         let run = &self.run.id;
         let hint =
             format!("go on with `gatewright next {run}`, the same driver and a higher {flag}");

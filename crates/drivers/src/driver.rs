@@ -8,13 +8,13 @@ use gatewright_workflow::{Request, Spent};
 use crate::agent::Agent;
 use crate::failure::Failure;
 use crate::http::Endpoint;
-use crate::pace::Choices;
+use crate::pace::UserLimits;
 use crate::secrets::Secrets;
 
 pub struct Driver {
     pub(crate) name: String,
     pub(crate) transport: Transport,
-    pub(crate) choices: Choices,
+    pub(crate) choices: UserLimits,
     pub(crate) secrets: Secrets,
 }
 

@@ -6,7 +6,7 @@ use std::{fs, io};
 use gatewright_source::files::{Disk, Files, INPUT_LIMIT, read_text};
 use gatewright_source::write::{self, Change, STAGED_PREFIX};
 use gatewright_source::{Error, path};
-use gatewright_workflow::{Command, Effect, Finished, Project, Settled, Snapshot, Write};
+use gatewright_workflow::{Command, Effect, EffectResult, Finished, Project, Snapshot, Write};
 use serde_json::Value;
 
 use crate::process::{self, End};
@@ -17,25 +17,27 @@ pub(crate) fn settle(
     root: &str,
     effect: &Effect,
     perform: impl FnOnce(&Value) -> Result<Value, Error>,
-) -> Result<Settled, Error> {
+) -> Result<EffectResult, Error> {
     match effect {
         Effect::Ask(request) => Err(Error::new(&request.id, "a request needs an answer")),
-        Effect::Job { job } => perform(job).map(|result| Settled::Job { result }),
+        Effect::Job { job } => perform(job).map(|result| EffectResult::Job { result }),
         Effect::Read { paths } => {
             let files = paths.iter().map(|file| snapshot(root, file)).collect::<Result<_, _>>()?;
-            Ok(Settled::Read { files })
+            Ok(EffectResult::Read { files })
         }
-        Effect::Write(changes) => write(root, changes).map(|written| Settled::Write { written }),
+        Effect::Write(changes) => {
+            write(root, changes).map(|written| EffectResult::Write { written })
+        }
         Effect::Replace { files } => {
-            replace_files(root, files).map(|written| Settled::Write { written })
+            replace_files(root, files).map(|written| EffectResult::Write { written })
         }
         Effect::Command(command) => {
-            finish(root, process::shell(&command.words), command).map(Settled::Finished)
+            finish(root, process::shell(&command.words), command).map(EffectResult::Finished)
         }
         Effect::Git(command) => {
             let mut git = std::process::Command::new("git");
             git.args(&command.words).env("GIT_TERMINAL_PROMPT", "0");
-            finish(root, git, command).map(Settled::Finished)
+            finish(root, git, command).map(EffectResult::Finished)
         }
     }
 }

@@ -24,7 +24,7 @@ pub struct Limits {
 
 /// The limits that the user has set. They override the workflow's defaults.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Choices {
+pub(crate) struct UserLimits {
     pub timeout: Option<u64>,
     pub calls: Option<u64>,
     pub time: Option<u64>,
@@ -32,7 +32,7 @@ pub(crate) struct Choices {
 }
 
 /// A limit that keeps calls from starting.
-pub(crate) struct Reached {
+pub(crate) struct ReachedLimit {
     pub limit: String,
     pub flag: &'static str,
 }
@@ -41,7 +41,7 @@ pub(crate) struct Reached {
 pub(crate) enum Next {
     Now(&'static str),
     After(Duration),
-    Limit(Reached),
+    Limit(ReachedLimit),
     /// Holds the pause that the server asked for, if we give up because that is too long.
     GiveUp(Option<Duration>),
 }
@@ -69,7 +69,7 @@ fn seconds(count: u64) -> Duration {
 }
 
 impl Pace {
-    pub fn new(usual: Limits, chosen: Choices) -> Self {
+    pub fn new(usual: Limits, chosen: UserLimits) -> Self {
         let limits = Limits {
             timeout: chosen.timeout.unwrap_or(usual.timeout),
             calls: chosen.calls.or(usual.calls),
@@ -96,17 +96,17 @@ impl Pace {
     }
 
     /// Returns the time limit if no more than `needed` of it is left.
-    fn lacks_time(&self, spent: Spent, needed: Duration) -> Option<Reached> {
+    fn lacks_time(&self, spent: Spent, needed: Duration) -> Option<ReachedLimit> {
         // The journal rounds its times, so allow a small margin.
         let is_short = self.time_left(spent)? < needed + Duration::from_millis(10);
         let limit = format!("{} s", self.limits.time?);
-        is_short.then_some(Reached { limit, flag: "--max-time" })
+        is_short.then_some(ReachedLimit { limit, flag: "--max-time" })
     }
 
-    pub fn reached(&self, spent: Spent) -> Option<Reached> {
+    pub fn reached(&self, spent: Spent) -> Option<ReachedLimit> {
         let calls = self.limits.calls.filter(|most| spent.calls >= *most);
         let calls =
-            calls.map(|most| Reached { limit: format!("{most} calls"), flag: "--max-calls" });
+            calls.map(|most| ReachedLimit { limit: format!("{most} calls"), flag: "--max-calls" });
         calls.or_else(|| self.lacks_time(spent, Duration::ZERO))
     }
 
@@ -162,7 +162,7 @@ mod tests {
     /// In seconds, until it gives up.
     fn pauses(wait: bool, retry: Retry) -> Vec<f64> {
         let usual = Limits { timeout: 600, calls: None, time: None };
-        let mut pace = Pace::new(usual, Choices { wait, ..Choices::default() });
+        let mut pace = Pace::new(usual, UserLimits { wait, ..UserLimits::default() });
         let next = || match pace.after_failure("step", retry, Spent::default()) {
             Next::After(pause) => Some(pause.as_secs_f64()),
             _ => None,

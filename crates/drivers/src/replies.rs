@@ -3,7 +3,8 @@
 use gatewright_source::Error;
 use gatewright_workflow::journal::{Entry, History};
 use gatewright_workflow::{
-    Addressee, Candidate, Decision, Effect, Objection, Request, Settled, Turn, answer, schema,
+    Addressee, Candidate, Decision, Effect, EffectResult, Objection, Replay, Request, answer,
+    schema,
 };
 
 use crate::Run;
@@ -19,8 +20,8 @@ pub enum Reception {
     Repeated(String),
 }
 
-fn requests(turn: &Turn) -> Vec<&Request> {
-    let effects = turn.open.iter().map(|(_, effect)| effect);
+fn requests(replayed: &Replay) -> Vec<&Request> {
+    let effects = replayed.open.iter().map(|(_, effect)| effect);
     effects
         .filter_map(|effect| if let Effect::Ask(request) = effect { Some(request) } else { None })
         .collect()
@@ -90,13 +91,13 @@ impl Run {
         let (replay, run) = (self.replayer(), self.id.clone());
         self.journal.update(|history| {
             if let Some(id) = named.or(history.last_reply.as_deref())
-                && let Some(Settled::Answer { digest, .. }) = history.result(id)
+                && let Some(EffectResult::Answer { digest, .. }) = history.result(id)
                 && *digest == answer::fingerprint(text)
             {
                 return Ok((Vec::new(), Reception::Repeated(id.to_owned())));
             }
-            let turn = replay(history, None)?;
-            let open = requests(&turn);
+            let replayed = replay(history, None)?;
+            let open = requests(&replayed);
             let request = match named {
                 None if open.is_empty() && history.ending.is_none() => {
                     return Err(not_open(&run, history.last_reply.as_deref().unwrap_or(""), history, &open));
@@ -112,7 +113,7 @@ impl Run {
             }
             let entries = replay(history, Some(Candidate::Answer { id, text, by }))?.entries;
             let findings = entries.iter().find_map(|entry| match entry {
-                Entry::Result { result: Settled::Answer { findings, .. }, .. } => Some(findings.len()),
+                Entry::Result { result: EffectResult::Answer { findings, .. }, .. } => Some(findings.len()),
                 _ => None,
             });
             let reception = match findings.ok_or_else(|| not_open(&run, id, history, &open))? {
@@ -138,14 +139,14 @@ impl Run {
                 rounds.take_while(|id| history.intents.contains_key(id)).collect();
             let id = rounds.last().map_or(named, String::as_str);
             let is_just_made = |round: &&String| history.last_reply.as_ref() == Some(*round);
-            if let Some(Settled::Decision(made)) =
+            if let Some(EffectResult::Decision(made)) =
                 history.result(rounds.iter().find(is_just_made).map_or(id, |round| round))
                 && (&made.choice, &made.detail) == (&decision.choice, &decision.detail)
             {
                 return Ok((Vec::new(), Reception::Repeated(id.to_owned())));
             }
-            let turn = replay(history, None)?;
-            let open = requests(&turn);
+            let replayed = replay(history, None)?;
+            let open = requests(&replayed);
             let request = (open.iter().find(|request| request.id == id))
                 .ok_or_else(|| not_open(&run, id, history, &open))?;
             check_choice(request, &decision)?;
@@ -154,7 +155,8 @@ impl Run {
             {
                 return Ok((Vec::new(), Reception::Declined(id.to_owned(), objection)));
             }
-            let entry = Entry::Result { id: id.to_owned(), result: Settled::Decision(decision) };
+            let entry =
+                Entry::Result { id: id.to_owned(), result: EffectResult::Decision(decision) };
             Ok((vec![entry], Reception::Accepted(id.to_owned())))
         })
     }

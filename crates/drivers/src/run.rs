@@ -5,7 +5,7 @@ use std::fs::{File, TryLockError};
 use gatewright_source::files::Disk;
 use gatewright_source::{Error, boundary, path};
 use gatewright_workflow::journal::{Entry, History};
-use gatewright_workflow::{Candidate, Effect, Project, State, Turn, replay};
+use gatewright_workflow::{Candidate, Effect, Project, Replay, State, replay};
 
 use crate::Definition;
 use crate::journal::Journal;
@@ -21,7 +21,7 @@ pub struct Run {
 impl Run {
     pub(crate) fn replayer(
         &self,
-    ) -> impl Fn(&History, Option<Candidate<'_>>) -> Result<Turn, Error> + use<> {
+    ) -> impl Fn(&History, Option<Candidate<'_>>) -> Result<Replay, Error> + use<> {
         let (workflow, file, root) =
             (self.definition.workflow, self.journal.path.clone(), self.root.clone());
         let run = self.id.clone();
@@ -34,7 +34,7 @@ impl Run {
     /// Changes nothing. A waiting run with no request was cut short, and `advance` resumes it.
     pub fn state(&self) -> Result<State, Error> {
         let history = &self.journal.history;
-        let Turn { open, status, standing, .. } = self.replayer()(history, None)?;
+        let Replay { open, status, progress, .. } = self.replayer()(history, None)?;
         let request = |(_, effect)| match effect {
             Effect::Ask(request) => Some(request),
             _ => None,
@@ -43,7 +43,7 @@ impl Run {
             run: self.id.clone(),
             workflow: history.workflow.clone(),
             status,
-            standing,
+            progress,
             requests: open.into_iter().filter_map(request).collect(),
             spent: history.spent,
             started_at: history.started_at.clone(),

@@ -12,7 +12,7 @@ use crate::agent::Agent;
 use crate::driver::Transport;
 pub use crate::http::Api;
 use crate::http::Endpoint;
-use crate::pace::Choices;
+use crate::pace::UserLimits;
 use crate::presets::{self, Preset};
 use crate::secrets::Secrets;
 
@@ -158,7 +158,7 @@ impl Settings {
             }
             _ => return Ok(None),
         };
-        let choices = Choices {
+        let choices = UserLimits {
             timeout: settings.timeout,
             calls: settings.max_calls,
             time: settings.max_time,

@@ -2,7 +2,7 @@
 #![cfg(unix)]
 
 use gatewright_drivers::{Definition, Reception, Runs};
-use gatewright_workflow::{Command, Flow, Prompt, Standing, Status, Steps};
+use gatewright_workflow::{Command, Flow, Progress, Prompt, Status, Steps};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Opinion {
@@ -19,7 +19,7 @@ fn command<Words>(words: Words, timeout_seconds: u64) -> Command<Words> {
     }
 }
 
-fn workflow(steps: &mut Steps<'_>) -> Flow<Standing> {
+fn workflow(steps: &mut Steps<'_>) -> Flow<Progress> {
     let prompt = || Prompt {
         findings: Vec::new(),
         instructions: "Say a word.".into(),
@@ -41,7 +41,7 @@ fn workflow(steps: &mut Steps<'_>) -> Flow<Standing> {
     for opinion in opinions {
         summary.push(opinion?.answer.word);
     }
-    Ok(Standing { passed: true, summary, ..Standing::default() })
+    Ok(Progress { passed: true, summary, ..Progress::default() })
 }
 
 #[test]
@@ -62,6 +62,6 @@ fn effects_run_together_and_once_and_requests_are_answered_in_any_order() {
     run.submit(None, r#"{"word": "one"}"#, "test").unwrap();
     let state = run.advance().unwrap();
     assert_eq!(state.status, Status::Done);
-    assert_eq!(state.standing.summary, ["true", "40", "in", "in", "one", "two"]);
+    assert_eq!(state.progress.summary, ["true", "40", "in", "in", "one", "two"]);
     assert_eq!(std::fs::read_to_string(folder.path().join("a")).unwrap(), "\n");
 }

@@ -2,7 +2,7 @@
 //!
 //! Internal to gatewright. The promised interface is the binary, its JSON and its files.
 
-pub mod assignment;
+pub mod architect_inputs;
 pub mod baselines;
 mod check;
 pub mod config;

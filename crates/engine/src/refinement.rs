@@ -1,11 +1,11 @@
 //! Gives the refinement loop its skills, its settings and `check`.
 
 use gatewright_findings::{Findings, Safety};
-use gatewright_refine::workflow::{self, Assignment, Checked, Judge};
+use gatewright_refine::workflow::{self, Checked, Judge, RefineInputs};
 use gatewright_skills::Workspace;
 use gatewright_source::files::Files;
 use gatewright_source::{Error, path};
-use gatewright_workflow::{Flow, Standing, Steps};
+use gatewright_workflow::{Flow, Progress, Steps};
 
 use crate::contents::Survey;
 use crate::{Environment, Request, check, project};
@@ -28,7 +28,7 @@ fn request(paths: &[String]) -> Request {
 }
 
 /// `None` if the paths hold no skill.
-pub fn gather(environment: Environment<'_>, order: &Order) -> Result<Option<Assignment>, Error> {
+pub fn gather(environment: Environment<'_>, order: &Order) -> Result<Option<RefineInputs>, Error> {
     let (projects, unreachable) = project::resolve(environment, &order.paths)?;
     if let Some(skipped) = unreachable.first() {
         return Err(Error::new(environment.show(&skipped.path), &skipped.reason));
@@ -74,7 +74,7 @@ pub fn gather(environment: Environment<'_>, order: &Order) -> Result<Option<Assi
         list.sort();
         list.dedup();
     }
-    Ok(Some(Assignment {
+    Ok(Some(RefineInputs {
         paths,
         skills,
         digest: digest.finalize().to_hex().to_string(),
@@ -86,7 +86,7 @@ pub fn gather(environment: Environment<'_>, order: &Order) -> Result<Option<Assi
     }))
 }
 
-pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
+pub fn run(steps: &mut Steps<'_>) -> Flow<Progress> {
     let now = steps.now().parse::<jiff::Timestamp>().unwrap_or_default();
     let judge =
         Checker { root: steps.project.root, today: jiff::tz::Offset::UTC.to_datetime(now).date() };

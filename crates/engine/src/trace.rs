@@ -270,7 +270,7 @@ impl Tracer<'_> {
                 .filter(|(id, _)| task.criteria.contains(id))
                 .map(|&(_, from)| Edge { from, to: node });
             self.trace.edges.extend(cited.filter(|edge| !through.contains(edge)));
-            if !task.has_ground {
+            if !task.is_justified {
                 self.gap(node, "it cites no requirement and no criterion");
             }
             for entity in &task.entities {

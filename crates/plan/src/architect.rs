@@ -8,7 +8,7 @@ mod gate;
 use gatewright_findings::Severity;
 use gatewright_source::path;
 use gatewright_workflow::{
-    Choice, Decision, Flow, Halt, NewFile, Question, Snapshot, Standing, Steps, Write,
+    Choice, Decision, Flow, Halt, NewFile, Progress, Question, Snapshot, Steps, Write,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -25,7 +25,7 @@ pub struct Document {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Assignment {
+pub struct ArchitectInputs {
     pub product: Option<Document>,
     pub tech: Option<Document>,
     pub design: Option<Document>,
@@ -53,35 +53,35 @@ struct Finished {
     summary: Vec<String>,
 }
 
-pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
-    let (assignment, project): (Assignment, _) = (steps.inputs()?, steps.project);
+pub fn run(steps: &mut Steps<'_>) -> Flow<Progress> {
+    let (inputs, project): (ArchitectInputs, _) = (steps.inputs()?, steps.project);
     let mut rulings: Vec<Value> = Vec::new();
     let answer = loop {
-        let prompt = || context::prompt(&assignment, project, &rulings);
-        let gate = |answer: Answer, _: &[Decision]| gate::objections(&assignment, project, &answer);
+        let prompt = || context::prompt(&inputs, project, &rulings);
+        let gate = |answer: Answer, _: &[Decision]| gate::objections(&inputs, project, &answer);
         let answer = steps.ask("plan", prompt, gate)?.answer;
         let critical = answer.critical();
         if critical.is_empty() {
             break answer;
         }
-        steps.standing.outcome = Some("critical_validation".into());
+        steps.progress.outcome = Some("critical_validation".into());
         let decision = steps.question(&about_critical(&critical))?;
-        steps.standing.outcome = None;
+        steps.progress.outcome = None;
         if decision.choice == "abandon" {
             return Err(Halt::Abandoned);
         }
         rulings.push(json!({"issues": critical, "ruling": decision.detail}));
     };
     let Finished { text, mut summary } =
-        steps.verdict("finish", || gate::finish(&assignment, project, &answer))?;
+        steps.verdict("finish", || gate::finish(&inputs, project, &answer))?;
     // Never overwrite a file that has appeared during the run; write ours under another name.
     for attempt in 1..100 {
         let name = if attempt == 1 {
-            path::name(&assignment.out).to_owned()
+            path::name(&inputs.out).to_owned()
         } else {
-            format!("{attempt}.{}", path::name(&assignment.out))
+            format!("{attempt}.{}", path::name(&inputs.out))
         };
-        let folder = assignment.out.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let folder = inputs.out.rsplit_once('/').map_or("", |(folder, _)| folder);
         let file = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
         let unchanged = vec![Snapshot { path: file.clone(), text: None }];
         if steps.write("write", || Write {
@@ -90,19 +90,21 @@ pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
             remove: Vec::new(),
             files: vec![NewFile { name, text: text.clone() }],
         })? {
-            summary.extend((attempt > 1).then(|| {
-                format!("{} appeared during the run, and was left alone.", assignment.out)
-            }));
-            return Ok(Standing {
+            summary.extend(
+                (attempt > 1).then(|| {
+                    format!("{} appeared during the run, and was left alone.", inputs.out)
+                }),
+            );
+            return Ok(Progress {
                 outcome: Some("planned".into()),
                 passed: true,
                 summary,
                 artifacts: vec![file],
-                ..Standing::default()
+                ..Progress::default()
             });
         }
     }
-    Err(Halt::Broken(format!("no free name beside {}", assignment.out)))
+    Err(Halt::Broken(format!("no free name beside {}", inputs.out)))
 }
 
 fn about_critical(issues: &[String]) -> Question {

@@ -1,7 +1,7 @@
 //! All that an agent needs to do one task, and nothing of the others.
 
 pub(crate) mod documents;
-mod setting;
+mod parents;
 
 use gatewright_source::Span;
 use gatewright_source::data::Node;
@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::documents::Document;
-pub use self::setting::Parent;
+pub use self::parents::Parent;
 use crate::file;
 use crate::formats::Format;
 use crate::model::Plan;

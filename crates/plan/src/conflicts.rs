@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use crate::glob;
 use crate::graph::Graph;
-use crate::model::{Plan, Status, Word};
+use crate::model::{Plan, Spanned, Status};
 
 /// A task's index, and the entry with which it claims a file.
-pub(crate) type Claim<'p> = (usize, &'p Word);
+pub(crate) type Claim<'p> = (usize, &'p Spanned);
 
 pub(crate) struct Conflict<'p> {
     /// In plan order. Each of these tasks is unordered against at least one other.

@@ -239,7 +239,7 @@ impl Plan {
         let (graph, task) = (self.graph(), &self.tasks[index]);
         let in_cycle = graph.in_cycle[index];
         let mut earlier = graph.waits_for(index, |_| true);
-        let mut written: Vec<&model::Word> = task.depends_on.iter().collect();
+        let mut written: Vec<&model::Spanned> = task.depends_on.iter().collect();
         // The graph has dropped the edges of a cycle, those between parent and child too.
         if in_cycle && !graph.is_work[index] {
             earlier.extend(

@@ -18,7 +18,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use crate::brief::documents::Nearby;
 use crate::load::Source;
 use crate::model::Plan;
-use crate::read::citations::{self, Entry};
+use crate::read::citations::{self, IdRange};
 
 pub static FORMATS: [&Format; 5] =
     [&ours::FORMAT, &spec_kit::FORMAT, &kiro::FORMAT, &openspec::FORMAT, &task_master::FORMAT];
@@ -42,7 +42,7 @@ pub struct Format {
     /// Reads what needs the spec and the earlier phases, once they are loaded.
     pub(crate) link: fn(&mut Plan),
     /// The requirement ids that a part of a Markdown plan cites.
-    pub(crate) cited_ids: fn(&str, Span) -> Vec<Entry>,
+    pub(crate) cited_ids: fn(&str, Span) -> Vec<IdRange>,
     /// Whether tasks are expected to cite the requirement with this id.
     pub(crate) expects_citation: fn(&str) -> bool,
     /// The documents that a brief quotes, and those that it only names.

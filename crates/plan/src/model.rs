@@ -30,7 +30,7 @@ pub struct Plan {
     /// may run together, after the stage before.
     pub(crate) sequences: Vec<Vec<Vec<usize>>>,
     /// Its list of waves, and the ids in it that name no task.
-    pub(crate) waves: Option<(Span, Vec<Word>)>,
+    pub(crate) waves: Option<(Span, Vec<Spanned>)>,
     /// All of our JSON, for the parts that only one rule reads.
     pub(crate) root: Option<Node>,
     /// Cross-cutting concerns: its own, then those of earlier phases.
@@ -57,7 +57,7 @@ pub(crate) enum Fault {
 
 /// A piece of text and where it is written.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Word {
+pub(crate) struct Spanned {
     pub text: String,
     pub span: Span,
 }
@@ -74,19 +74,19 @@ pub enum Status {
 
 #[derive(Debug, Default)]
 pub(crate) struct Task {
-    pub id: Word,
+    pub id: Spanned,
     /// The source gives it no id, so it is named after its place.
     pub is_unnamed: bool,
-    pub title: Word,
-    pub description: Word,
+    pub title: Spanned,
+    pub description: Spanned,
     pub criteria: Vec<Criterion>,
-    pub depends_on: Vec<Word>,
+    pub depends_on: Vec<Spanned>,
     /// The JSON array to which a dependency can be added.
     pub depends_on_list: Option<Span>,
     pub agent_model: String,
     pub files: Vec<FileClaim>,
     pub references: Vec<SpecReference>,
-    pub rationale: Word,
+    pub rationale: Spanned,
     pub assumptions: Vec<String>,
     pub status: Status,
     /// A status such as `blocked` or `review`, as written, which means neither ready nor finished.
@@ -103,14 +103,14 @@ pub(crate) struct Task {
 
 #[derive(Debug, Default)]
 pub(crate) struct Criterion {
-    pub text: Word,
+    pub text: Spanned,
     pub verify_by: Option<String>,
     pub command: Option<String>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct FileClaim {
-    pub path: Word,
+    pub path: Spanned,
     /// The task says that it creates the file.
     pub is_new: bool,
 }

@@ -35,7 +35,7 @@ pub struct TaskLinks {
     /// The ids of the preflight's criteria that it cites.
     pub criteria: Vec<String>,
     /// It cites a spec, a defect or a quality target, or its format does not ask for that.
-    pub has_ground: bool,
+    pub is_justified: bool,
     pub is_escalation: bool,
     pub entities: Vec<Entity>,
 }
@@ -114,7 +114,7 @@ pub fn links(
             title: task.title.text.clone(),
             place: plan.at(task.title.span),
             criteria: cited.filter_map(|reference| reference.id.clone()).collect(),
-            has_ground: !task.references.is_empty() || plan.format.cites != Cites::Always,
+            is_justified: !task.references.is_empty() || plan.format.cites != Cites::Always,
             is_escalation: task.is_escalation(),
             entities: own.map(|node| entity(plans, plan, node, verification)).collect(),
         });

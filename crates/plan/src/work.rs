@@ -22,7 +22,8 @@ pub struct Work {
     /// The indices of the open tasks that it waits for. Each is lower than its own.
     pub waits_for: Vec<usize>,
     /// The length in tasks of the longest chain that starts with this one. Longer chains are started first.
-    pub tail: usize,
+    #[serde(rename = "tail")]
+    pub chain_length: usize,
     /// It is ticked, cancelled or held.
     pub is_closed: bool,
     /// Why it is not to be built in this run, though it is still to do.
@@ -80,7 +81,7 @@ impl Plan {
                     .into_iter()
                     .filter_map(|other| position[other])
                     .collect(),
-                tail: graph.tail[index],
+                chain_length: graph.tail[index],
                 is_closed: is_closed(index),
                 held: held[index].clone(),
                 is_escalation: task.is_escalation(),

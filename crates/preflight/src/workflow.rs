@@ -7,7 +7,7 @@ mod publish;
 mod questions;
 
 use gatewright_source::text::shorten;
-use gatewright_workflow::{Flow, Halt, Standing, Steps};
+use gatewright_workflow::{Flow, Halt, Progress, Steps};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
@@ -42,7 +42,7 @@ enum Next {
     End(Box<Approval>),
 }
 
-pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
+pub fn run(steps: &mut Steps<'_>) -> Flow<Progress> {
     let inputs: Inputs = steps.inputs()?;
     let mut home = Home::new(&inputs, steps.now());
     let mut dossier = Dossier::new(inputs.description);
@@ -52,7 +52,7 @@ pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
         phases::answer(steps, &mut dossier, phase)?;
         match settle(steps, &mut dossier, &mut home, phase)? {
             Next::Phase(next) => phase = next,
-            Next::End(approval) => return Ok(standing(&home, &dossier, Some(&approval))),
+            Next::End(approval) => return Ok(progress(&home, &dossier, Some(&approval))),
         }
     }
 }
@@ -73,7 +73,7 @@ fn settle(
         if queries.is_empty() {
             return Ok(Next::End(approval.into()));
         }
-        steps.standing = standing(home, dossier, Some(&approval));
+        steps.progress = progress(home, dossier, Some(&approval));
         let (mut reopened, mut is_waiting) = (None::<Phase>, false);
         for Query { question, reopens } in &queries {
             let decision = match steps.question(question) {
@@ -116,7 +116,7 @@ fn settle(
     }
 }
 
-fn standing(home: &Home, dossier: &Dossier, approval: Option<&Approval>) -> Standing {
+fn progress(home: &Home, dossier: &Dossier, approval: Option<&Approval>) -> Progress {
     let summary = approval.map(|approval| match approval.status {
         Status::Approved => {
             let mut lines = approval.approval_basis.clone();
@@ -137,7 +137,7 @@ fn standing(home: &Home, dossier: &Dossier, approval: Option<&Approval>) -> Stan
     });
     let mut details = Map::from_iter([("slug".to_owned(), json!(home.slug))]);
     details.extend(dossier.reopens.as_ref().map(|slug| ("reopens".to_owned(), json!(slug))));
-    Standing {
+    Progress {
         tasks: None,
         outcome: approval.map(|approval| spelling(approval.status)),
         passed: approval.is_some_and(|approval| approval.status == Status::Approved),

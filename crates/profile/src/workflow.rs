@@ -3,7 +3,7 @@
 use gatewright_findings::Severity;
 use gatewright_source::path;
 use gatewright_workflow::{
-    Choice, Decision, Flow, Halt, NewFile, Objection, Prompt, Question, Snapshot, Standing, Steps,
+    Choice, Decision, Flow, Halt, NewFile, Objection, Progress, Prompt, Question, Snapshot, Steps,
     Write, context_of, spelling,
 };
 use serde_json::{Map, Value, json};
@@ -15,7 +15,7 @@ use crate::{Proposals, Sources, proposals};
 
 pub const NAME: &str = "profile";
 
-pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
+pub fn run(steps: &mut Steps<'_>) -> Flow<Progress> {
     let sources: Sources = steps.inputs()?;
     let first = steps.read("read", sources.outputs().into())?;
     let mut own = Kept::default();
@@ -51,12 +51,12 @@ pub fn run(steps: &mut Steps<'_>) -> Flow<Standing> {
             question.is_optional = false;
         }
     }
-    let standing = publish(steps, &sources, &own, decisions)?;
-    if is_waiting && !standing.artifacts.is_empty() {
-        steps.standing = standing;
+    let progress = publish(steps, &sources, &own, decisions)?;
+    if is_waiting && !progress.artifacts.is_empty() {
+        steps.progress = progress;
         return Err(Halt::Waiting);
     }
-    Ok(standing)
+    Ok(progress)
 }
 
 fn ask_about_prose(steps: &mut Steps<'_>, sources: &Sources) -> Flow<Proposals> {
@@ -177,7 +177,7 @@ fn publish(
     sources: &Sources,
     own: &Kept,
     decisions: usize,
-) -> Flow<Standing> {
+) -> Flow<Progress> {
     // A retry happens only if another process wrote here in between, so this limit is not reached in practice.
     const MOST_TRIES: usize = 100;
     for _ in 0..MOST_TRIES {
@@ -196,10 +196,10 @@ fn publish(
             Some(Err(failure)) => return Ok(failed(failure)),
             None => {
                 let summary = vec!["A later run has refined other inputs, so nothing was written. Decide in that run.".into()];
-                return Ok(Standing {
+                return Ok(Progress {
                     outcome: Some("superseded".into()),
                     summary,
-                    ..Standing::default()
+                    ..Progress::default()
                 });
             }
         };
@@ -219,7 +219,7 @@ fn publish(
             && write(manifest, old_manifest)?
             && write(profile, old_profile)?
         {
-            return Ok(standing(sources, report));
+            return Ok(progress(sources, report));
         }
     }
     Err(Halt::Broken("the refined profile keeps changing".into()))
@@ -229,16 +229,16 @@ fn details(contract: Contract) -> Map<String, Value> {
     Map::from_iter([("contract".to_owned(), json!(contract))])
 }
 
-fn failed(failure: Failure) -> Standing {
-    Standing {
+fn failed(failure: Failure) -> Progress {
+    Progress {
         outcome: Some(spelling(failure.what_failed)),
         summary: vec![failure.details.clone()],
         details: details(Contract::Failure(failure)),
-        ..Standing::default()
+        ..Progress::default()
     }
 }
 
-fn standing(sources: &Sources, report: Success) -> Standing {
+fn progress(sources: &Sources, report: Success) -> Progress {
     let passed = report.outputs.halted_slots.is_empty();
     let decided =
         report.deltas.iter().filter(|delta| delta.response.user_response != Reply::Pending);
@@ -250,7 +250,7 @@ fn standing(sources: &Sources, report: Success) -> Standing {
             manifest::recommendation(delta)
         )
     };
-    Standing {
+    Progress {
         tasks: None,
         outcome: Some(if passed { "refined" } else { "loosening_pending_user_decision" }.into()),
         passed,

@@ -14,7 +14,7 @@ mod split;
 mod trajectory;
 
 use gatewright_findings::Severity;
-use gatewright_workflow::{Flow, Halt, NewFile, Replacement, Standing, Steps, Write};
+use gatewright_workflow::{Flow, Halt, NewFile, Progress, Replacement, Steps, Write};
 use serde::{Deserialize, Serialize};
 
 pub use self::assessment::{Assessment, CrossExamination};
@@ -31,7 +31,7 @@ pub const CONCLUSION: &str = "conclusion";
 
 /// Paths start from the project's top.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Assignment {
+pub struct RefineInputs {
     /// The skills, or folders of them, as they were named.
     pub paths: Vec<String>,
     pub skills: Vec<String>,
@@ -54,11 +54,11 @@ pub struct Conclusion {
     patch: String,
 }
 
-pub fn run(steps: &mut Steps<'_>, judge: &dyn Judge) -> Flow<Standing> {
-    let (mut assignment, project): (Assignment, _) = (steps.inputs()?, steps.project);
-    let Conclusion { mut report, changes, patch } = match assignment.previewed.take() {
+pub fn run(steps: &mut Steps<'_>, judge: &dyn Judge) -> Flow<Progress> {
+    let (mut inputs, project): (RefineInputs, _) = (steps.inputs()?, steps.project);
+    let Conclusion { mut report, changes, patch } = match inputs.previewed.take() {
         Some(conclusion) => conclusion,
-        None => refine(steps, judge, &assignment)?,
+        None => refine(steps, judge, &inputs)?,
     };
     let mut artifacts = Vec::new();
     if !changes.is_empty() {
@@ -66,24 +66,24 @@ pub fn run(steps: &mut Steps<'_>, judge: &dyn Judge) -> Flow<Standing> {
         artifacts.push(format!("{folder}/changes.diff"));
         let files = vec![NewFile { name: "changes.diff".into(), text: patch }];
         steps.write("diff", || Write { folder, files, ..Write::default() })?;
-        if assignment.write && report.outcome != report::Outcome::Abandoned {
+        if inputs.write && report.outcome != report::Outcome::Abandoned {
             report.set_written(steps.replace("write", changes)?);
         }
     }
-    Ok(report.standing(artifacts))
+    Ok(report.progress(artifacts))
 }
 
-fn refine(steps: &mut Steps<'_>, judge: &dyn Judge, assignment: &Assignment) -> Flow<Conclusion> {
+fn refine(steps: &mut Steps<'_>, judge: &dyn Judge, inputs: &RefineInputs) -> Flow<Conclusion> {
     let project = steps.project;
     // Our own fixes need no conversation, so all skills share one loop.
-    let groups: Vec<Vec<String>> = match assignment.is_mechanical {
-        true => vec![assignment.paths.clone()],
-        false => assignment.skills.iter().map(|skill| vec![skill.clone()]).collect(),
+    let groups: Vec<Vec<String>> = match inputs.is_mechanical {
+        true => vec![inputs.paths.clone()],
+        false => inputs.skills.iter().map(|skill| vec![skill.clone()]).collect(),
     };
     let (mut draft, mut loops, mut secrets) = (Draft::default(), Vec::new(), Vec::new());
     let mut questions = Default::default();
     for paths in groups {
-        let mut refinement = Refinement::new(judge, assignment, paths, draft);
+        let mut refinement = Refinement::new(judge, inputs, paths, draft);
         refinement.questions = questions;
         let ending = match refinement.run(steps) {
             Ok(ending) => ending,
@@ -91,7 +91,7 @@ fn refine(steps: &mut Steps<'_>, judge: &dyn Judge, assignment: &Assignment) -> 
                 (report::Outcome::Abandoned, "The person abandoned the run.".into())
             }
             Err(halt) => {
-                steps.standing.summary = vec![refinement.progress()];
+                steps.progress.summary = vec![refinement.progress()];
                 return Err(halt);
             }
         };

@@ -22,13 +22,13 @@ fn lines(text: &str) -> String {
 
 fn condition(state: &State) -> String {
     let outcome = state
-        .standing
+        .progress
         .outcome
         .as_ref()
         .map(|outcome| terminal(&outcome.replace('_', " ")).into_owned());
     let waits_for = |addressee| state.requests.iter().any(|request| request.addressee == addressee);
     let waiting = match state.status {
-        Status::Done if state.standing.passed => {
+        Status::Done if state.progress.passed => {
             return paint(GREEN, outcome.unwrap_or("done".into()));
         }
         Status::Done | Status::Stopped => return paint(RED, outcome.unwrap_or("stopped".into())),
@@ -44,18 +44,18 @@ pub(crate) fn spending(spent: Spent) -> String {
 }
 
 pub fn text(state: &State, detail: Detail<'_>) -> String {
-    let (run, standing) = (terminal(&state.run), &state.standing);
-    let refinement = gatewright_refine::workflow::report::Report::within(standing);
+    let (run, progress) = (terminal(&state.run), &state.progress);
+    let refinement = gatewright_refine::workflow::report::Report::within(progress);
     let mut out = refinement.as_ref().map(crate::refinement::text).unwrap_or_default();
     out.extend(
-        standing.tasks.as_deref().map(|tasks| crate::tasks::text(&crate::tasks::read(tasks))),
+        progress.tasks.as_deref().map(|tasks| crate::tasks::text(&crate::tasks::read(tasks))),
     );
     out += &format!("{}: {}\n", paint(BOLD, format!("Run {run}")), condition(state));
-    out.extend(standing.summary.iter().map(|line| format!("  {}\n", terminal(line))));
-    let texts = standing.details.iter().filter_map(|(name, value)| Some((name, value.as_str()?)));
+    out.extend(progress.summary.iter().map(|line| format!("  {}\n", terminal(line))));
+    let texts = progress.details.iter().filter_map(|(name, value)| Some((name, value.as_str()?)));
     out.extend(texts.map(|(name, value)| format!("{}: {}\n", label(name), terminal(value))));
-    if !standing.artifacts.is_empty() {
-        out += &format!("Artifacts: {}\n", terminal(&standing.artifacts.join(", ")));
+    if !progress.artifacts.is_empty() {
+        out += &format!("Artifacts: {}\n", terminal(&progress.artifacts.join(", ")));
     }
     if state.spent.calls > 0 {
         out += &format!("Spent: {}\n", spending(state.spent));
@@ -159,7 +159,7 @@ pub fn list(states: &[State]) -> String {
     }
     let width = states.iter().map(|state| state.run.len()).max().unwrap_or(0);
     let row = |state: &State| {
-        let subject = state.standing.artifacts.first().map_or("", String::as_str);
+        let subject = state.progress.artifacts.first().map_or("", String::as_str);
         let (run, started) = (terminal(&state.run), terminal(&state.started_at));
         format!(
             "{run:width$}  {started}  {}  {}\n",

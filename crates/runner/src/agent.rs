@@ -1,16 +1,16 @@
 //! Answers a task's request by starting the agent command in its worktree.
 
-use gatewright_drivers::{Builder, Built, Checks, Order};
+use gatewright_drivers::{BuildOrder, Builder, Built, Checks};
 use gatewright_source::{Error, path};
 use gatewright_workflow::{Project, Request, answer};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::job_context::JobContext;
 use crate::report::{ending, tail};
-use crate::site::Site;
 use crate::worktree::stamp;
-use crate::{Assignment, Commands};
+use crate::{Commands, RunInputs};
 
 /// The work itself is whatever is in the worktree.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -39,18 +39,18 @@ pub fn answer(
     request: &Request,
 ) -> Result<Built, Error> {
     let field = |key: &str| request.context.get(key).and_then(Value::as_str).unwrap_or("");
-    let assignment = Assignment::deserialize(inputs)
+    let inputs = RunInputs::deserialize(inputs)
         .map_err(|error| Error::new(project.run_folder(), error.to_string()))?;
-    let task = assignment.tasks.iter().find(|task| task.work.id == field("task"));
-    let site = Site::take(
+    let task = inputs.tasks.iter().find(|task| task.work.id == field("task"));
+    let context = JobContext::take(
         project,
-        &assignment,
+        &inputs,
         &task.ok_or_else(|| Error::new(&request.id, "names no task"))?.work.slug,
     )?;
-    let (worktree, mut brief) = (site.worktree()?, request.instructions.clone());
+    let (worktree, mut brief) = (context.worktree()?, request.instructions.clone());
     let mut found = field("commit").to_owned();
     // An agent that was cut short may have left anything, so the next starts where that one did.
-    if site.begin("agent", &request.id) {
+    if context.begin("agent", &request.id) {
         let left = worktree.save("Keep the work of an interrupted attempt")?;
         let start = field("commit");
         found = worktree.restart(start, start, &[], "Start the interrupted attempt again")?;
@@ -62,7 +62,7 @@ pub fn answer(
     }
     let (model, attempt) =
         (field("model"), request.context.get("attempt").map_or(String::new(), Value::to_string));
-    site.post.log(&format!("attempt {attempt}: starting the agent"));
+    context.job_folder.log(&format!("attempt {attempt}: starting the agent"));
     let mut environment = vec![
         ("GATEWRIGHT_TASK", field("task")),
         ("GATEWRIGHT_MODEL", model),
@@ -70,13 +70,13 @@ pub fn answer(
         ("GATEWRIGHT_RUN", project.run),
         ("GATEWRIGHT_REQUEST", &request.id),
     ];
-    let for_commands = site.environment(&worktree.folder)?;
+    let for_commands = context.environment(&worktree.folder)?;
     environment.extend(for_commands.iter().map(|(name, value)| (*name, value.as_str())));
-    let Commands { test, lint, .. } = &assignment.commands;
+    let Commands { test, lint, .. } = &inputs.commands;
     let (test, lint) = (test.as_deref(), lint.as_deref());
-    let beside_config = site.folder_for(test.or(lint).unwrap_or(""), &worktree.folder);
-    site.note_surroundings()?;
-    let order = Order {
+    let beside_config = context.folder_for(test.or(lint).unwrap_or(""), &worktree.folder);
+    context.note_surroundings()?;
+    let order = BuildOrder {
         folder: &worktree.folder,
         brief: &brief,
         model: Some(model).filter(|model| !["support", "planning"].contains(model)),
@@ -91,8 +91,8 @@ pub fn answer(
         )
     };
     let untouched = stamps();
-    let finished = builder.build(&site.post, &order)?;
-    site.post.log(&format!("the agent {}", ending(&finished)));
+    let finished = builder.build(&context.job_folder, &order)?;
+    context.job_folder.log(&format!("the agent {}", ending(&finished)));
     let said = finished
         .stdout
         .lines()

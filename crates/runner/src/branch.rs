@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Shared;
 use crate::git::one_worktree_at_a_time;
+use crate::job_context::{JobContext, read_note, write_note};
 use crate::report::Finding;
 use crate::rules::Rule;
-use crate::site::{Site, read_note, write_note};
 
 const TASK: &str = "Gatewright-Task";
 pub(crate) const WORK: &str = "Gatewright-Work";
@@ -46,9 +46,9 @@ impl Tip {
     }
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     fn reference(&self) -> String {
-        format!("refs/heads/{}", self.assignment.branch(self.project))
+        format!("refs/heads/{}", self.inputs.branch(self.project))
     }
 
     fn own_tip(&self) -> Option<OwnTip> {
@@ -56,8 +56,8 @@ impl Site<'_> {
     }
 
     pub(crate) fn make_branch(&self) -> Result<(), Error> {
-        let (reference, start) = (self.reference(), &self.assignment.start);
-        if self.assignment.shared.is_some() {
+        let (reference, start) = (self.reference(), &self.inputs.start);
+        if self.inputs.shared.is_some() {
             return Ok(());
         } else if self.git().resolve(&reference).is_none() {
             self.git().run(&["update-ref", &reference, start, ""])?;
@@ -82,9 +82,8 @@ impl Site<'_> {
     }
 
     pub(crate) fn tip(&self) -> Result<Tip, Error> {
-        let (git, start) = (self.git(), &self.assignment.start);
-        let fetched =
-            self.assignment.shared.as_ref().map(|shared| self.fetch(shared)).transpose()?;
+        let (git, start) = (self.git(), &self.inputs.start);
+        let fetched = self.inputs.shared.as_ref().map(|shared| self.fetch(shared)).transpose()?;
         let commit = match (&fetched, self.own_tip()) {
             (Some(fetched), _) => fetched.as_ref().unwrap_or(start).clone(),
             (None, Some(own)) => own.commit,
@@ -93,13 +92,13 @@ impl Site<'_> {
         // A job of a shared run may itself start from a commit of the shared branch.
         let range =
             if fetched.flatten().is_some() { commit.clone() } else { format!("{start}..{commit}") };
-        let name = format!("{}/", self.assignment.name(self.project));
+        let name = format!("{}/", self.inputs.name(self.project));
         let grep = format!("--grep={TASK}: {name}");
         let listed =
             git.run(&["rev-list", "--reverse", "--format=%B", "--fixed-strings", &grep, &range])?;
         let index = |value: &str| {
             let slug = value.strip_prefix(&name)?;
-            self.assignment.tasks.iter().position(|task| task.work.slug == slug)
+            self.inputs.tasks.iter().position(|task| task.work.slug == slug)
         };
         let (mut tip, mut commit) = (Tip { commit, ..Tip::default() }, "");
         for line in listed.lines() {
@@ -124,13 +123,13 @@ impl Site<'_> {
         decision: Option<&str>,
     ) -> String {
         let (name, mut titles, mut trailers) =
-            (self.assignment.name(self.project), Vec::new(), String::new());
+            (self.inputs.name(self.project), Vec::new(), String::new());
         for index in tasks {
-            let task = &self.assignment.tasks[*index];
+            let task = &self.inputs.tasks[*index];
             let (id, title, slug) = (&task.work.id, &task.work.title, &task.work.slug);
             titles.push(format!("Task {}: {}\n", shorten(id, 40), shorten(title, 100)));
             trailers +=
-                &format!("{TASK}: {name}/{slug}\n{WORK}: {}\n", task.digest(&self.assignment.plan));
+                &format!("{TASK}: {name}/{slug}\n{WORK}: {}\n", task.digest(&self.inputs.plan));
             trailers.extend(tested.contains(index).then(|| format!("{TESTED}: {name}/{slug}\n")));
             trailers.extend(decision.map(|decision| {
                 format!("{DECISION}: {}: {}\n", shorten(title, 200), shorten(decision, 4_000))
@@ -152,7 +151,7 @@ impl Site<'_> {
             git.in_folder(&folder).run(&["update-ref", "--no-deref", "HEAD", "HEAD"])?;
         } else if !folder.is_empty() {
             let cause = format!("is checked out in {folder}, and a merge would move it");
-            return Err(Error::new(self.assignment.branch(self.project), cause)
+            return Err(Error::new(self.inputs.branch(self.project), cause)
                 .hint("switch to another branch there, and go on"));
         }
         Ok(())
@@ -177,14 +176,14 @@ impl Site<'_> {
             _ => Some("was moved back or deleted, and has been restored".into()),
         };
         git.run(&["update-ref", &reference, &own.commit])?;
-        let branch = self.assignment.branch(self.project);
+        let branch = self.inputs.branch(self.project);
         Ok(what.map(|what| Rule::BranchMoved.finding("", format!("`{branch}` {what}"))))
     }
 
     /// Moves the branch from `tip` to `merged`. False if another job of a shared run was first.
     pub(crate) fn publish(&self, tip: &str, merged: &str) -> Result<bool, Error> {
         let (git, reference) = (self.git(), self.reference());
-        let Some(Shared { remote, .. }) = &self.assignment.shared else {
+        let Some(Shared { remote, .. }) = &self.inputs.shared else {
             let _moving = MOVING.lock().unwrap_or_else(PoisonError::into_inner);
             self.free_branch()?;
             write_note(

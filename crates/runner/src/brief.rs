@@ -3,17 +3,17 @@
 use gatewright_source::escape::terminal;
 
 use crate::report::Finding;
-use crate::{Assignment, Task};
+use crate::{RunInputs, Task};
 
 const MOST_FINDINGS: usize = 30;
 
 pub(crate) fn compose(
-    assignment: &Assignment,
+    inputs: &RunInputs,
     task: &Task,
     decisions: &[String],
     findings: &[Finding],
 ) -> String {
-    let scope = match assignment.format().lists_files() {
+    let scope = match inputs.format().lists_files() {
         true => {
             "Change only what is listed under Files, and lockfiles. Other agents own the rest, and work that touches it is refused."
         }
@@ -21,7 +21,7 @@ pub(crate) fn compose(
             "Do this task alone, since other agents have the others. Leave the plan's own file as it is."
         }
     };
-    let commands = [&assignment.commands.test, &assignment.commands.lint].into_iter().flatten();
+    let commands = [&inputs.commands.test, &inputs.commands.lint].into_iter().flatten();
     let commands: Vec<String> = commands.map(|line| format!("`{line}`")).collect();
     let mut rules = vec![
         "Work in the task's own git worktree, which holds the tasks that this one builds on. Leave your changes there; they are committed for you.".to_owned(),
@@ -30,10 +30,10 @@ pub(crate) fn compose(
     ];
     rules.extend((!commands.is_empty()).then(|| format!("Before you finish, run {}. The work is merged only if that passes, and passes again with the other tasks' work.", commands.join(" and "))));
     rules.extend(
-        (!commands.is_empty() && !assignment.folder.is_empty())
-            .then(|| format!("Run commands in `{}`.", assignment.folder)),
+        (!commands.is_empty() && !inputs.folder.is_empty())
+            .then(|| format!("Run commands in `{}`.", inputs.folder)),
     );
-    rules.extend((!commands.is_empty() && assignment.shared.is_none()).then(|| "If the task is only to write tests for code that a later task adds, leave them failing: the two are merged together.".to_owned()));
+    rules.extend((!commands.is_empty() && inputs.shared.is_none()).then(|| "If the task is only to write tests for code that a later task adds, leave them failing: the two are merged together.".to_owned()));
     rules.push("Do not reset, switch or stash with git. For a server, use the ten ports from $GATEWRIGHT_PORT.".to_owned());
     rules.push(r#"If the task cannot be done as it stands, do not guess. Give {"status": "blocked", "summary": "why"} as your answer, or as your last line."#.to_owned());
     let listed = |items: &[String]| {

@@ -5,7 +5,7 @@ use gatewright_source::text::shorten;
 
 use crate::report::{Class, Failure, Finding};
 use crate::rules::Rule;
-use crate::{Assignment, Task};
+use crate::{RunInputs, Task};
 
 const UNCLEAR: &[&str] = &[
     "ambiguous",
@@ -25,7 +25,7 @@ const EXPLORING: &[&str] = &[
 /// `said` is the agent's last output, and `findings` are those of its last attempt. `put_back`
 /// are the files outside its own that earlier attempts changed.
 pub(crate) fn classify(
-    assignment: &Assignment,
+    inputs: &RunInputs,
     task: &Task,
     said: &str,
     findings: &[Finding],
@@ -58,7 +58,7 @@ pub(crate) fn classify(
             blocking.iter().filter(|finding| Rule::OutOfScope.is(finding)).collect();
         let owned = stray
             .iter()
-            .find(|finding| assignment.tasks.iter().any(|other| other.work.owns(&finding.path)));
+            .find(|finding| inputs.tasks.iter().any(|other| other.work.owns(&finding.path)));
         let many = (stray.len() >= 3 && stray.len() > task.work.files.len())
             .then(|| format!("it needed {} files that the plan did not give it", stray.len()));
         (owned.or(stray.iter().find(|finding| put_back.contains(&finding.path))))

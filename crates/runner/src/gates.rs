@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 use self::diff::Diff;
 pub(crate) use self::undone::findings as undone;
 use crate::Task;
+use crate::job_context::JobContext;
 use crate::report::{Finding, TIMED_OUT};
 use crate::rules::Rule;
-use crate::site::Site;
 use crate::test_files::{are_only_tests, is_test_file};
 use crate::worktree::Worktree;
 
@@ -35,7 +35,7 @@ pub(crate) struct Submission {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Gated {
+pub(crate) struct GateResult {
     pub findings: Vec<Finding>,
     /// Files that the work seems to need, and that the plan gave to no task.
     pub needed_files: Vec<String>,
@@ -43,31 +43,32 @@ pub(crate) struct Gated {
     pub meets_contract: bool,
 }
 
-impl From<Vec<Finding>> for Gated {
+impl From<Vec<Finding>> for GateResult {
     fn from(findings: Vec<Finding>) -> Self {
         Self { findings, ..Self::default() }
     }
 }
 
 pub(crate) struct Attempt<'a> {
-    pub site: &'a Site<'a>,
+    pub context: &'a JobContext<'a>,
     pub worktree: &'a Worktree<'a>,
     pub task: &'a Task,
     pub submission: &'a Submission,
 }
 
 impl Attempt<'_> {
-    pub fn judge(&self) -> Result<Gated, Error> {
-        let Self { site, worktree, task, submission: Submission { base, commit, merged, .. } } =
+    pub fn judge(&self) -> Result<GateResult, Error> {
+        let Self { context, worktree, task, submission: Submission { base, commit, merged, .. } } =
             *self;
         // A kill may have left the files half reverted.
-        if site.begin("gate", commit) && worktree.last_saved().is_none_or(|saved| saved == *commit)
+        if context.begin("gate", commit)
+            && worktree.last_saved().is_none_or(|saved| saved == *commit)
         {
             worktree.tidy(commit)?;
         }
         let (diff, inventory) = (Diff::read(worktree, base, commit)?, worktree.inventory()?);
         let mut findings = self.uncommitted_work(&diff, &worktree.leftovers(&inventory))?;
-        if let Some(empty) = diff.emptiness(task, site.assignment) {
+        if let Some(empty) = diff.emptiness(task, context.inputs) {
             findings.push(empty);
             if findings.iter().any(Finding::blocks) {
                 return Ok(findings.into());
@@ -77,54 +78,54 @@ impl Attempt<'_> {
         findings.extend(self.broken_promises(&diff)?);
         findings.extend(diff.secrets().chain(diff.harm_to_tests(task)));
         let verified =
-            site.verify(&worktree.folder, std::slice::from_ref(&task.work.id), merged)?;
+            context.verify(&worktree.folder, std::slice::from_ref(&task.work.id), merged)?;
         // Tests that come before their code are meant to fail, so it is for the merge to judge them.
         let is_only_tests = are_only_tests(diff.files());
         let is_put_off =
             |finding: &Finding| is_only_tests && contract::is_about_a_test(finding, task);
         findings.extend(verified.findings.into_iter().filter(|finding| !is_put_off(finding)));
         if !is_only_tests {
-            let failures = site.run_commands(&worktree.folder)?.findings;
+            let failures = context.run_commands(&worktree.folder)?.findings;
             if !failures.is_empty() {
                 findings.extend(self.caused_by_the_change(failures)?);
             } else if !findings.iter().any(Finding::blocks) {
                 findings.extend(self.tests_that_need_no_change(&diff)?);
             }
         }
-        let commands = &site.assignment.commands;
+        let commands = &context.inputs.commands;
         if commands.test.is_some() || commands.lint.is_some() || verified.has_run_commands {
             worktree.tidy(commit)?;
             worktree.note_output_since(&inventory)?;
         }
-        Ok(Gated { findings, needed_files, meets_contract: verified.passed > 0 })
+        Ok(GateResult { findings, needed_files, meets_contract: verified.passed > 0 })
     }
 
     /// A command that fails on the base too says nothing of this task, and is left to the merge.
     fn caused_by_the_change(&self, mut failures: Vec<Finding>) -> Result<Vec<Finding>, Error> {
-        let Self { site, worktree, submission: Submission { base, .. }, .. } = *self;
+        let Self { context, worktree, submission: Submission { base, .. }, .. } = *self;
         if !failures.iter().any(|finding| finding.message.ends_with(TIMED_OUT)) {
-            site.post.log("the commands once more, without this task's change");
+            context.job_folder.log("the commands once more, without this task's change");
             worktree.show(base, base, &[])?;
-            let on_base = site.run_commands(&worktree.folder)?.findings;
+            let on_base = context.run_commands(&worktree.folder)?.findings;
             failures.retain(|finding| on_base.iter().all(|old| old.rule != finding.rule));
         }
         Ok(failures)
     }
 
     fn tests_that_need_no_change(&self, diff: &Diff) -> Result<Vec<Finding>, Error> {
-        let Self { site, worktree, task, submission: Submission { base, commit, .. } } = *self;
+        let Self { context, worktree, task, submission: Submission { base, commit, .. } } = *self;
         let proofs: BTreeSet<&String> = match &task.work.test_commands[..] {
-            [] => site.assignment.commands.test.iter().collect(),
+            [] => context.inputs.commands.test.iter().collect(),
             own => own.iter().collect(),
         };
         let code: Vec<String> =
             diff.files().filter(|file| !is_test_file(file)).map(str::to_owned).collect();
         let mut findings = Vec::new();
         if diff.adds_to_test_files() && !code.is_empty() && !proofs.is_empty() {
-            site.post.log("the tests once more, without the change to the code");
+            context.job_folder.log("the tests once more, without the change to the code");
             worktree.show(commit, base, &code)?;
             for line in proofs {
-                if site.shell(line, &worktree.folder)?.code == Some(0) {
+                if context.shell(line, &worktree.folder)?.code == Some(0) {
                     let said = format!(
                         "`{line}` also passes with the new tests and without the change to {}",
                         code.join(", ")

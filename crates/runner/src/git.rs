@@ -3,7 +3,7 @@
 use std::process::{Command, Output, Stdio};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use gatewright_drivers::Post;
+use gatewright_drivers::JobFolder;
 use gatewright_source::Error;
 use gatewright_source::escape::terminal;
 
@@ -24,7 +24,7 @@ pub(crate) struct Git<'a> {
     /// Named outright for a worktree, whose `.git` file an agent may have damaged.
     git_folder: Option<String>,
     index: Option<String>,
-    post: Option<&'a Post>,
+    job_folder: Option<&'a JobFolder>,
 }
 
 /// One file's line in `git diff --raw`. A side that lacks the file has a mode of zeros.
@@ -47,12 +47,12 @@ pub(crate) fn one_worktree_at_a_time() -> MutexGuard<'static, ()> {
 }
 
 impl<'a> Git<'a> {
-    pub fn at(folder: &str, post: Option<&'a Post>) -> Self {
-        Self { folder: folder.into(), git_folder: None, index: None, post }
+    pub fn at(folder: &str, job_folder: Option<&'a JobFolder>) -> Self {
+        Self { folder: folder.into(), git_folder: None, index: None, job_folder }
     }
 
     pub fn in_folder(&self, folder: &str) -> Self {
-        Self::at(folder, self.post)
+        Self::at(folder, self.job_folder)
     }
 
     pub fn in_worktree(&self, folder: &str, git_folder: &str) -> Self {
@@ -84,7 +84,7 @@ impl<'a> Git<'a> {
         {
             std::os::unix::process::CommandExt::process_group(&mut git, 0);
         }
-        let stdin = self.post.map_or(Ok(Stdio::null()), |post| post.stdin(input));
+        let stdin = self.job_folder.map_or(Ok(Stdio::null()), |job_folder| job_folder.stdin(input));
         stdin
             .and_then(|stdin| git.args(arguments).stdin(stdin).output())
             .map_err(|error| Error::io("git", &error))

@@ -5,12 +5,12 @@ use gatewright_workflow::Project;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Assignment;
+use crate::RunInputs;
 use crate::gates::{self, Attempt, Submission};
+use crate::job_context::{INTEGRATION, JobContext};
 use crate::merge::{Merge, Offer};
 use crate::prepare::Retry;
 use crate::report::Finding;
-use crate::site::{INTEGRATION, Site};
 use crate::worktree::{self, Removal};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -75,8 +75,8 @@ pub fn perform(project: Project<'_>, inputs: &Value, job: &Value) -> Result<Valu
     let unreadable = |error: serde_json::Error| {
         Error::new(project.run_folder(), format!("the journal does not fit the run: {error}"))
     };
-    let (assignment, job) = (
-        Assignment::deserialize(inputs).map_err(unreadable)?,
+    let (inputs, job) = (
+        RunInputs::deserialize(inputs).map_err(unreadable)?,
         Job::deserialize(job).map_err(unreadable)?,
     );
     let slug = match job {
@@ -89,45 +89,46 @@ pub fn perform(project: Project<'_>, inputs: &Value, job: &Value) -> Result<Valu
         | Job::Remove { task } => {
             let lacking =
                 || Error::new(project.run_folder(), "the journal names a task that the run lacks");
-            &assignment.tasks.get(task).ok_or_else(lacking)?.work.slug
+            &inputs.tasks.get(task).ok_or_else(lacking)?.work.slug
         }
     };
-    let site = Site::take(project, &assignment, slug)?;
+    let context = JobContext::take(project, &inputs, slug)?;
     Ok(match job {
         Job::Begin => {
-            site.make_branch()?;
-            json!(site.take_baseline()?)
+            context.make_branch()?;
+            json!(context.take_baseline()?)
         }
-        Job::Prepare { task, retry } => json!(site.prepare(task, retry)?),
+        Job::Prepare { task, retry } => json!(context.prepare(task, retry)?),
         Job::Save { task, attempt, was_driven } => {
-            let (worktree, task) = (site.worktree()?, &assignment.tasks[task]);
+            let (worktree, task) = (context.worktree()?, &inputs.tasks[task]);
             let commit = worktree.save(&format!("Task {}, attempt {attempt}", task.work.id))?;
-            let mut notices = site.changes_to_surroundings(was_driven)?;
-            notices.extend(site.guard_branch()?);
+            let mut notices = context.changes_to_surroundings(was_driven)?;
+            notices.extend(context.guard_branch()?);
             json!(Saved {
-                findings: gates::undone(&site, &worktree, task, &commit)?,
+                findings: gates::undone(&context, &worktree, task, &commit)?,
                 commit,
                 notices
             })
         }
         Job::Gate(submission) => {
-            let (worktree, task) = (&site.worktree()?, &assignment.tasks[submission.task]);
-            let gated = Attempt { site: &site, worktree, task, submission: &submission }.judge()?;
+            let (worktree, task) = (&context.worktree()?, &inputs.tasks[submission.task]);
+            let gated =
+                Attempt { context: &context, worktree, task, submission: &submission }.judge()?;
             for Finding { severity, rule, message, .. } in &gated.findings {
-                site.post.log(&format!("{severity} {rule}: {message}"));
+                context.job_folder.log(&format!("{severity} {rule}: {message}"));
             }
             json!(gated)
         }
-        Job::Merge(offer) if offer.may_be_edited && site.is_edited_since(&offer.commit)? => {
+        Job::Merge(offer) if offer.may_be_edited && context.is_edited_since(&offer.commit)? => {
             json!(Merge::Edited)
         }
-        Job::Merge(offer) => json!(site.merge(&offer)?),
-        Job::Decide { task, decision } => json!(site.record_decision(task, &decision)?),
-        Job::Remove { .. } => json!(site.remove()),
+        Job::Merge(offer) => json!(context.merge(&offer)?),
+        Job::Decide { task, decision } => json!(context.record_decision(task, &decision)?),
+        Job::Remove { .. } => json!(context.remove()),
         Job::End => {
             // The first release tested its merges in a worktree that it kept until the end.
-            worktree::discard(&site.git(), &site.worktree_folder());
-            json!(Ending { notices: Vec::from_iter(site.guard_branch()?) })
+            worktree::discard(&context.git(), &context.worktree_folder());
+            json!(Ending { notices: Vec::from_iter(context.guard_branch()?) })
         }
     })
 }
@@ -143,7 +144,7 @@ impl From<bool> for Ending {
     }
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     fn is_edited_since(&self, commit: &str) -> Result<bool, Error> {
         let saved = self.worktree()?.save("Keep what the person changed")?;
         Ok(!self.git().changes(commit, &saved)?.is_empty())
@@ -152,8 +153,8 @@ impl Site<'_> {
     fn remove(&self) -> Removal {
         let (git, folder) = (self.git(), self.worktree_folder());
         match self.open_worktree() {
-            Some(worktree) => worktree.remove(&git, &self.places.post),
-            None if worktree::may_hold_work(&self.post, &folder) => Removal {
+            Some(worktree) => worktree.remove(&git, &self.paths.job_folder),
+            None if worktree::may_hold_work(&self.job_folder, &folder) => Removal {
                 is_removed: false,
                 kept: vec!["git has lost track of the worktree, so it stays".into()],
             },

@@ -5,7 +5,6 @@
 //! Internal to gatewright. The promised interface is the binary, its JSON and its files.
 
 pub mod agent;
-mod assignment;
 mod branch;
 mod brief;
 pub mod checkout;
@@ -13,12 +12,13 @@ pub mod export;
 mod failure;
 mod gates;
 mod git;
+mod inputs;
+mod job_context;
 pub mod jobs;
 mod merge;
 mod prepare;
 pub mod report;
 mod rules;
-mod site;
 mod surroundings;
 mod test_files;
 mod trial;
@@ -27,7 +27,7 @@ mod worktree;
 
 use gatewright_drivers::{Definition, Limits};
 
-pub use assignment::{Assignment, Commands, Shared, Task, Ticking};
+pub use inputs::{Commands, RunInputs, Shared, Task, Ticking};
 pub use rules::RULES;
 
 pub const NAME: &str = "run";

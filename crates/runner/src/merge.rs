@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use self::candidate::Tried;
 use self::held::Contribution;
 use crate::branch::Tip;
+use crate::job_context::JobContext;
 use crate::report::Finding;
 use crate::rules::Rule;
-use crate::site::Site;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Offer {
@@ -65,7 +65,7 @@ impl Merge {
     }
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     /// `step` gives an outcome, or a commit to publish.
     fn advance_branch(
         &self,
@@ -73,7 +73,7 @@ impl Site<'_> {
         step: impl Fn(&Tip, Vec<Contribution>) -> Result<Result<String, Merge>, Error>,
     ) -> Result<Merge, Error> {
         // Each lost race means that another task is in, so this many tries are enough.
-        for _ in 0..self.assignment.tasks.len() + 4 {
+        for _ in 0..self.inputs.tasks.len() + 4 {
             let (tip, held) = self.tip_and_held()?;
             if let Some(merged) = Merge::of(task, &tip) {
                 return Ok(merged);
@@ -82,13 +82,13 @@ impl Site<'_> {
                 Err(outcome) => return Ok(outcome),
                 Ok(commit) if self.publish(&tip.commit, &commit)? => {}
                 Ok(_) => {
-                    self.post.log("another job pushed first; merging again");
+                    self.job_folder.log("another job pushed first; merging again");
                     std::thread::sleep(Duration::from_millis(fastrand::u64(20..300)));
                 }
             }
         }
         Err(Error::new(
-            self.assignment.branch(self.project),
+            self.inputs.branch(self.project),
             "keeps moving, so the task could not be added",
         ))
     }
@@ -186,7 +186,7 @@ impl Site<'_> {
             findings.push(Rule::MergeConflict.finding("", said));
         }
         Ok(Err(if offer.may_be_held && may_pass_later && !coming.is_empty() {
-            self.post.log("held back, until another task makes the tests pass");
+            self.job_folder.log("held back, until another task makes the tests pass");
             Merge::Held
         } else if is_inherited {
             for finding in &mut findings {

@@ -3,8 +3,8 @@
 use gatewright_source::Error;
 use serde::{Deserialize, Serialize};
 
+use crate::job_context::JobContext;
 use crate::report::Finding;
-use crate::site::Site;
 use crate::worktree;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,9 +29,9 @@ pub(crate) struct Prepared {
     pub findings: Vec<Finding>,
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     pub(crate) fn prepare(&self, index: usize, retry: Option<Retry>) -> Result<Prepared, Error> {
-        let (tasks, (tip, held)) = (&self.assignment.tasks, self.tip_and_held()?);
+        let (tasks, (tip, held)) = (&self.inputs.tasks, self.tip_and_held()?);
         let mut prepared = Prepared {
             merged: tip.merged.iter().map(|(task, _)| tasks[*task].work.id.clone()).collect(),
             decisions: tip.decisions.clone(),
@@ -48,7 +48,7 @@ impl Site<'_> {
                 // No agent has worked here yet, so a branch from before a kill holds nothing.
                 if self.begin("prepare", "first") {
                     worktree::discard(&self.git(), &self.worktree_folder());
-                    let branch = format!("refs/heads/{}", self.places.branch);
+                    let branch = format!("refs/heads/{}", self.paths.branch);
                     self.git().run(&["update-ref", &branch, &prepared.base])?;
                 }
                 let (worktree, failure) = self.make_worktree(&prepared.base)?;

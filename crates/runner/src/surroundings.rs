@@ -7,9 +7,9 @@ use gatewright_source::{Error, path};
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::uncommitted;
+use crate::job_context::{JobContext, read_note, write_note};
 use crate::report::{Finding, some_of};
 use crate::rules::Rule;
-use crate::site::{Site, read_note, write_note};
 use crate::worktree::stamp;
 
 const NOTE: &str = "surroundings.json";
@@ -35,7 +35,7 @@ fn is_our_output(_: &str) -> bool {
     false
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     fn surroundings(&self) -> Result<Surroundings, Error> {
         let git = self.git();
         let files = uncommitted(&git)?.into_iter().filter_map(|file| {
@@ -54,12 +54,12 @@ impl Site<'_> {
 
     /// Call it before an agent starts.
     pub(crate) fn note_surroundings(&self) -> Result<(), Error> {
-        write_note(&self.post.file(NOTE), &self.surroundings()?)
+        write_note(&self.job_folder.file(NOTE), &self.surroundings()?)
     }
 
     /// Stash entries that came or went are put on branches, so that neither kind is lost.
     pub(crate) fn changes_to_surroundings(&self, was_driven: bool) -> Result<Vec<Finding>, Error> {
-        let Some(before) = read_note::<Surroundings>(&self.post.file(NOTE)) else {
+        let Some(before) = read_note::<Surroundings>(&self.job_folder.file(NOTE)) else {
             return Ok(Vec::new());
         };
         let (now, mut findings) = (self.surroundings()?, Vec::new());

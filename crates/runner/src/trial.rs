@@ -9,8 +9,8 @@ use gatewright_source::{Error, path};
 
 pub(crate) use self::baseline::Baseline;
 use crate::git::Git;
+use crate::job_context::{Checked, JobContext, read_note, write_note};
 use crate::report::Finding;
-use crate::site::{Checked, Site, read_note, write_note};
 use crate::worktree;
 
 /// `sitecustomize.py` knows a trial's folder by this.
@@ -21,7 +21,7 @@ const NOTE: &str = "trial.json";
 const BROKEN: &str = ")( gatewright broke this file, to see whether the tests notice\n";
 
 pub(crate) struct Trial<'s> {
-    site: &'s Site<'s>,
+    context: &'s JobContext<'s>,
     git: Git<'s>,
     set_up_failure: Option<Finding>,
 }
@@ -42,13 +42,13 @@ fn neutral_ground(root: &str) -> Result<PathBuf, Error> {
     })
 }
 
-fn clear_away(site: &Site<'_>) {
-    let note = site.file_of_run(NOTE);
+fn clear_away(context: &JobContext<'_>) {
+    let note = context.file_of_run(NOTE);
     let folder = read_note::<String>(&note);
     if let Some(folder) =
         folder.filter(|folder| path::name(path::parent(folder)).starts_with(PREFIX))
     {
-        worktree::discard(&site.git(), &folder);
+        worktree::discard(&context.git(), &folder);
         fs::remove_dir_all(path::parent(&folder)).ok();
     }
     fs::remove_file(note).ok();
@@ -56,24 +56,24 @@ fn clear_away(site: &Site<'_>) {
 
 impl Drop for Trial<'_> {
     fn drop(&mut self) {
-        clear_away(self.site);
+        clear_away(self.context);
     }
 }
 
 impl<'s> Trial<'s> {
-    pub fn of(site: &'s Site<'s>, commit: &str) -> Result<Self, Error> {
-        clear_away(site);
-        let (root, ground) = (site.project.root, neutral_ground(site.project.root)?);
+    pub fn of(context: &'s JobContext<'s>, commit: &str) -> Result<Self, Error> {
+        clear_away(context);
+        let (root, ground) = (context.project.root, neutral_ground(context.project.root)?);
         let holder = tempfile::Builder::new().prefix(PREFIX).tempdir_in(&ground);
         let holder = holder.map_err(|error| Error::io(ground.to_string_lossy(), &error))?.keep();
         let name = Some(path::name(root)).filter(|name| !name.is_empty()).unwrap_or("project");
         let folder = path::join(&path::from_native(&holder).unwrap_or_default(), name);
         gatewright_source::boundary::add_scratch(folder.clone());
-        write_note(&site.file_of_run(NOTE), &folder)?;
-        let (git, _) = worktree::add(&site.git(), &folder, commit)?;
-        let mut trial = Self { site, git, set_up_failure: None };
+        write_note(&context.file_of_run(NOTE), &folder)?;
+        let (git, _) = worktree::add(&context.git(), &folder, commit)?;
+        let mut trial = Self { context, git, set_up_failure: None };
         trial.git.run(&["read-tree", "--reset", "-u", "HEAD"])?;
-        trial.set_up_failure = site.set_up(&trial.git)?.1;
+        trial.set_up_failure = context.set_up(&trial.git)?.1;
         Ok(trial)
     }
 
@@ -84,7 +84,7 @@ impl<'s> Trial<'s> {
     pub fn run_commands(&self) -> Result<Checked, Error> {
         let mut checked = match &self.set_up_failure {
             Some(failure) => Checked { findings: vec![failure.clone()], ..Checked::default() },
-            None => self.site.run_commands(self.folder())?,
+            None => self.context.run_commands(self.folder())?,
         };
         // The folder will be gone by the time that anyone reads this.
         for finding in &mut checked.findings {
@@ -95,7 +95,7 @@ impl<'s> Trial<'s> {
 
     /// Whether the project's tests fail with these files broken. `None` if there is none to break.
     pub fn tests_depend_on(&self, files: &[String]) -> Result<Option<bool>, Error> {
-        let Some(line) = &self.site.assignment.commands.test else { return Ok(None) };
+        let Some(line) = &self.context.inputs.commands.test else { return Ok(None) };
         let mut originals = Vec::new();
         for file in files.iter().map(|file| path::join(self.folder(), file)) {
             if fs::symlink_metadata(&file).is_ok_and(|about| about.is_file())
@@ -108,8 +108,8 @@ impl<'s> Trial<'s> {
         if originals.is_empty() {
             return Ok(None);
         }
-        self.site.post.log("the tests once more, with the source broken on purpose");
-        let finished = self.site.shell(line, self.folder())?;
+        self.context.job_folder.log("the tests once more, with the source broken on purpose");
+        let finished = self.context.shell(line, self.folder())?;
         for (file, bytes) in originals {
             fs::write(&file, bytes).map_err(|error| Error::io(&file, &error))?;
         }

@@ -9,7 +9,7 @@ pub(crate) mod submodules;
 
 use std::fs;
 
-use gatewright_drivers::Post;
+use gatewright_drivers::JobFolder;
 use gatewright_source::{Error, path};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ use self::not_work::NotWork;
 use self::not_work::is_litter;
 pub(crate) use self::removal::Removal;
 use crate::git::{Git, one_worktree_at_a_time};
-use crate::site::{read_note, write_note};
+use crate::job_context::{read_note, write_note};
 
 /// Written once the worktree is whole. Until then nothing in it is worth keeping.
 #[derive(Serialize, Deserialize)]
@@ -31,7 +31,7 @@ struct Record {
 pub(crate) struct Worktree<'a> {
     pub folder: String,
     pub git: Git<'a>,
-    post: &'a Post,
+    job_folder: &'a JobFolder,
     /// In full, from `refs/`.
     branch: String,
     record: Record,
@@ -42,8 +42,8 @@ const RECORD: &str = "worktree.json";
 const BASE: &str = "base";
 
 /// The folder was a whole worktree. If it does not open, git cannot say what of it is saved.
-pub(crate) fn may_hold_work(post: &Post, folder: &str) -> bool {
-    fs::metadata(post.file(RECORD)).and(fs::metadata(folder)).is_ok()
+pub(crate) fn may_hold_work(job_folder: &JobFolder, folder: &str) -> bool {
+    fs::metadata(job_folder.file(RECORD)).and(fs::metadata(folder)).is_ok()
 }
 
 /// Registers an empty worktree at `commit`. Gives its git, and the folder where git keeps its state.
@@ -74,8 +74,13 @@ pub(crate) fn discard(main: &Git<'_>, folder: &str) -> bool {
 
 impl<'a> Worktree<'a> {
     /// `None` if it has not been made, or is gone.
-    pub fn open(main: &Git<'a>, post: &'a Post, folder: &str, branch: &str) -> Option<Self> {
-        let record: Record = read_note(&post.file(RECORD))?;
+    pub fn open(
+        main: &Git<'a>,
+        job_folder: &'a JobFolder,
+        folder: &str,
+        branch: &str,
+    ) -> Option<Self> {
+        let record: Record = read_note(&job_folder.file(RECORD))?;
         fs::metadata(folder).and(fs::metadata(&record.git_folder)).ok()?;
         let branch = format!("refs/heads/{branch}");
         // We hold the post, so these are left from a git that was killed.
@@ -83,18 +88,18 @@ impl<'a> Worktree<'a> {
             fs::remove_file(path::join(&record.git_folder, lock)).ok();
         }
         let git = main.in_worktree(folder, &record.git_folder);
-        Some(Self { folder: folder.into(), git, post, branch, record })
+        Some(Self { folder: folder.into(), git, job_folder, branch, record })
     }
 
     /// Call `seal` once it is set up.
     pub fn make(
         main: &Git<'a>,
-        post: &'a Post,
+        job_folder: &'a JobFolder,
         folder: &str,
         branch: &str,
         commit: &str,
     ) -> Result<Self, Error> {
-        fs::remove_file(post.file(RECORD)).ok();
+        fs::remove_file(job_folder.file(RECORD)).ok();
         fs::remove_dir_all(folder).ok();
         let ((git, git_folder), branch) =
             (add(main, folder, commit)?, format!("refs/heads/{branch}"));
@@ -105,24 +110,24 @@ impl<'a> Worktree<'a> {
         git.run(&["symbolic-ref", "HEAD", &branch])?;
         git.run(&["read-tree", "--reset", "-u", "HEAD"])?;
         let record = Record { git_folder, not_work: NotWork::default() };
-        Ok(Self { folder: folder.into(), git, post, branch, record })
+        Ok(Self { folder: folder.into(), git, job_folder, branch, record })
     }
 
     pub fn build_on(&self, base: &str) -> Result<(), Error> {
-        let (staged, file) = (self.post.file("base.new"), self.post.file(BASE));
+        let (staged, file) = (self.job_folder.file("base.new"), self.job_folder.file(BASE));
         let write = fs::write(&staged, base).and_then(|()| fs::rename(&staged, &file));
         write.map_err(|error| Error::io(file, &error))
     }
 
     pub fn base(&self) -> String {
-        fs::read_to_string(self.post.file(BASE)).unwrap_or_else(|_| self.branch.clone())
+        fs::read_to_string(self.job_folder.file(BASE)).unwrap_or_else(|_| self.branch.clone())
     }
 
     /// Takes what is in the worktree now as its prepared state.
     pub fn seal(&mut self, own_files: &[String], lent: Vec<String>) -> Result<(), Error> {
         self.record.not_work = NotWork::survey(&self.git, own_files, lent)?;
         self.note_as_prepared(self.inventory()?)?;
-        write_note(&self.post.file(RECORD), &self.record)
+        write_note(&self.job_folder.file(RECORD), &self.record)
     }
 
     /// Makes the tracked files those of `commit`, but `reverted` as they are in `base`. Unsaved

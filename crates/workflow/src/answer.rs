@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{Objection, Settled, digest, schema};
+use crate::{EffectResult, Objection, digest, schema};
 
 /// It judges answers alone, so `check` never reports it and it has no examples.
 static INVALID: Rule = Rule {
@@ -81,7 +81,7 @@ pub(crate) fn judge<T: DeserializeOwned + JsonSchema>(
     text: &str,
     by: &str,
     gate: impl FnOnce(T) -> Vec<Objection>,
-) -> Settled {
+) -> EffectResult {
     let invalid = |pointer: String, message: String| Objection::new(&INVALID, pointer, message);
     let (mut answer, mut findings) = match extract(text) {
         Err(cause) => {
@@ -107,5 +107,5 @@ pub(crate) fn judge<T: DeserializeOwned + JsonSchema>(
     if !findings.is_empty() && text.len() > MOST_ECHOED_BYTES {
         answer = shorten(text, 2_000).into();
     }
-    Settled::Answer { answer, digest: fingerprint(text), by: by.into(), findings }
+    EffectResult::Answer { answer, digest: fingerprint(text), by: by.into(), findings }
 }

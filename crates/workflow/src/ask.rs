@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use crate::journal::Entry;
 use crate::steps::{decode, mismatch};
 use crate::{
-    Addressee, Candidate, Choice, Decision, Effect, Flow, Halt, Objection, Request, Settled, Steps,
-    answer, schema,
+    Addressee, Candidate, Choice, Decision, Effect, EffectResult, Flow, Halt, Objection, Request,
+    Steps, answer, schema,
 };
 
 /// After this many refusals in a row, a person is asked.
@@ -90,7 +90,8 @@ impl Steps<'_> {
                     return Err(Halt::Waiting);
                 }
                 let request = || Effect::Ask(for_agent::<T>(&id, prompt(), refused, &guidance));
-                let Settled::Answer { answer, findings, by, .. } = self.effect(&id, request)?
+                let EffectResult::Answer { answer, findings, by, .. } =
+                    self.effect(&id, request)?
                 else {
                     return Err(mismatch(&id));
                 };
@@ -134,7 +135,7 @@ impl Steps<'_> {
             self.objection = gate(decision);
         }
         match self.effect(&id, || Effect::Ask(for_person(&id, question, findings)))? {
-            Settled::Decision(decision) => Ok(decision.clone()),
+            EffectResult::Decision(decision) => Ok(decision.clone()),
             _ => Err(mismatch(&id)),
         }
     }

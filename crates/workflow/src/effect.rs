@@ -82,7 +82,7 @@ pub struct Finished {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Settled {
+pub enum EffectResult {
     /// An answer with no findings was accepted.
     Answer {
         answer: Value,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Effect, Settled, Spent, Standing, Status};
+use crate::{Effect, EffectResult, Progress, Spent, Status};
 
 pub const VERSION: u32 = 1;
 
@@ -30,7 +30,7 @@ pub enum Entry {
     },
     Result {
         id: String,
-        result: Settled,
+        result: EffectResult,
     },
     /// What a gate concluded, so that no replay has to run it.
     Verdict {
@@ -46,7 +46,8 @@ pub enum Entry {
     },
     Ended {
         status: Status,
-        standing: Standing,
+        #[serde(rename = "standing")]
+        progress: Progress,
     },
 }
 
@@ -99,14 +100,14 @@ pub struct History {
     pub started_at: String,
     pub intents: BTreeMap<String, Effect>,
     /// Each step's result, with the time at which it was recorded.
-    pub results: BTreeMap<String, (Settled, String)>,
+    pub results: BTreeMap<String, (EffectResult, String)>,
     pub verdicts: BTreeMap<String, Value>,
     /// The request that was last answered or decided.
     pub last_reply: Option<String>,
     pub spent: Spent,
     /// By the id of the request.
     pub spent_on: BTreeMap<String, Spent>,
-    pub ending: Option<(Status, Standing)>,
+    pub ending: Option<(Status, Progress)>,
 }
 
 impl History {
@@ -117,7 +118,7 @@ impl History {
             }
             Entry::Intent { id, effect } => _ = self.intents.insert(id, effect),
             Entry::Result { id, result } => {
-                if matches!(result, Settled::Answer { .. } | Settled::Decision(_)) {
+                if matches!(result, EffectResult::Answer { .. } | EffectResult::Decision(_)) {
                     self.last_reply = Some(id.clone());
                 }
                 self.results.entry(id).or_insert((result, at));
@@ -130,11 +131,11 @@ impl History {
                         Spent { calls: 1, seconds, ..spent };
                 }
             }
-            Entry::Ended { status, standing } => self.ending = Some((status, standing)),
+            Entry::Ended { status, progress } => self.ending = Some((status, progress)),
         }
     }
 
-    pub fn result(&self, id: &str) -> Option<&Settled> {
+    pub fn result(&self, id: &str) -> Option<&EffectResult> {
         self.results.get(id).map(|(result, _)| result)
     }
 }

@@ -15,10 +15,10 @@ mod state;
 mod steps;
 
 pub use ask::{Answered, Prompt, Question, context_of};
-pub use effect::{Command, Effect, Finished, NewFile, Replacement, Settled, Snapshot, Write};
+pub use effect::{Command, Effect, EffectResult, Finished, NewFile, Replacement, Snapshot, Write};
 pub use request::{Addressee, Channel, Choice, Decision, Objection, Request};
-pub use state::{Spent, Standing, State, Status};
-pub use steps::{Candidate, Flow, Halt, Project, Steps, Turn, Workflow, replay};
+pub use state::{Progress, Spent, State, Status};
+pub use steps::{Candidate, Flow, Halt, Project, Replay, Steps, Workflow, replay};
 
 /// From the project's top.
 pub const RUNS_FOLDER: &str = ".gatewright/runs";

@@ -12,7 +12,7 @@ pub struct State {
     pub workflow: String,
     pub status: Status,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub progress: Progress,
     pub requests: Vec<Request>,
     pub spent: Spent,
     pub started_at: String,
@@ -29,7 +29,7 @@ pub enum Status {
 /// What a run has come to, at its end or so far.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Standing {
+pub struct Progress {
     pub outcome: Option<String>,
     /// Whether the gates passed; false until the run is done.
     pub passed: bool,

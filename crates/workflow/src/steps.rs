@@ -7,11 +7,11 @@ use serde::de::DeserializeOwned;
 
 use crate::journal::{Entry, History};
 use crate::{
-    Command, Decision, Effect, Finished, Objection, Replacement, Settled, Snapshot, Spent,
-    Standing, Status, Write,
+    Command, Decision, Effect, EffectResult, Finished, Objection, Progress, Replacement, Snapshot,
+    Spent, Status, Write,
 };
 
-pub type Workflow = fn(&mut Steps<'_>) -> Flow<Standing>;
+pub type Workflow = fn(&mut Steps<'_>) -> Flow<Progress>;
 
 /// To have several effects open at once, take each step before using `?` on any.
 pub type Flow<T> = Result<T, Halt>;
@@ -67,13 +67,13 @@ impl Project<'_> {
     }
 }
 
-pub struct Turn {
+pub struct Replay {
     /// The new entries to append to the journal.
     pub entries: Vec<Entry>,
     /// The effects that the workflow waits for.
     pub open: Vec<(String, Effect)>,
     pub status: Status,
-    pub standing: Standing,
+    pub progress: Progress,
     /// Why a candidate decision cannot be taken.
     pub objection: Option<Objection>,
 }
@@ -83,13 +83,13 @@ pub fn replay(
     history: &History,
     project: Project<'_>,
     candidate: Option<Candidate<'_>>,
-) -> Result<Turn, String> {
-    if let Some((status, standing)) = history.ending.clone() {
-        return Ok(Turn {
+) -> Result<Replay, String> {
+    if let Some((status, progress)) = history.ending.clone() {
+        return Ok(Replay {
             entries: Vec::new(),
             open: Vec::new(),
             status,
-            standing,
+            progress,
             objection: None,
         });
     }
@@ -101,31 +101,31 @@ pub fn replay(
         entries: Vec::new(),
         open: Vec::new(),
         now: &history.started_at,
-        standing: Standing::default(),
+        progress: Progress::default(),
         objection: None,
         refusals: Vec::new(),
     };
     let flow = workflow(&mut steps);
-    let Steps { mut entries, open, standing, objection, .. } = steps;
-    let (status, standing) = match flow {
+    let Steps { mut entries, open, progress, objection, .. } = steps;
+    let (status, progress) = match flow {
         Err(Halt::Waiting) => {
             let is_optional = |(_, effect): &(String, Effect)| matches!(effect, Effect::Ask(request) if request.optional);
-            let status = if standing.passed && open.iter().all(is_optional) {
+            let status = if progress.passed && open.iter().all(is_optional) {
                 Status::Done
             } else {
                 Status::Waiting
             };
-            return Ok(Turn { entries, open, status, standing, objection });
+            return Ok(Replay { entries, open, status, progress, objection });
         }
         Err(Halt::Broken(cause)) => return Err(cause),
         Err(Halt::Abandoned) => {
             let summary = vec!["The person abandoned the run.".into()];
-            (Status::Stopped, Standing { outcome: Some("abandoned".into()), summary, ..standing })
+            (Status::Stopped, Progress { outcome: Some("abandoned".into()), summary, ..progress })
         }
-        Ok(standing) => (Status::Done, standing),
+        Ok(progress) => (Status::Done, progress),
     };
-    entries.push(Entry::Ended { status, standing: standing.clone() });
-    Ok(Turn { entries, open: Vec::new(), status, standing, objection })
+    entries.push(Entry::Ended { status, progress: progress.clone() });
+    Ok(Replay { entries, open: Vec::new(), status, progress, objection })
 }
 
 pub struct Steps<'a> {
@@ -139,7 +139,7 @@ pub struct Steps<'a> {
     open: Vec<(String, Effect)>,
     now: &'a str,
     /// What is shown while the run waits.
-    pub standing: Standing,
+    pub progress: Progress,
 }
 
 /// `step` the first time, then `step@2` and so on.
@@ -179,7 +179,7 @@ impl<'a> Steps<'a> {
         &mut self,
         id: &str,
         intend: impl FnOnce() -> Effect,
-    ) -> Flow<&'a Settled> {
+    ) -> Flow<&'a EffectResult> {
         if let Some((result, at)) = self.history.results.get(id) {
             self.now = self.now.max(at);
             return Ok(result);
@@ -231,7 +231,7 @@ impl<'a> Steps<'a> {
     pub fn read(&mut self, step: &str, paths: Vec<String>) -> Flow<&'a [Snapshot]> {
         let id = self.next_id(step);
         match self.effect(&id, || Effect::Read { paths })? {
-            Settled::Read { files } => Ok(files),
+            EffectResult::Read { files } => Ok(files),
             _ => Err(mismatch(&id)),
         }
     }
@@ -249,7 +249,7 @@ impl<'a> Steps<'a> {
     fn change_files(&mut self, step: &str, effect: impl FnOnce() -> Effect) -> Flow<bool> {
         let id = self.next_id(step);
         match self.effect(&id, effect)? {
-            Settled::Write { written } => Ok(*written),
+            EffectResult::Write { written } => Ok(*written),
             _ => Err(mismatch(&id)),
         }
     }
@@ -266,7 +266,7 @@ impl<'a> Steps<'a> {
     pub fn job<T: DeserializeOwned>(&mut self, step: &str, job: &impl Serialize) -> Flow<T> {
         let id = self.next_id(step);
         match self.effect(&id, || Effect::Job { job: serde_json::json!(job) })? {
-            Settled::Job { result } => decode(&id, result),
+            EffectResult::Job { result } => decode(&id, result),
             _ => Err(mismatch(&id)),
         }
     }
@@ -289,7 +289,7 @@ impl<'a> Steps<'a> {
     fn program(&mut self, step: &str, effect: Effect) -> Flow<&'a Finished> {
         let id = self.next_id(step);
         match self.effect(&id, || effect)? {
-            Settled::Finished(finished) => Ok(finished),
+            EffectResult::Finished(finished) => Ok(finished),
             _ => Err(mismatch(&id)),
         }
     }

@@ -6,7 +6,7 @@ use gatewright_workflow::{Project, Prompt, context_of};
 use serde_json::{Map, Value, json};
 
 use super::gate::TIERS;
-use super::{Assignment, code_context};
+use super::{ArchitectInputs, code_context};
 use crate::coverage::Coverage;
 use crate::{Plan, Plans, related};
 
@@ -67,22 +67,22 @@ fn owed(plan: &Plan) -> Vec<Value> {
     judged.flat_map(of_spec).collect()
 }
 
-pub(super) fn may_defer(assignment: &Assignment, plan: &Plan) -> bool {
-    assignment.phase.is_some()
+pub(super) fn may_defer(inputs: &ArchitectInputs, plan: &Plan) -> bool {
+    inputs.phase.is_some()
         || plan
             .specs
             .iter()
             .any(|spec| spec.requirements.iter().filter(|own| own.needs_task).count() > LARGE)
 }
 
-fn phase(assignment: &Assignment, plan: &Plan) -> Value {
+fn phase(inputs: &ArchitectInputs, plan: &Plan) -> Value {
     let earlier = &plan.tasks[plan.own_tasks..];
     let highest =
         earlier.iter().filter_map(|task| task.id.text.parse::<u64>().ok()).max().unwrap_or(0);
     let task = |task: &crate::model::Task| json!({"id": task.id.text, "title": task.title.text, "description": shorten(&task.description.text, 300), "files": task.files.iter().map(|file| &file.path.text).collect::<Vec<_>>()});
     json!({
-        "number": assignment.phase.unwrap_or(1),
-        "may_defer": may_defer(assignment, plan),
+        "number": inputs.phase.unwrap_or(1),
+        "may_defer": may_defer(inputs, plan),
         "first_task_id": highest.saturating_add(1).to_string(),
         "earlier_tasks": earlier.iter().map(task).collect::<Value>(),
         "earlier_concerns": plan.concerns,
@@ -90,7 +90,7 @@ fn phase(assignment: &Assignment, plan: &Plan) -> Value {
 }
 
 fn context(
-    assignment: &Assignment,
+    inputs: &ArchitectInputs,
     plans: &Plans<'_>,
     plan: &Plan,
     rulings: &[Value],
@@ -98,28 +98,24 @@ fn context(
     let defect = |(defect, document): (&crate::defect::Defect, &super::Document)| json!({"path": document.path, "failure_class": defect.class.map(|class| format!("F{class}")), "evidence": defect.evidence, "text": document.text});
     let whole = [
         ("specs", plan.specs.iter().map(|spec| (spec.label, spec.source.text.as_str())).collect()),
-        ("defects", plan.defects.iter().zip(&assignment.defects).map(defect).collect()),
+        ("defects", plan.defects.iter().zip(&inputs.defects).map(defect).collect()),
         ("requirements", owed(plan).into()),
         ("rulings", json!(rulings)),
-        ("preflight_criteria", json!(assignment.preflight.as_ref().map(|(_, criteria)| criteria))),
-        ("quality_targets", json!(assignment.profile.as_ref().map(|(_, targets)| targets))),
+        ("preflight_criteria", json!(inputs.preflight.as_ref().map(|(_, criteria)| criteria))),
+        ("quality_targets", json!(inputs.profile.as_ref().map(|(_, targets)| targets))),
         (
             "phase",
-            if may_defer(assignment, plan) || !assignment.prior.is_empty() {
-                phase(assignment, plan)
+            if may_defer(inputs, plan) || !inputs.prior.is_empty() {
+                phase(inputs, plan)
             } else {
                 Value::Null
             },
         ),
-        (
-            "model_tiers",
-            (0..TIERS.len()).map(|tier| (TIERS[tier], assignment.model(tier))).collect(),
-        ),
-        ("test_command", json!(assignment.test_command)),
+        ("model_tiers", (0..TIERS.len()).map(|tier| (TIERS[tier], inputs.model(tier))).collect()),
+        ("test_command", json!(inputs.test_command)),
     ];
     let spent: usize = whole.iter().map(|(_, value): &(&str, Value)| Budget::cost(value)).sum();
-    let mut budget =
-        Budget { left: assignment.context_tokens.saturating_sub(spent), cut: Vec::new() };
+    let mut budget = Budget { left: inputs.context_tokens.saturating_sub(spent), cut: Vec::new() };
     let own: Vec<(&str, &str)> =
         plan.specs.iter().map(|spec| (&*spec.source.path, spec.source.text.as_str())).collect();
     let related = related::related(plans.tree, &own).into_iter().map(|other| json!({"path": other.path, "score": other.score, "signals": other.signals, "text": other.text}));
@@ -134,11 +130,9 @@ fn context(
     context_of(parts.filter(|(_, value)| ![Value::Null, json!([]), json!({})].contains(value)))
 }
 
-pub(super) fn prompt(assignment: &Assignment, project: Project<'_>, rulings: &[Value]) -> Prompt {
-    let context = assignment
-        .with_plan(project, r#"{"tasks": []}"#, |plans, plan| {
-            context(assignment, plans, plan, rulings)
-        })
+pub(super) fn prompt(inputs: &ArchitectInputs, project: Project<'_>, rulings: &[Value]) -> Prompt {
+    let context = inputs
+        .with_plan(project, r#"{"tasks": []}"#, |plans, plan| context(inputs, plans, plan, rulings))
         .unwrap_or_default();
     // A section of the prompt whose heading is a key of the context is sent only if the context has that key.
     let applies = |section: &&str| {

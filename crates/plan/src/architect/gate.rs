@@ -9,12 +9,12 @@ use gatewright_workflow::{Objection, Project};
 use serde_json::{Value, json};
 
 use super::answer::{Reference, Validation};
-use super::{Answer, Assignment, Document, Finished, context};
+use super::{Answer, ArchitectInputs, Document, Finished, context};
 use crate::{Inputs, Plan, Plans};
 
 pub(super) const TIERS: [&str; 2] = ["support", "planning"];
 
-impl Assignment {
+impl ArchitectInputs {
     pub(super) fn model(&self, tier: usize) -> &str {
         self.models[tier].as_deref().unwrap_or(TIERS[tier])
     }
@@ -42,7 +42,7 @@ impl Assignment {
         let [product, tech, design] = specs.map(|spec| spec.as_ref().map(real));
         let (defects, prior) =
             (self.defects.iter().map(real).collect(), self.prior.iter().map(real).collect());
-        let inputs = Inputs {
+        let companions = Inputs {
             product,
             tech,
             design,
@@ -53,7 +53,7 @@ impl Assignment {
         };
         let (tree, walk) =
             (Tree::new(&files, project.root.into()), Walk::of_files(vec![out.clone()]));
-        let plans = Plans::load(&tree, &walk, Some(&inputs), Some(&out));
+        let plans = Plans::load(&tree, &walk, Some(&companions), Some(&out));
         Some(look(&plans, plans.plans.first()?))
     }
 
@@ -126,7 +126,7 @@ fn objection(plans: &Plans<'_>, plan: &Plan, finding: Finding) -> Objection {
 }
 
 /// Every finding on the answer, whether or not it is grave enough to send it back.
-fn findings(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> Vec<Objection> {
+fn findings(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> Vec<Objection> {
     let own = |rule: &str, pointer: String, message: String, help: &str| Objection {
         rule: rule.into(),
         severity: Severity::High,
@@ -139,11 +139,11 @@ fn findings(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> V
         let mut all: Vec<Objection> =
             found.into_iter().map(|finding| objection(plans, plan, finding)).collect();
         // With no product spec, an uncovered requirement of the other specs is as serious as one of a product spec.
-        let uncovered = all.iter_mut().filter(|found| {
-            assignment.product.is_none() && found.rule == "PLAN-UNCOVERED-REQUIREMENT"
-        });
+        let uncovered = all
+            .iter_mut()
+            .filter(|found| inputs.product.is_none() && found.rule == "PLAN-UNCOVERED-REQUIREMENT");
         uncovered.for_each(|found| found.severity = Severity::High);
-        if !answer.deferred.is_empty() && !context::may_defer(assignment, plan) {
+        if !answer.deferred.is_empty() && !context::may_defer(inputs, plan) {
             all.push(own(
                 "PLAN-INVALID",
                 "/deferred".into(),
@@ -163,7 +163,7 @@ fn findings(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> V
                 || earlier.any(|old| old.spec == "preflight" && old.id.as_deref() == Some(id))
         };
         let criteria =
-            assignment.preflight.iter().filter_map(|(_, criteria)| criteria.as_array()).flatten();
+            inputs.preflight.iter().filter_map(|(_, criteria)| criteria.as_array()).flatten();
         let ids: Vec<&str> =
             criteria.filter_map(|criterion| criterion["acceptance_id"].as_str()).collect();
         for id in ids.iter().filter(|id| !is_cited(id)) {
@@ -188,10 +188,10 @@ fn findings(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> V
                 )
             }));
             let absent = [
-                ("product", assignment.product.is_none()),
-                ("tech", assignment.tech.is_none()),
-                ("design", assignment.design.is_none()),
-                ("profile", assignment.profile.is_none()),
+                ("product", inputs.product.is_none()),
+                ("tech", inputs.tech.is_none()),
+                ("design", inputs.design.is_none()),
+                ("profile", inputs.profile.is_none()),
             ];
             let is_cited = |name: &str| task.spec_references.iter().any(|cited| cited.spec == name);
             let invented = absent.iter().filter(|(name, is_absent)| *is_absent && is_cited(name));
@@ -203,10 +203,9 @@ fn findings(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> V
                     "Cite only what is in the context.",
                 )
             }));
-            let is_known = (0..TIERS.len()).any(|tier| {
-                [TIERS[tier], assignment.model(tier)].contains(&task.agent_model.as_str())
-            });
-            if !is_known && assignment.models.iter().any(Option::is_some) {
+            let is_known = (0..TIERS.len())
+                .any(|tier| [TIERS[tier], inputs.model(tier)].contains(&task.agent_model.as_str()));
+            if !is_known && inputs.models.iter().any(Option::is_some) {
                 all.push(own(
                     "PLAN-INVALID",
                     format!("/tasks/{at}/agent_model"),
@@ -225,32 +224,27 @@ fn findings(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> V
             "Plan less at once.",
         )]
     };
-    assignment
-        .with_plan(project, &format!("{:#}", assignment.file(answer)), judge)
-        .unwrap_or_else(unread)
+    inputs.with_plan(project, &format!("{:#}", inputs.file(answer)), judge).unwrap_or_else(unread)
 }
 
 /// An answer with a critical item stops for the person, so its tasks are not judged.
 pub(super) fn objections(
-    assignment: &Assignment,
+    inputs: &ArchitectInputs,
     project: Project<'_>,
     answer: &Answer,
 ) -> Vec<Objection> {
-    let mut all = if answer.critical().is_empty() {
-        findings(assignment, project, answer)
-    } else {
-        Vec::new()
-    };
-    let is_refused = all.iter().any(|found| found.severity >= assignment.fail_on);
+    let mut all =
+        if answer.critical().is_empty() { findings(inputs, project, answer) } else { Vec::new() };
+    let is_refused = all.iter().any(|found| found.severity >= inputs.fail_on);
     // If the answer is sent back anyway, list its medium findings too, so that all are mended at once.
-    all.retain(|found| is_refused && found.severity >= Severity::Medium.min(assignment.fail_on));
+    all.retain(|found| is_refused && found.severity >= Severity::Medium.min(inputs.fail_on));
     all.sort_by_key(|found| std::cmp::Reverse(found.severity));
     all
 }
 
-pub(super) fn finish(assignment: &Assignment, project: Project<'_>, answer: &Answer) -> Finished {
+pub(super) fn finish(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> Finished {
     let (mut answer, mut summary) = (answer.clone(), Vec::new());
-    assignment.with_plan(project, &assignment.file(&answer).to_string(), |_, plan| {
+    inputs.with_plan(project, &inputs.file(&answer).to_string(), |_, plan| {
         let references = answer
             .tasks
             .iter_mut()
@@ -280,16 +274,16 @@ pub(super) fn finish(assignment: &Assignment, project: Project<'_>, answer: &Ans
             .filter(|item| item.severity == "warning")
             .map(|item| format!("Warning: {}", item.issue)),
     );
-    let lesser = findings(assignment, project, &answer)
+    let lesser = findings(inputs, project, &answer)
         .into_iter()
         .filter(|found| found.severity == Severity::Medium);
     summary.extend(lesser.map(|found| format!("{}: {}", found.rule, found.message)));
     if !answer.deferred.is_empty() {
-        let next = assignment.phase.unwrap_or(1) + 1;
+        let next = inputs.phase.unwrap_or(1) + 1;
         summary.push(format!(
             "Requirements left for later: {}. Plan them with the same flags and --phase {next}.",
             answer.deferred.len()
         ));
     }
-    Finished { text: format!("{:#}\n", assignment.file(&answer)), summary }
+    Finished { text: format!("{:#}\n", inputs.file(&answer)), summary }
 }

@@ -8,7 +8,7 @@ use gatewright_source::{Span, path};
 use super::{CHECKLIST, Fit, Format, Passage};
 use crate::model::{Plan, SpecReference};
 use crate::read::checklist::{self, Dialect};
-use crate::read::citations::{Entry, list};
+use crate::read::citations::{IdRange, list};
 use crate::read::pattern::Pattern;
 
 pub(crate) static FORMAT: Format = Format {
@@ -39,7 +39,7 @@ static ID: Pattern = Pattern::new(
     r"^(?i:Requirements?\s*|要件\s*|Req\s*)?((?:[A-Z]{1,4}-?)?[0-9]+(?:\.[0-9]+)*[a-z]?)",
 );
 
-fn cited_ids(text: &str, within: Span) -> Vec<Entry> {
+fn cited_ids(text: &str, within: Span) -> Vec<IdRange> {
     let mut entries = Vec::new();
     for line in lines(text, within) {
         let Some(label) = LABEL.regex().find(line.of(text)) else { continue };

@@ -9,8 +9,10 @@ use gatewright_source::text::shorten;
 use super::{Cites, Files, Fit, Format, PLAIN};
 use crate::file::VERSION;
 use crate::load::{Source, first_line};
-use crate::model::{Criterion, Fault, FileClaim, Plan, ReferenceSpans, SpecReference, Task, Word};
-use crate::read::json::{self, Typed, count_keys};
+use crate::model::{
+    Criterion, Fault, FileClaim, Plan, ReferenceSpans, Spanned, SpecReference, Task,
+};
+use crate::read::json::{self, JsonReader, count_keys};
 
 pub(crate) static FORMAT: Format = Format {
     name: "gatewright",
@@ -66,13 +68,13 @@ pub(crate) fn read(source: Arc<Source>) -> Plan {
     let origin = root.get("source").and_then(|source| source.get("format")?.text());
     plan.format = origin.and_then(Format::named).unwrap_or(&FORMAT);
     let is_imported = *plan.format != FORMAT;
-    let mut typed = Typed { faults: &mut plan.faults, allows_numeric_ids: false };
-    for (index, node) in typed.objects(&root, "tasks").into_iter().enumerate() {
-        plan.tasks.push(task(&mut typed, node, index, is_imported));
+    let mut reader = JsonReader { faults: &mut plan.faults, allows_numeric_ids: false };
+    for (index, node) in reader.objects(&root, "tasks").into_iter().enumerate() {
+        plan.tasks.push(task(&mut reader, node, index, is_imported));
         let missing = missing_fields(node, is_imported);
-        typed.faults.extend((!missing.is_empty()).then_some(Fault::Missing(index, missing)));
+        reader.faults.extend((!missing.is_empty()).then_some(Fault::Missing(index, missing)));
     }
-    let concerns = typed.strings(&root, "cross_cutting_concerns");
+    let concerns = reader.strings(&root, "cross_cutting_concerns");
     plan.concerns = concerns.into_iter().map(|concern| concern.text).collect();
     // Plans from elsewhere may use this key for something else.
     let deferred = root
@@ -81,8 +83,8 @@ pub(crate) fn read(source: Arc<Source>) -> Plan {
         .into_iter()
         .flatten()
         .filter(|item| item.filled("spec").is_some());
-    plan.deferred = deferred.map(|reference| spec_reference(&mut typed, reference)).collect();
-    check_other_parts(&mut typed, &root);
+    plan.deferred = deferred.map(|reference| spec_reference(&mut reader, reference)).collect();
+    check_other_parts(&mut reader, &root);
     if root.get("tasks").is_none_or(is_blank) && !is_imported {
         let span =
             root.field("tasks").map_or_else(|| first_line(&plan.source), |field| field.key_span);
@@ -114,28 +116,28 @@ fn missing_fields(task: &Node, is_imported: bool) -> Vec<&'static str> {
     filled.chain(present).filter(|key| !is_imported || *key == "id").collect()
 }
 
-fn task(typed: &mut Typed<'_>, node: &Node, index: usize, is_imported: bool) -> Task {
-    let id = node.get("id").filter(|id| !is_blank(id)).and_then(|id| typed.id(id, "`id`"));
+fn task(reader: &mut JsonReader<'_>, node: &Node, index: usize, is_imported: bool) -> Task {
+    let id = node.get("id").filter(|id| !is_blank(id)).and_then(|id| reader.id(id, "`id`"));
     Task {
         is_unnamed: id.is_none(),
         id: id.unwrap_or_else(|| json::id_by_place(node, index)),
-        title: typed.text(node, "title"),
-        description: typed.text(node, "description"),
-        criteria: criteria(typed, node, is_imported),
-        depends_on: typed.ids(node, "depends_on"),
+        title: reader.text(node, "title"),
+        description: reader.text(node, "description"),
+        criteria: criteria(reader, node, is_imported),
+        depends_on: reader.ids(node, "depends_on"),
         depends_on_list: node
             .get("depends_on")
             .filter(|list| list.list().is_some())
             .map(|list| list.span),
-        agent_model: typed.text(node, "agent_model").text,
-        files: files(typed, node),
-        references: typed
+        agent_model: reader.text(node, "agent_model").text,
+        files: files(reader, node),
+        references: reader
             .objects(node, "spec_references")
             .into_iter()
-            .map(|reference| spec_reference(typed, reference))
+            .map(|reference| spec_reference(reader, reference))
             .collect(),
-        rationale: typed.text(node, "rationale"),
-        assumptions: typed
+        rationale: reader.text(node, "rationale"),
+        assumptions: reader
             .strings(node, "assumptions")
             .into_iter()
             .map(|assumption| assumption.text)
@@ -147,15 +149,15 @@ fn task(typed: &mut Typed<'_>, node: &Node, index: usize, is_imported: bool) -> 
     }
 }
 
-fn files(typed: &mut Typed<'_>, task: &Node) -> Vec<FileClaim> {
+fn files(reader: &mut JsonReader<'_>, task: &Node) -> Vec<FileClaim> {
     let mut files = Vec::new();
-    for mut path in typed.strings(task, "files_touched") {
+    for mut path in reader.strings(task, "files_touched") {
         // Models add remarks: `src/loans.py (modify)`.
         if let Some(at) = path.text.rfind(" (").filter(|_| path.text.ends_with(')')) {
             path.text.truncate(at);
         }
         if path.text.trim().is_empty() {
-            typed
+            reader
                 .faults
                 .push(Fault::Invalid(path.span, "a path in `files_touched` is empty".into()));
         } else {
@@ -165,7 +167,7 @@ fn files(typed: &mut Typed<'_>, task: &Node) -> Vec<FileClaim> {
     files
 }
 
-fn criteria(typed: &mut Typed<'_>, task: &Node, is_imported: bool) -> Vec<Criterion> {
+fn criteria(reader: &mut JsonReader<'_>, task: &Node, is_imported: bool) -> Vec<Criterion> {
     // Older plans hold one string of `- text [verify: test]` lines.
     if let Some(node) =
         task.get("acceptance_criteria").filter(|node| node.text().is_some() && !node.is_plain())
@@ -182,7 +184,7 @@ fn criteria(typed: &mut Typed<'_>, task: &Node, is_imported: bool) -> Vec<Criter
                 .and_then(|line| line.rsplit_once("[verify:"))
                 .map_or((line, None), |(text, hint)| (text, Some(hint)));
             Criterion {
-                text: Word { text: text.trim().to_owned(), span: node.span },
+                text: Spanned { text: text.trim().to_owned(), span: node.span },
                 verify_by: hint.map(|hint| hint.trim().to_owned()),
                 command: None,
             }
@@ -190,19 +192,19 @@ fn criteria(typed: &mut Typed<'_>, task: &Node, is_imported: bool) -> Vec<Criter
         return lines.map(criterion).collect();
     }
     let mut criteria = Vec::new();
-    for node in typed.objects(task, "acceptance_criteria") {
-        let faults_before = typed.faults.len();
+    for node in reader.objects(task, "acceptance_criteria") {
+        let faults_before = reader.faults.len();
         let [text, hint, command] =
-            ["criterion", "verify_by", "command"].map(|key| typed.text(node, key));
+            ["criterion", "verify_by", "command"].map(|key| reader.text(node, key));
         let is_known = VERIFY_BY.contains(&hint.text.as_str());
         match () {
-            () if typed.faults.len() > faults_before => {}
-            () if text.text.trim().is_empty() => typed.faults.push(Fault::Invalid(
+            () if reader.faults.len() > faults_before => {}
+            () if text.text.trim().is_empty() => reader.faults.push(Fault::Invalid(
                 node.span,
                 "a criterion needs its text under `criterion`".into(),
             )),
             () if is_known || (is_imported && hint.text.is_empty()) => {}
-            () => typed.faults.push(Fault::Invalid(
+            () => reader.faults.push(Fault::Invalid(
                 hint.span,
                 format!("`verify_by` must be one of {}", VERIFY_BY.join(", ")),
             )),
@@ -216,11 +218,11 @@ fn criteria(typed: &mut Typed<'_>, task: &Node, is_imported: bool) -> Vec<Criter
     criteria
 }
 
-fn spec_reference(typed: &mut Typed<'_>, node: &Node) -> SpecReference {
+fn spec_reference(reader: &mut JsonReader<'_>, node: &Node) -> SpecReference {
     let [spec, section, requirement, id] =
-        ["spec", "section", "requirement", "id"].map(|key| typed.text(node, key).text);
+        ["spec", "section", "requirement", "id"].map(|key| reader.text(node, key).text);
     if node.get("spec").is_none_or(is_blank) {
-        typed.faults.push(Fault::Invalid(node.span, "a spec reference needs `spec`".into()));
+        reader.faults.push(Fault::Invalid(node.span, "a spec reference needs `spec`".into()));
     }
     let at = |key| node.get(key).map_or(node.span, |value| value.span);
     let spans = ReferenceSpans {
@@ -238,11 +240,11 @@ fn spec_reference(typed: &mut Typed<'_>, node: &Node) -> SpecReference {
     }
 }
 
-fn check_other_parts(typed: &mut Typed<'_>, root: &Node) {
-    for item in typed.objects(root, "validation") {
-        let severity = typed.text(item, "severity");
+fn check_other_parts(reader: &mut JsonReader<'_>, root: &Node) {
+    for item in reader.objects(root, "validation") {
+        let severity = reader.text(item, "severity");
         if !["critical", "warning", "note"].contains(&severity.text.to_ascii_lowercase().as_str()) {
-            typed.faults.push(Fault::Invalid(
+            reader.faults.push(Fault::Invalid(
                 severity.span,
                 "`severity` must be one of critical, warning, note".into(),
             ));
@@ -250,17 +252,18 @@ fn check_other_parts(typed: &mut Typed<'_>, root: &Node) {
     }
     let mut object = |key: &str| {
         root.get(key)
-            .filter(|node| !node.is_null() && typed.expect(node, &format!("`{key}`"), "an object"))
+            .filter(|node| !node.is_null() && reader.expect(node, &format!("`{key}`"), "an object"))
     };
     object("specs");
     if let Some(contract) = object("contract") {
         for item in
-            [typed.objects(contract, "entities"), typed.objects(contract, "relationships")].concat()
+            [reader.objects(contract, "entities"), reader.objects(contract, "relationships")]
+                .concat()
         {
             item.get("created_by_task")
                 .filter(|id| !id.is_null())
-                .and_then(|id| typed.id(id, "`created_by_task`"));
-            typed.list(item, "key_fields");
+                .and_then(|id| reader.id(id, "`created_by_task`"));
+            reader.list(item, "key_fields");
         }
     }
 }

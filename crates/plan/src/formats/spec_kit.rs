@@ -6,7 +6,7 @@ use gatewright_source::{Span, path};
 use super::{CHECKLIST, Cites, Fit, Format, Passage};
 use crate::model::Plan;
 use crate::read::checklist::{self, Dialect};
-use crate::read::citations::{Entry, list};
+use crate::read::citations::{IdRange, list};
 use crate::read::pattern::Pattern;
 
 pub(crate) static FORMAT: Format = Format {
@@ -57,8 +57,8 @@ fn is_feature(tree: &Tree<'_>, folder: &str) -> bool {
         || (tree.holds(folder, "spec.md") && tree.holds(folder, "plan.md"))
 }
 
-fn cited_ids(text: &str, within: Span) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
+fn cited_ids(text: &str, within: Span) -> Vec<IdRange> {
+    let mut entries: Vec<IdRange> = Vec::new();
     let mut read_to = 0;
     for start in FEATURE_ID.regex().find_iter(within.of(text)).map(|id| within.start() + id.start())
     {

@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Files, Fit, Format, PLAIN, Tags};
 use crate::load::Source;
-use crate::model::{Criterion, Fault, Plan, Task, Word};
-use crate::read::json::{self, Typed, count_keys};
+use crate::model::{Criterion, Fault, Plan, Spanned, Task};
+use crate::read::json::{self, JsonReader, count_keys};
 use crate::read::written_files;
 
 pub(crate) static FORMAT: Format = Format {
@@ -82,13 +82,13 @@ fn read(source: Arc<Source>) -> Vec<Plan> {
 }
 
 fn read_tag(mut plan: Plan, tag: &Node) -> Plan {
-    let mut typed = Typed { faults: &mut plan.faults, allows_numeric_ids: true };
-    for node in typed.objects(tag, "tasks") {
+    let mut reader = JsonReader { faults: &mut plan.faults, allows_numeric_ids: true };
+    for node in reader.objects(tag, "tasks") {
         let parent = plan.tasks.len();
-        plan.tasks.push(task(&mut typed, node, parent));
+        plan.tasks.push(task(&mut reader, node, parent));
         let prefix = format!("{}.", plan.tasks[parent].id.text);
-        for child in typed.objects(node, "subtasks") {
-            let mut subtask = task(&mut typed, child, plan.tasks.len());
+        for child in reader.objects(node, "subtasks") {
+            let mut subtask = task(&mut reader, child, plan.tasks.len());
             if !subtask.id.text.starts_with(&prefix) {
                 subtask.id.text.insert_str(0, &prefix);
             }
@@ -125,11 +125,11 @@ fn is_pause(status: &str) -> bool {
     !matches!(status, "pending" | "in-progress" | "done" | "completed" | "cancelled" | "canceled")
 }
 
-fn task(typed: &mut Typed<'_>, node: &Node, index: usize) -> Task {
-    let id = node.get("id").and_then(|id| typed.id(id, "`id`"));
+fn task(reader: &mut JsonReader<'_>, node: &Node, index: usize) -> Task {
+    let id = node.get("id").and_then(|id| reader.id(id, "`id`"));
     let [title, description, details, strategy] =
-        ["title", "description", "details", "testStrategy"].map(|key| typed.text(node, key));
-    let written = |field: &Word| {
+        ["title", "description", "details", "testStrategy"].map(|key| reader.text(node, key));
+    let written = |field: &Spanned| {
         let mut files = written_files::in_sentence(&field.text, Span::new(0, field.text.len()));
         files.iter_mut().for_each(|file| file.path.span = field.span);
         files
@@ -142,12 +142,12 @@ fn task(typed: &mut Typed<'_>, node: &Node, index: usize) -> Task {
         is_unnamed: id.is_none(),
         id: id.unwrap_or_else(|| json::id_by_place(node, index)),
         title,
-        description: Word { text, span: description.span },
+        description: Spanned { text, span: description.span },
         criteria: Vec::from_iter(
             (!strategy.text.trim().is_empty())
                 .then(|| Criterion { text: strategy, ..Criterion::default() }),
         ),
-        depends_on: typed.ids(node, "dependencies"),
+        depends_on: reader.ids(node, "dependencies"),
         files,
         status: json::status(node),
         paused_as: node.filled("status").map(str::to_lowercase).filter(|status| is_pause(status)),

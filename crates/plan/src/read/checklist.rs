@@ -13,7 +13,7 @@ use super::pattern::Pattern;
 use super::written_files;
 use crate::formats::Format;
 use crate::load::Source;
-use crate::model::{Plan, Status, Task, Word};
+use crate::model::{Plan, Spanned, Status, Task};
 
 static BOX: Pattern = Pattern::new(
     r"^(?:[\s>]*(?:[-*+]|[0-9]+[.)])|(#{2,6}))\s+\[([^\]P]?|[\x80-\xff]{2,6})\](\\?\*)?(?:\s+|$)",
@@ -158,12 +158,14 @@ fn start_item(source: &Source, line: Span, dialect: Dialect, has_boxes: bool) ->
     };
     match ID.groups(rest) {
         Some([Some(whole), Some(before), Some(id), Some(dot)]) if is_id(id, dot, before) => {
-            task.id =
-                Word { text: id.to_owned(), span: Span::sized(at(rest) + before.len(), id.len()) };
+            task.id = Spanned {
+                text: id.to_owned(),
+                span: Span::sized(at(rest) + before.len(), id.len()),
+            };
             rest = &rest[whole.len()..];
         }
         _ => {
-            task.id = Word {
+            task.id = Spanned {
                 text: format!("L{}", source.text.line_number(line.start())),
                 span: Span::new(at(rest), line.end()),
             };

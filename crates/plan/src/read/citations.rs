@@ -3,7 +3,7 @@
 use gatewright_source::Span;
 
 use super::pattern::Pattern;
-use crate::model::{Plan, ReferenceSpans, SpecReference, Word};
+use crate::model::{Plan, ReferenceSpans, Spanned, SpecReference};
 use crate::spec::Spec;
 
 static DEPENDS: Pattern = Pattern::new(
@@ -16,24 +16,24 @@ static SEPARATOR: Pattern = Pattern::new(
 );
 
 /// One id, or the two ends of a range.
-pub(crate) struct Entry {
-    pub first: Word,
-    pub last: Option<Word>,
+pub(crate) struct IdRange {
+    pub first: Spanned,
+    pub last: Option<Spanned>,
 }
 
 /// Reads "A, B and C–D" from `at`, and returns where it stopped.
-pub(crate) fn list(text: &str, mut at: usize, end: usize, id: &Pattern) -> (Vec<Entry>, usize) {
-    let mut entries: Vec<Entry> = Vec::new();
+pub(crate) fn list(text: &str, mut at: usize, end: usize, id: &Pattern) -> (Vec<IdRange>, usize) {
+    let mut entries: Vec<IdRange> = Vec::new();
     let mut is_range = false;
     while let Some([Some(whole), Some(name)]) = id.groups(&text[at..end]) {
         at += whole.len();
         if text[at..end].starts_with(|next: char| next.is_ascii_alphanumeric()) {
             break;
         }
-        let word = Word { text: name.to_owned(), span: Span::new(at - name.len(), at) };
+        let word = Spanned { text: name.to_owned(), span: Span::new(at - name.len(), at) };
         match entries.last_mut() {
             Some(entry) if is_range => entry.last = Some(word),
-            _ => entries.push(Entry { first: word, last: None }),
+            _ => entries.push(IdRange { first: word, last: None }),
         }
         let Some([Some(separator), dash]) = SEPARATOR.groups(&text[at..end]) else { break };
         (at, is_range) = (at + separator.len(), dash.is_some());
@@ -48,7 +48,7 @@ pub(crate) fn attach(plan: &mut Plan) {
     }
 }
 
-fn dependencies(plan: &Plan, index: usize) -> Vec<Word> {
+fn dependencies(plan: &Plan, index: usize) -> Vec<Spanned> {
     let (text, within) = (plan.source.text.as_str(), plan.tasks[index].description.span);
     let mut found = Vec::new();
     for cue in DEPENDS
@@ -58,8 +58,8 @@ fn dependencies(plan: &Plan, index: usize) -> Vec<Word> {
     {
         let is_loose = DEPENDS.groups::<2>(cue.of(text)).is_some_and(|[_, loose]| loose.is_some());
         let is_label = cue.of(text).contains(':') && !is_loose;
-        for Entry { first, last } in list(text, cue.end(), within.end(), &TASK_ID).0 {
-            let place = |id: &Word| plan.resolve(&id.text).first().copied();
+        for IdRange { first, last } in list(text, cue.end(), within.end(), &TASK_ID).0 {
+            let place = |id: &Spanned| plan.resolve(&id.text).first().copied();
             // In running text a number may be a version or a count. So a doubtful id counts only if it
             // names an earlier task.
             let is_certain = !is_loose
@@ -75,12 +75,10 @@ fn dependencies(plan: &Plan, index: usize) -> Vec<Word> {
                 .zip(last.as_ref().and_then(place))
                 .map_or(0..0, |(from, to)| from + 1..to);
             let inner = between.filter(|&other| other != index && !plan.tasks[other].is_unnamed);
-            found.extend(
-                inner.map(|other| Word {
-                    text: plan.tasks[other].id.text.clone(),
-                    span: first.span,
-                }),
-            );
+            found.extend(inner.map(|other| Spanned {
+                text: plan.tasks[other].id.text.clone(),
+                span: first.span,
+            }));
             found.extend(
                 [first]
                     .into_iter()
@@ -94,8 +92,8 @@ fn dependencies(plan: &Plan, index: usize) -> Vec<Word> {
 /// The requirements that the text at `within` cites, with ranges spelt out.
 pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
     let (text, spec) = (plan.source.text.as_str(), plan.specs.first());
-    let mut ids: Vec<Word> = Vec::new();
-    for Entry { first, last } in (plan.format.cited_ids)(text, within) {
+    let mut ids: Vec<Spanned> = Vec::new();
+    for IdRange { first, last } in (plan.format.cited_ids)(text, within) {
         ids.push(first.clone());
         ids.extend(
             spec.zip(last.as_ref())
@@ -115,16 +113,16 @@ pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
 }
 
 /// The end of "2.1-4" is 2.4.
-fn completed(first: &Word, last: Word) -> Word {
+fn completed(first: &Spanned, last: Spanned) -> Spanned {
     match first.text.rsplit_once('.') {
         Some((group, _)) if !last.text.contains('.') => {
-            Word { text: format!("{group}.{}", last.text), ..last }
+            Spanned { text: format!("{group}.{}", last.text), ..last }
         }
         _ => last,
     }
 }
 
-fn between(spec: &Spec, first: &Word, last: &Word) -> Vec<Word> {
+fn between(spec: &Spec, first: &Spanned, last: &Spanned) -> Vec<Spanned> {
     let Some(from) = spec.find(&first.text) else { return Vec::new() };
     let depth = first.text.matches('.').count();
     let number = |id: &str| {
@@ -146,5 +144,5 @@ fn between(spec: &Spec, first: &Word, last: &Word) -> Vec<Word> {
     let inside = ids.filter(|id| {
         kind(id) == own_kind && id.matches('.').count() == depth && range.contains(&number(id))
     });
-    inside.map(|id| Word { text: id.to_owned(), span: first.span }).collect()
+    inside.map(|id| Spanned { text: id.to_owned(), span: first.span }).collect()
 }

@@ -4,7 +4,7 @@ use gatewright_source::Span;
 use gatewright_source::data::{Node, Value};
 use gatewright_source::json::{self, Dialect};
 
-use crate::model::{Fault, Plan, Status, Word};
+use crate::model::{Fault, Plan, Spanned, Status};
 
 /// How many of `keys` the text has. It is searched, not parsed, so that a broken file is still recognised.
 pub(crate) fn count_keys(text: &str, keys: &[&str]) -> usize {
@@ -39,8 +39,8 @@ fn kind(node: &Node) -> &'static str {
 }
 
 /// The name of a task that has no id.
-pub(crate) fn id_by_place(task: &Node, index: usize) -> Word {
-    Word { text: format!("#{}", index + 1), span: Span::sized(task.span.start(), 1) }
+pub(crate) fn id_by_place(task: &Node, index: usize) -> Spanned {
+    Spanned { text: format!("#{}", index + 1), span: Span::sized(task.span.start(), 1) }
 }
 
 pub(crate) fn status(task: &Node) -> Status {
@@ -55,13 +55,13 @@ pub(crate) fn done_mark(task: &Node) -> Option<(Span, &'static str)> {
     task.get("status").map(|status| (status.span, r#""done""#))
 }
 
-pub(crate) struct Typed<'f> {
+pub(crate) struct JsonReader<'f> {
     pub faults: &'f mut Vec<Fault>,
     /// Task Master writes ids as numbers; in our JSON that is a fault.
     pub allows_numeric_ids: bool,
 }
 
-impl Typed<'_> {
+impl JsonReader<'_> {
     pub fn expect(&mut self, node: &Node, name: &str, wanted: &str) -> bool {
         if kind(node) != wanted {
             self.faults.push(Fault::Invalid(
@@ -72,26 +72,26 @@ impl Typed<'_> {
         kind(node) == wanted
     }
 
-    pub fn string(&mut self, node: &Node, name: &str) -> Option<Word> {
+    pub fn string(&mut self, node: &Node, name: &str) -> Option<Spanned> {
         self.expect(node, name, "a string")
-            .then(|| Word { text: node.text().unwrap_or("").to_owned(), span: node.span })
+            .then(|| Spanned { text: node.text().unwrap_or("").to_owned(), span: node.span })
     }
 
     /// A number keeps its spelling, so that `29.10` is not `29.1`.
-    pub fn id(&mut self, node: &Node, name: &str) -> Option<Word> {
+    pub fn id(&mut self, node: &Node, name: &str) -> Option<Spanned> {
         if kind(node) != "a number" {
             return self.string(node, name);
         }
         self.faults.extend((!self.allows_numeric_ids).then_some(Fault::NumericId(node.span)));
-        Some(Word { text: node.text()?.to_owned(), span: node.span })
+        Some(Spanned { text: node.text()?.to_owned(), span: node.span })
     }
 
     /// An absent or null field is empty.
-    pub fn text(&mut self, owner: &Node, key: &str) -> Word {
+    pub fn text(&mut self, owner: &Node, key: &str) -> Spanned {
         let present = owner.get(key).filter(|node| !node.is_null());
         present
             .and_then(|node| self.string(node, &format!("`{key}`")))
-            .unwrap_or(Word { text: String::new(), span: owner.span })
+            .unwrap_or(Spanned { text: String::new(), span: owner.span })
     }
 
     pub fn list<'n>(&mut self, owner: &'n Node, key: &str) -> &'n [Node] {
@@ -108,12 +108,12 @@ impl Typed<'_> {
         self.list(owner, key).iter().filter(|item| self.expect(item, &name, "an object")).collect()
     }
 
-    pub fn strings(&mut self, owner: &Node, key: &str) -> Vec<Word> {
+    pub fn strings(&mut self, owner: &Node, key: &str) -> Vec<Spanned> {
         let name = format!("each item of `{key}`");
         self.list(owner, key).iter().filter_map(|item| self.string(item, &name)).collect()
     }
 
-    pub fn ids(&mut self, owner: &Node, key: &str) -> Vec<Word> {
+    pub fn ids(&mut self, owner: &Node, key: &str) -> Vec<Spanned> {
         let name = format!("each item of `{key}`");
         self.list(owner, key).iter().filter_map(|item| self.id(item, &name)).collect()
     }

@@ -5,7 +5,7 @@ use gatewright_source::text::lines;
 use gatewright_source::{Span, path};
 
 use super::pattern::Pattern;
-use crate::model::{FileClaim, Word};
+use crate::model::{FileClaim, Spanned};
 use crate::words;
 
 static PATH: Pattern = Pattern::new(
@@ -184,7 +184,7 @@ pub(crate) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
                     &[" or ", "if needed", "optional*", "skip*", "n/a"],
                 );
             files.push(FileClaim {
-                path: Word {
+                path: Spanned {
                     text: file.to_owned(),
                     span: Span::sized(sentence.start() + start, file.len()),
                 },

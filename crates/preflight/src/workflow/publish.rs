@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::dossier::Dossier;
 use super::phases::substance;
-use super::{Inputs, standing};
+use super::{Inputs, progress};
 use crate::artifact::*;
 use crate::seal::{self, json_text};
 use crate::{Folder, STAGING, claims_approval, markdown, slug};
@@ -98,7 +98,7 @@ impl Home {
         // A retry happens only if another process wrote here in between, so this limit is not reached in practice.
         const MOST_TRIES: usize = 100;
         for _ in 0..MOST_TRIES {
-            steps.standing = standing(self, dossier, None);
+            steps.progress = progress(self, dossier, None);
             let present = steps.read("read-approval", vec![self.file(Kind::Approval)])?;
             if present.iter().filter_map(|file| file.text.as_deref()).any(claims_approval) {
                 self.move_on(steps.now());

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use gatewright_workflow::{Decision, Flow, Halt, Question, Steps, spelling};
 use jiff::Timestamp;
 
-use super::Assignment;
+use super::RefineInputs;
 use super::completeness::Reply;
 use super::draft::Draft;
 use super::examination::{Examination, Examiner, Judge, mask_of};
@@ -35,7 +35,7 @@ impl From<Halt> for Break {
 
 pub(super) struct Refinement<'r> {
     judge: &'r dyn Judge,
-    assignment: &'r Assignment,
+    inputs: &'r RefineInputs,
     paths: Vec<String>,
     draft: Draft,
     /// The skill once our own fixes are in, and before an agent has touched it.
@@ -66,13 +66,13 @@ fn seconds(steps: &Steps<'_>) -> i64 {
 impl<'r> Refinement<'r> {
     pub fn new(
         judge: &'r dyn Judge,
-        assignment: &'r Assignment,
+        inputs: &'r RefineInputs,
         paths: Vec<String>,
         draft: Draft,
     ) -> Self {
         Self {
             judge,
-            assignment,
+            inputs,
             paths,
             baseline: draft.clone(),
             draft,
@@ -107,7 +107,7 @@ impl<'r> Refinement<'r> {
         self.hold_to_purpose(steps, &examination)?;
         let has_own_fixes = !self.has_planned && !examination.fixes.is_empty();
         let mut findings = examination.findings.clone();
-        if has_own_fixes || self.assignment.is_mechanical {
+        if has_own_fixes || self.inputs.is_mechanical {
             self.rule(
                 Gate::Validity,
                 true,
@@ -122,7 +122,7 @@ impl<'r> Refinement<'r> {
         self.judge_progress(steps, has_own_fixes)?;
         if has_own_fixes {
             self.apply_own_fixes(steps, &examination)
-        } else if self.assignment.is_mechanical {
+        } else if self.inputs.is_mechanical {
             Err(Halt::Broken("the record of `progress` goes on with nothing to fix".into()).into())
         } else {
             self.plan_and_apply(steps, &examination, &findings)
@@ -135,8 +135,8 @@ impl<'r> Refinement<'r> {
             judge: self.judge,
             paths: &self.paths,
             anchors: &self.anchors,
-            purpose_share: self.assignment.settings.purpose_share,
-            reads_files: !self.assignment.is_mechanical,
+            purpose_share: self.inputs.settings.purpose_share,
+            reads_files: !self.inputs.is_mechanical,
         };
         let examination: Examination =
             steps.fallible_verdict("examine", || examiner.examine(&self.draft))?;
@@ -211,9 +211,9 @@ impl<'r> Refinement<'r> {
         if number > 1 {
             question.id += &format!("-{number}");
         }
-        steps.standing.outcome = outcome.map(spelling);
+        steps.progress.outcome = outcome.map(spelling);
         let decision = steps.question(&question)?;
-        steps.standing.outcome = None;
+        steps.progress.outcome = None;
         self.began += seconds(steps) - asked;
         Ok(decision)
     }
@@ -225,7 +225,7 @@ impl<'r> Refinement<'r> {
         candidate: &Draft,
     ) -> Flow<super::implementation::Trial> {
         let (project, settings, mask) =
-            (steps.project, &self.assignment.settings, &mask_of(&self.secrets));
+            (steps.project, &self.inputs.settings, &mask_of(&self.secrets));
         let inspector = Inspector {
             project,
             judge: self.judge,
@@ -266,8 +266,8 @@ impl<'r> Refinement<'r> {
                 Iteration { diff: ended.diff_from(began, project), ..iteration.clone() }
             };
             let iterations = self.iterations.iter().zip(ends).map(with_diff).collect();
-            let skills = if self.assignment.is_mechanical {
-                self.assignment.skills.clone()
+            let skills = if self.inputs.is_mechanical {
+                self.inputs.skills.clone()
             } else {
                 self.paths.clone()
             };

@@ -1,7 +1,7 @@
 //! What a refinement did, iteration by iteration.
 
 use gatewright_findings::Severity;
-use gatewright_workflow::{Objection, Replacement, Standing, spelling};
+use gatewright_workflow::{Objection, Progress, Replacement, spelling};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
@@ -172,15 +172,15 @@ impl Report {
     }
 
     /// `None` unless it is a refinement that has ended.
-    pub fn within(standing: &Standing) -> Option<Self> {
-        Self::deserialize(standing.details.get(KEY)?).ok()
+    pub fn within(progress: &Progress) -> Option<Self> {
+        Self::deserialize(progress.details.get(KEY)?).ok()
     }
 
     pub fn set_written(&mut self, is_written: bool) {
         (self.written, self.originals_changed) = (is_written, !is_written);
     }
 
-    pub fn standing(&self, artifacts: Vec<String>) -> Standing {
+    pub fn progress(&self, artifacts: Vec<String>) -> Progress {
         let files = match self.changed_files.len() {
             1 => "1 file".to_owned(),
             count => format!("{count} files"),
@@ -196,7 +196,7 @@ impl Report {
                 "{files} would change. To apply the diff, repeat the `refine` command with --write."
             ),
         };
-        Standing {
+        Progress {
             outcome: Some(if self.originals_changed {
                 "originals_changed".into()
             } else {

@@ -12,9 +12,9 @@ use gatewright_source::{Error, path};
 use gatewright_workflow::Finished;
 
 use crate::Task;
+use crate::job_context::JobContext;
 use crate::report::{Finding, tail};
 use crate::rules::Rule;
-use crate::site::Site;
 
 #[derive(Default)]
 pub(crate) struct Verified {
@@ -30,7 +30,7 @@ pub(super) fn is_about_a_test(finding: &Finding, task: &Task) -> bool {
     task.work.test_commands.iter().any(failed)
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     /// The entities and criteria of `whole`, and the entities of `earlier`.
     pub(crate) fn verify(
         &self,
@@ -38,7 +38,7 @@ impl Site<'_> {
         whole: &[String],
         earlier: &[String],
     ) -> Result<Verified, Error> {
-        let Some(contract) = &self.assignment.contract else { return Ok(Verified::default()) };
+        let Some(contract) = &self.inputs.contract else { return Ok(Verified::default()) };
         let file = path::join(folder, ".gatewright/plan.json");
         let files = Overlay {
             base: &Disk,
@@ -63,7 +63,7 @@ impl Site<'_> {
                 .push((format!("`{line}`"), tail(&finished)));
             finished
         };
-        let own = &self.assignment.commands;
+        let own = &self.inputs.commands;
         let commands = verify::Commands {
             test: own.test.as_deref(),
             lint: own.lint.as_deref(),
@@ -91,7 +91,7 @@ impl Site<'_> {
             message: finding.message,
         });
         let is_manual = |what: &String| {
-            self.assignment.tasks.iter().any(|task| task.work.manual_criteria.contains(what))
+            self.inputs.tasks.iter().any(|task| task.work.manual_criteria.contains(what))
         };
         let unverified = result.unverified.iter().filter(|entry| {
             entry.task.as_ref().is_some_and(|task| whole.contains(task)) && !is_manual(&entry.what)

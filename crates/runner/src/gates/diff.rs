@@ -9,7 +9,7 @@ use crate::report::Finding;
 use crate::rules::Rule;
 use crate::test_files::{Test, is_test_file, tests_in};
 use crate::worktree::Worktree;
-use crate::{Assignment, Task};
+use crate::{RunInputs, Task};
 
 const LOCKFILES: [&str; 14] = [
     "Cargo.lock",
@@ -115,10 +115,10 @@ impl Diff {
         )
     }
 
-    pub fn emptiness(&self, task: &Task, assignment: &Assignment) -> Option<Finding> {
+    pub fn emptiness(&self, task: &Task, inputs: &RunInputs) -> Option<Finding> {
         let is_empty = self.files().all(|file| is_lockfile(file) && !task.work.owns(file));
         is_empty.then(|| {
-            let may_be = !assignment.format().has_standalone_tasks && only_looks(&task.work.title);
+            let may_be = !inputs.format().has_standalone_tasks && only_looks(&task.work.title);
             Rule::EmptyDiff.finding("", "the attempt changed no file").only_advice_if(may_be)
         })
     }

@@ -17,7 +17,7 @@ fn is_meant_by(file: &str, written: &str) -> bool {
 impl Attempt<'_> {
     pub(super) fn broken_promises(&self, diff: &Diff) -> Result<Vec<Finding>, Error> {
         let work = &self.task.work;
-        if self.site.assignment.format().has_contract || work.files.is_empty() {
+        if self.context.inputs.format().has_contract || work.files.is_empty() {
             return Ok(Vec::new());
         }
         let (git, commit) = (&self.worktree.git, &self.submission.commit);

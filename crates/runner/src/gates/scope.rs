@@ -12,8 +12,8 @@ use crate::rules::Rule;
 impl Attempt<'_> {
     /// Gives the files that the person should be asked about.
     pub(super) fn judge_scope(&self, diff: &Diff, findings: &mut Vec<Finding>) -> Vec<String> {
-        let (assignment, work) = (self.site.assignment, &self.task.work);
-        let is_advice = !assignment.format().lists_files();
+        let (inputs, work) = (self.context.inputs, &self.task.work);
+        let is_advice = !inputs.format().lists_files();
         if is_advice && work.files.is_empty() {
             return Vec::new();
         }
@@ -22,10 +22,8 @@ impl Attempt<'_> {
         for file in
             diff.files().filter(|file| !work.owns(file) && !is_lockfile(file) && !is_allowed(file))
         {
-            let owner = assignment
-                .tasks
-                .iter()
-                .find(|other| !other.work.is_closed && other.work.owns(file));
+            let owner =
+                inputs.tasks.iter().find(|other| !other.work.is_closed && other.work.owns(file));
             let whose = owner
                 .map_or(String::new(), |owner| format!("; it belongs to task {}", owner.work.id));
             let said = format!("`{file}` is not among the task's files{whose}");

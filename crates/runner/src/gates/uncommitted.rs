@@ -39,11 +39,11 @@ impl Attempt<'_> {
                 Rule::SubmoduleWork.finding(&way, said)
             }));
         }
-        let (work, is_guess) = (&self.task.work, !self.site.assignment.format().lists_files());
+        let (work, is_guess) = (&self.task.work, !self.context.inputs.format().lists_files());
         let named = || work.files.iter().map(|file| file.trim_start_matches("./"));
         let is_lent = |file: &str| {
-            self.site
-                .assignment
+            self.context
+                .inputs
                 .included
                 .iter()
                 .any(|way| path::is_within(file, way.trim_end_matches('/')))

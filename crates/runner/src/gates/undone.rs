@@ -6,21 +6,21 @@ use gatewright_source::{Error, path};
 
 use crate::Task;
 use crate::git::Change;
+use crate::job_context::JobContext;
 use crate::report::Finding;
 use crate::rules::Rule;
-use crate::site::Site;
 use crate::worktree::Worktree;
 
 /// The newest commits that touch the same files are enough to notice a step back.
 const MOST_COMMITS: usize = 20;
 
 pub(crate) fn findings(
-    site: &Site<'_>,
+    context: &JobContext<'_>,
     worktree: &Worktree<'_>,
     task: &Task,
     commit: &str,
 ) -> Result<Vec<Finding>, Error> {
-    let (git, base, start) = (&worktree.git, worktree.base(), &site.assignment.start);
+    let (git, base, start) = (&worktree.git, worktree.base(), &context.inputs.start);
     if base == *start && worktree.went_back_to().is_none() {
         return Ok(Vec::new());
     }
@@ -36,7 +36,7 @@ pub(crate) fn findings(
         let mut lost = Vec::new();
         for skipped in git.changes(&older, &base)? {
             if let Some(now) = own.iter().find(|change| change.file == skipped.file)
-                && !still_holds(site, &skipped, now)
+                && !still_holds(context, &skipped, now)
             {
                 lost.push(finding(&skipped.file, &format!("the agent went back to {older:.12}")));
             }
@@ -54,7 +54,7 @@ pub(crate) fn findings(
         git.run_on(&["--literal-pathspecs", "rev-list", "--no-merges", "--stdin"], range)?;
     for merged in earlier.lines().take(MOST_COMMITS) {
         let mut its = git.changes(&format!("{merged}^"), merged)?;
-        its.retain(|change| change.file != site.assignment.plan);
+        its.retain(|change| change.file != context.inputs.plan);
         let is_taken_back = |change: &Change| {
             own.iter().any(|now| now.file == change.file && now.ids[1] == change.ids[0])
         };
@@ -74,8 +74,8 @@ pub(crate) fn findings(
 }
 
 /// Whether every line that `skipped` added is in the file as it is `now`, and none that it removed is back.
-fn still_holds(site: &Site<'_>, skipped: &Change, now: &Change) -> bool {
-    let text = |id: &String| site.git().run(&["cat-file", "blob", id]).unwrap_or_default();
+fn still_holds(context: &JobContext<'_>, skipped: &Change, now: &Change) -> bool {
+    let text = |id: &String| context.git().run(&["cat-file", "blob", id]).unwrap_or_default();
     let [before, after, now] = [&skipped.ids[0], &skipped.ids[1], &now.ids[1]].map(text);
     let [before, after, now] =
         [&before, &after, &now].map(|text| BTreeSet::from_iter(text.lines()));

@@ -6,9 +6,9 @@ use gatewright_source::Error;
 use super::held::Contribution;
 use crate::Commands;
 use crate::branch::Tip;
+use crate::job_context::JobContext;
 use crate::report::Finding;
 use crate::rules::Rule;
-use crate::site::Site;
 use crate::test_files::is_test_file;
 use crate::trial::Trial;
 
@@ -17,18 +17,18 @@ pub(super) enum Tried {
     Failed(Vec<Finding>),
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     /// `tree`, with these tasks ticked in the plan's own file if the run was asked to.
     pub(super) fn ticked(&self, tree: &str, tasks: &[usize]) -> Result<String, Error> {
-        let (git, plan) = (self.git(), &self.assignment.plan);
-        let Some(ticking) = &self.assignment.ticking else { return Ok(tree.to_owned()) };
+        let (git, plan) = (self.git(), &self.inputs.plan);
+        let Some(ticking) = &self.inputs.ticking else { return Ok(tree.to_owned()) };
         let entry = git.run(&["--literal-pathspecs", "ls-tree", "-z", tree, "--", plan])?;
         let [mode, _, id, ..] = entry.split([' ', '\t']).collect::<Vec<_>>()[..] else {
-            self.post.log(&format!("{plan} is gone, so nothing is ticked"));
+            self.job_folder.log(&format!("{plan} is gone, so nothing is ticked"));
             return Ok(tree.to_owned());
         };
         let mut bytes = git.bytes(&["cat-file", "blob", id], b"")?;
-        for task in tasks.iter().map(|&task| &self.assignment.tasks[task].work) {
+        for task in tasks.iter().map(|&task| &self.inputs.tasks[task].work) {
             match gatewright_plan::tick::tick(
                 plan,
                 &bytes,
@@ -37,7 +37,9 @@ impl Site<'_> {
                 &task.id,
             ) {
                 Ok(ticked) => bytes = ticked,
-                Err(cause) => self.post.log(&format!("task {} cannot be ticked: {cause}", task.id)),
+                Err(cause) => {
+                    self.job_folder.log(&format!("task {} cannot be ticked: {cause}", task.id))
+                }
             }
         }
         let id = git.run_on(&["hash-object", "-w", "--stdin"], bytes)?;
@@ -52,20 +54,20 @@ impl Site<'_> {
     ) -> Result<Tried, Error> {
         let (git, tasks) = (self.git(), Vec::from_iter(works.iter().map(|work| work.task)));
         let (tree, Commands { test, lint, .. }) =
-            (self.ticked(tree, &tasks)?, &self.assignment.commands);
+            (self.ticked(tree, &tasks)?, &self.inputs.commands);
         // With no test command for the project, the tasks' own stand in for it.
         let standing_in =
             tip.merged.iter().map(|(task, _)| task).chain(&tasks).filter(|_| test.is_none());
         // The gates have left the failing criteria of a task that only adds tests for now.
         let put_off = works.iter().filter(|work| work.is_only_tests()).map(|work| &work.task);
         let with_criteria: Vec<String> = (standing_in.chain(put_off))
-            .map(|&task| &self.assignment.tasks[task].work)
+            .map(|&task| &self.inputs.tasks[task].work)
             .filter(|work| !work.test_commands.is_empty())
             .map(|work| work.id.clone())
             .collect();
         let mut tested = Vec::new();
         if test.is_some() || lint.is_some() || !with_criteria.is_empty() {
-            self.post.log("testing the merge");
+            self.job_folder.log("testing the merge");
             let commit = git.commit(&tree, &[&tip.commit], &self.message(&tasks, &[], None))?;
             let (trial, baseline) = (Trial::of(self, &commit)?, self.baseline());
             let checked = trial.run_commands()?;

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::branch::Tip;
 use crate::git::failure;
+use crate::job_context::{JobContext, read_note, write_note};
 use crate::report::Finding;
 use crate::rules::Rule;
-use crate::site::{Site, read_note, write_note};
 use crate::test_files::{are_only_tests, is_test_file};
 
 const NOTE: &str = "held.json";
@@ -41,7 +41,7 @@ impl Contribution {
 /// The files in conflict.
 pub(super) type Conflict = Vec<String>;
 
-impl Site<'_> {
+impl JobContext<'_> {
     pub(crate) fn tip_and_held(&self) -> Result<(Tip, Vec<Contribution>), Error> {
         // In this order, work that is merged meanwhile is in one of the two.
         let mut held: Vec<Contribution> = read_note(&self.file_of_run(NOTE)).unwrap_or_default();
@@ -65,7 +65,7 @@ impl Site<'_> {
         tip: &Tip,
         held: &[Contribution],
     ) -> Vec<Finding> {
-        let (tasks, branch) = (&self.assignment.tasks, self.assignment.branch(self.project));
+        let (tasks, branch) = (&self.inputs.tasks, self.inputs.branch(self.project));
         (tasks[index].work.waits_for.iter())
             .filter(|&&other| {
                 tip.commit_of(other).is_none() && held.iter().all(|work| work.task != other)
@@ -78,7 +78,7 @@ impl Site<'_> {
     /// The held work that a task depends on, however indirectly.
     pub(crate) fn needed_by(&self, index: usize, held: &[Contribution]) -> Vec<Contribution> {
         let mut needed = BTreeSet::from([index]);
-        for (at, task) in self.assignment.tasks[..=index].iter().enumerate().rev() {
+        for (at, task) in self.inputs.tasks[..=index].iter().enumerate().rev() {
             if !held.is_empty() && needed.contains(&at) {
                 needed.extend(&task.work.waits_for);
             }
@@ -102,7 +102,7 @@ impl Site<'_> {
             .map(|(task, _)| *task)
             .chain(held.iter().map(|work| work.task))
             .collect();
-        let tasks = self.assignment.tasks.iter().enumerate();
+        let tasks = self.inputs.tasks.iter().enumerate();
         tasks
             .filter(|(at, task)| *at != index && !task.work.is_closed && !past.contains(at))
             .map(|(at, _)| at)
@@ -112,13 +112,13 @@ impl Site<'_> {
     /// Whether one of `coming` depends on `work`, and may yet write the code that its tests need.
     pub(super) fn may_yet_pass(&self, work: &Contribution, coming: &[usize]) -> bool {
         let mut dependents = BTreeSet::from([work.task]);
-        for (at, task) in self.assignment.tasks.iter().enumerate().skip(work.task) {
+        for (at, task) in self.inputs.tasks.iter().enumerate().skip(work.task) {
             if task.work.waits_for.iter().any(|other| dependents.contains(other)) {
                 dependents.insert(at);
             }
         }
         coming.iter().filter(|task| dependents.contains(task)).any(|&task| {
-            let files = &self.assignment.tasks[task].work.files;
+            let files = &self.inputs.tasks[task].work.files;
             let is_no_code =
                 |file: &String| gatewright_source::path::is_markdown(file) || is_test_file(file);
             files.is_empty() || !files.iter().all(is_no_code)
@@ -131,8 +131,7 @@ impl Site<'_> {
         for work in needed {
             // Held work in conflict with the tip is done again when its own turn comes.
             if let Ok(tree) = self.stack(&foundation, std::slice::from_ref(work))? {
-                let message =
-                    format!("Task {}, held back", self.assignment.tasks[work.task].work.id);
+                let message = format!("Task {}, held back", self.inputs.tasks[work.task].work.id);
                 foundation = self.git().commit(&tree, &[&foundation], &message)?;
             }
         }

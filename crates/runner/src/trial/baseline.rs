@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Trial;
 use crate::Commands;
+use crate::job_context::{JobContext, read_note, write_note};
 use crate::report::Finding;
-use crate::site::{Site, read_note, write_note};
 use crate::test_files::is_test_file;
 
 const NOTE: &str = "baseline.json";
@@ -71,16 +71,16 @@ fn runs_the_tests(file: &str, line: &str) -> bool {
         || ["setup", "noxfile", "manage", "build"].contains(&stem)
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     pub(crate) fn baseline(&self) -> Baseline {
         read_note(&self.file_of_run(NOTE)).unwrap_or_default()
     }
 
     pub(crate) fn take_baseline(&self) -> Result<Baseline, Error> {
-        let (Commands { test, lint, .. }, tip) = (&self.assignment.commands, self.tip()?);
-        let own_task = self.assignment.shared.as_ref().map(|shared| shared.task);
+        let (Commands { test, lint, .. }, tip) = (&self.inputs.commands, self.tip()?);
+        let own_task = self.inputs.shared.as_ref().map(|shared| shared.task);
         let is_idle = own_task.is_some_and(|task| tip.commit_of(task).is_some())
-            || self.assignment.tasks.iter().all(|task| task.work.is_closed);
+            || self.inputs.tasks.iter().all(|task| task.work.is_closed);
         let mut baseline = Baseline { commit: tip.commit, ..Baseline::default() };
         if (test.is_some() || lint.is_some()) && !is_idle {
             let trial = Trial::of(self, &baseline.commit)?;

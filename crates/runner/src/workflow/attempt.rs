@@ -4,11 +4,11 @@ use gatewright_source::text::shorten;
 use gatewright_workflow::{Answered, Choice, Flow, Objection, Prompt, Steps, context_of};
 use serde_json::json;
 
-use super::life::{Life, Turn};
+use super::task_run::{TaskRun, Turn};
 use crate::agent::{Answer, Claim};
-use crate::assignment::Places;
 use crate::brief;
-use crate::gates::{Gated, Submission};
+use crate::gates::{GateResult, Submission};
+use crate::inputs::TaskPaths;
 use crate::jobs::{Job, Recorded, Saved};
 use crate::merge::{Merge, Offer};
 use crate::prepare::{Prepared, Retry};
@@ -22,11 +22,11 @@ pub(super) enum Verdict {
     Hopeless,
 }
 
-impl Life<'_> {
+impl TaskRun<'_> {
     pub fn attempt(&mut self, steps: &mut Steps<'_>, retry: Option<Retry>) -> Flow<Verdict> {
-        let (task, places) = (self.index, Places::of(steps.project, &self.task.work.slug));
+        let (task, paths) = (self.index, TaskPaths::of(steps.project, &self.task.work.slug));
         let prepared: Prepared = self.in_turn(steps, Turn::Build, Job::Prepare { task, retry })?;
-        self.report.log = Some(places.log());
+        self.report.log = Some(paths.log());
         if let Some(commit) = prepared.merged_as {
             return Ok(Verdict::Merged(commit));
         }
@@ -35,8 +35,8 @@ impl Life<'_> {
             return Ok(Verdict::Hopeless);
         }
         (self.report.branch, self.report.worktree) =
-            (Some(places.branch.clone()), Some(places.worktree.clone()));
-        let Answered { answer, was_submitted, .. } = self.hand_out(steps, &places, &prepared)?;
+            (Some(paths.branch.clone()), Some(paths.worktree.clone()));
+        let Answered { answer, was_submitted, .. } = self.hand_out(steps, &paths, &prepared)?;
         self.said.clone_from(&answer.summary);
         let (mut was_driven, mut is_accepted) = (!was_submitted, false);
         // Once more each time that the person allows a file, or has edited the worktree.
@@ -53,7 +53,7 @@ impl Life<'_> {
             }
             let (base, is_first_look) = (prepared.base.clone(), !is_accepted);
             let is_sound = !self.report.findings.iter().any(Finding::blocks);
-            is_accepted = is_sound && (is_accepted || self.is_accepted(steps, &places)?);
+            is_accepted = is_sound && (is_accepted || self.is_accepted(steps, &paths)?);
             if !is_accepted {
                 let is_put_back = |finding: &&Finding| {
                     finding.blocks()
@@ -76,7 +76,7 @@ impl Life<'_> {
                 base,
                 commit,
                 may_be_edited: is_first_look && !self.task.work.manual_criteria.is_empty(),
-                may_be_held: !self.has_been_held && self.assignment.shared.is_none(),
+                may_be_held: !self.has_been_held && self.inputs.shared.is_none(),
                 is_last_attempt: self.is_last_attempt(),
             };
             if let Some(verdict) = self.offer(steps, offer, gated.meets_contract)? {
@@ -92,7 +92,7 @@ impl Life<'_> {
         prepared: &Prepared,
         answer: &Answer,
         was_driven: bool,
-    ) -> Flow<(String, Gated)> {
+    ) -> Flow<(String, GateResult)> {
         let save = Job::Save { task: self.index, attempt: self.report.attempts, was_driven };
         let Saved { commit, findings, notices } =
             steps.job::<Recorded<String, Saved>>(&self.step("save"), &save)?.whole();
@@ -105,7 +105,7 @@ impl Life<'_> {
             self.of_the_claim(answer.status, commit == prepared.base, &answer.summary);
         self.report.findings.extend(findings);
         if answer.status != Claim::Done {
-            return Ok((commit, Gated::default()));
+            return Ok((commit, GateResult::default()));
         }
         let gate = Job::Gate(Submission {
             task: self.index,
@@ -116,7 +116,7 @@ impl Life<'_> {
             put_back: self.put_back.clone(),
         });
         let mut gated =
-            steps.job::<Recorded<Vec<Finding>, Gated>>(&self.step("gate"), &gate)?.whole();
+            steps.job::<Recorded<Vec<Finding>, GateResult>>(&self.step("gate"), &gate)?.whole();
         self.report.findings.append(&mut gated.findings);
         Ok((commit, gated))
     }
@@ -161,7 +161,7 @@ impl Life<'_> {
 
     /// Asks once. A job of a shared run has nobody to ask, and its plan is simply at fault.
     fn is_allowed(&mut self, steps: &mut Steps<'_>, files: &[String]) -> Flow<bool> {
-        if files.is_empty() || self.has_asked_for_files || self.assignment.shared.is_some() {
+        if files.is_empty() || self.has_asked_for_files || self.inputs.shared.is_some() {
             return Ok(false);
         }
         self.has_asked_for_files = true;
@@ -188,7 +188,7 @@ impl Life<'_> {
     fn hand_out(
         &mut self,
         steps: &mut Steps<'_>,
-        places: &Places,
+        paths: &TaskPaths,
         prepared: &Prepared,
     ) -> Flow<Answered<Answer>> {
         let refused: Vec<Finding> = self
@@ -198,7 +198,7 @@ impl Life<'_> {
             .filter(|finding| !Rule::Unverified.is(finding))
             .collect();
         if let Some(model) = self
-            .assignment
+            .inputs
             .planning_model
             .as_ref()
             .filter(|_| refused.iter().any(|finding| Rule::TimedOut.is(finding)))
@@ -209,14 +209,14 @@ impl Life<'_> {
         self.report.spent = steps.spent_on(&format!("task-{}", self.task.work.slug));
         self.report.earlier_findings.extend(refused.iter().cloned());
         self.set(Status::Running, "with an agent");
-        let (report, worktree) = (&self.report, steps.project.absolute(&places.worktree));
+        let (report, worktree) = (&self.report, steps.project.absolute(&paths.worktree));
         let prompt = || {
             let context = [
                 ("task", json!(report.id)),
                 ("attempt", json!(report.attempts)),
                 ("model", json!(report.model)),
                 ("worktree", json!(worktree)),
-                ("branch", json!(places.branch)),
+                ("branch", json!(paths.branch)),
                 ("commit", json!(prepared.commit)),
             ];
             let objection = |finding: &Finding| Objection {
@@ -228,7 +228,7 @@ impl Life<'_> {
             };
             Prompt {
                 instructions: brief::compose(
-                    self.assignment,
+                    self.inputs,
                     self.task,
                     &[
                         &prepared.decisions[..],
@@ -273,7 +273,7 @@ impl Life<'_> {
             .collect()
     }
 
-    fn is_accepted(&mut self, steps: &mut Steps<'_>, places: &Places) -> Flow<bool> {
+    fn is_accepted(&mut self, steps: &mut Steps<'_>, paths: &TaskPaths) -> Flow<bool> {
         if self.task.work.manual_criteria.is_empty() {
             return Ok(true);
         }
@@ -283,7 +283,7 @@ impl Life<'_> {
         );
         let about = vec![
             ("criterion", json!(self.task.work.manual_criteria)),
-            ("worktree", json!(places.worktree)),
+            ("worktree", json!(paths.worktree)),
         ];
         let choices = vec![
             Choice::plain("accept", "merge it"),

@@ -1,24 +1,24 @@
 //! What a run has come to, in sentences and as data.
 
-use gatewright_workflow::{Project, Standing, context_of};
+use gatewright_workflow::{Progress, Project, context_of};
 use serde_json::json;
 
-use crate::Assignment;
-use crate::assignment::Places;
+use crate::RunInputs;
+use crate::inputs::TaskPaths;
+use crate::job_context::INTEGRATION;
 use crate::report::{Status, TaskReport};
-use crate::site::INTEGRATION;
 use crate::trial::Baseline;
 
-pub(super) fn standing(
+pub(super) fn progress(
     project: Project<'_>,
-    assignment: &Assignment,
+    inputs: &RunInputs,
     baseline: &Baseline,
     reports: &[TaskReport],
     is_over: bool,
-) -> Standing {
+) -> Progress {
     let count = |status: Status| reports.iter().filter(|report| report.status == status).count();
-    let branch = assignment.branch(project);
-    let place = (assignment.shared.as_ref())
+    let branch = inputs.branch(project);
+    let place = (inputs.shared.as_ref())
         .map_or(branch.clone(), |shared| format!("{branch} on {}", shared.remote));
     let others = [
         (Status::Failed, "failed"),
@@ -35,11 +35,10 @@ pub(super) fn standing(
         summary[0] +=
             &format!(" {proved} proved by tests or a contract, {} only merged.", merged - proved);
     }
-    let (mut missing_gates, flaw) =
-        (assignment.missing_gates(), baseline.flaw(&assignment.commands));
+    let (mut missing_gates, flaw) = (inputs.missing_gates(), baseline.flaw(&inputs.commands));
     missing_gates.extend(flaw.iter().map(|flaw| format!("test: {flaw}")));
     summary.extend(missing_gates.iter().map(|gate| format!("No gate for {gate}.")));
-    let log = Places::of(project, INTEGRATION).log();
+    let log = TaskPaths::of(project, INTEGRATION).log();
     let failures: Vec<String> = (baseline.failures.iter())
         .map(|failure| {
             format!(
@@ -49,7 +48,7 @@ pub(super) fn standing(
         })
         .collect();
     summary.extend(failures.iter().filter(|_| merged == 0).cloned());
-    if is_over && count(Status::Failed) > 0 && assignment.shared.is_none() {
+    if is_over && count(Status::Failed) > 0 && inputs.shared.is_none() {
         let merge = if merged > 0 { format!("merge {branch}, ") } else { String::new() };
         summary.push(format!(
             "This run is over. To go on, {merge}mend the cause, and run the plan again."
@@ -61,7 +60,7 @@ pub(super) fn standing(
         () if count(Status::Failed) > 0 => Some("failed"),
         () => is_over.then_some("built"),
     };
-    Standing {
+    Progress {
         outcome: outcome.map(str::to_owned),
         passed: false,
         summary,

@@ -8,7 +8,7 @@ use gatewright_source::{Error, path};
 use super::not_work::LITTER;
 use super::{RECORD, Worktree, submodules};
 use crate::git::Git;
-use crate::site::{read_note, write_note};
+use crate::job_context::{read_note, write_note};
 
 /// The inventory that set-up and the project's own commands account for.
 const PREPARED: &str = "prepared.json";
@@ -107,11 +107,11 @@ impl Worktree<'_> {
     }
 
     fn prepared(&self, inventory: &Inventory) -> Inventory {
-        read_note(&self.post.file(PREPARED)).unwrap_or_else(|| {
+        read_note(&self.job_folder.file(PREPARED)).unwrap_or_else(|| {
             // The first release took no inventory, and its record is as old as the set-up.
             let time =
                 |file: &str| fs::symlink_metadata(file).and_then(|about| about.modified()).ok();
-            let sealed = time(&self.post.file(RECORD));
+            let sealed = time(&self.job_folder.file(RECORD));
             let mut prepared = inventory.clone();
             prepared.retain(|way, _| {
                 !self.record.not_work.is_work(way) || time(&path::join(&self.folder, way)) <= sealed
@@ -121,7 +121,7 @@ impl Worktree<'_> {
     }
 
     pub(super) fn note_as_prepared(&self, inventory: Inventory) -> Result<(), Error> {
-        write_note(&self.post.file(PREPARED), &inventory)
+        write_note(&self.job_folder.file(PREPARED), &inventory)
     }
 
     /// What the project's commands have written since `before` is their output, and no work.
@@ -147,7 +147,7 @@ impl Worktree<'_> {
         for change in in_the_way {
             let (file, copy) = (
                 path::join(&self.folder, &change.file),
-                self.post.file(&format!("{OVERWRITTEN}/{}", change.file)),
+                self.job_folder.file(&format!("{OVERWRITTEN}/{}", change.file)),
             );
             let is_known = || {
                 self.git

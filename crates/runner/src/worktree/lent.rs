@@ -6,7 +6,7 @@ use std::{fs, io};
 use gatewright_source::{Error, path};
 
 use crate::git::Git;
-use crate::{Assignment, Commands};
+use crate::{Commands, RunInputs};
 
 const LIST: &str = ".worktreeinclude";
 
@@ -24,11 +24,7 @@ pub(crate) fn included(git: &Git<'_>, folder: &str) -> Result<Vec<String>, Error
 }
 
 /// Copies in the included files and links the Python environment. Gives their paths.
-pub(crate) fn lend(
-    root: &str,
-    worktree: &str,
-    assignment: &Assignment,
-) -> Result<Vec<String>, Error> {
+pub(crate) fn lend(root: &str, worktree: &str, inputs: &RunInputs) -> Result<Vec<String>, Error> {
     let mut lent = Vec::new();
     let mut place = |way: &str, how: fn(&Path, &Path) -> io::Result<()>| {
         let (from, to) = (path::join(root, way), path::join(worktree, way));
@@ -39,18 +35,18 @@ pub(crate) fn lend(
         }
         Ok::<_, Error>(())
     };
-    assignment.included.iter().try_for_each(|way| place(way, copy))?;
-    environments(root, assignment).iter().try_for_each(|way| place(way, link))?;
+    inputs.included.iter().try_for_each(|way| place(way, copy))?;
+    environments(root, inputs).iter().try_for_each(|way| place(way, link))?;
     Ok(lent)
 }
 
 /// The virtual environments that a command such as `.venv/bin/pytest` names, where no `setup` makes one.
-fn environments(root: &str, assignment: &Assignment) -> Vec<String> {
-    let Commands { setup, test, lint, .. } = &assignment.commands;
+fn environments(root: &str, inputs: &RunInputs) -> Vec<String> {
+    let Commands { setup, test, lint, .. } = &inputs.commands;
     let lines = [test, lint].into_iter().flatten().filter(|_| setup.is_none());
     let folders = lines.flat_map(|line| line.split_whitespace()).filter_map(|word| {
         let (folder, _) = word.trim_matches(['"', '\'']).split_once("/bin/")?;
-        let folder = path::join(&path::join(root, &assignment.folder), folder);
+        let folder = path::join(&path::join(root, &inputs.folder), folder);
         fs::metadata(path::join(&folder, "pyvenv.cfg")).ok()?;
         path::below(&folder, root).map(str::to_owned)
     });

@@ -31,10 +31,10 @@ impl Worktree<'_> {
         let obstacle = self.secure(&mut kept).unwrap_or_else(|error| {
             Some(format!("git cannot say what of the worktree is saved ({error})"))
         });
-        for entry in fs::read_dir(self.post.file("")).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(self.job_folder.file("")).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             let has_commits = || {
-                let git_folder = format!("--git-dir={}", self.post.file(&name));
+                let git_folder = format!("--git-dir={}", self.job_folder.file(&name));
                 main.run(&[&git_folder, "rev-list", "-1", "--all"]).is_ok_and(|id| !id.is_empty())
             };
             if name == OVERWRITTEN {
@@ -51,7 +51,7 @@ impl Worktree<'_> {
             kept.push(obstacle);
             return Removal { is_removed: false, kept };
         }
-        fs::remove_file(self.post.file(RECORD)).ok();
+        fs::remove_file(self.job_folder.file(RECORD)).ok();
         Removal { is_removed: discard(main, &self.folder), kept }
     }
 

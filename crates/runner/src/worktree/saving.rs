@@ -7,7 +7,7 @@ use gatewright_source::{Error, path};
 use super::not_work::UNTRACKED;
 use super::{Worktree, submodules};
 use crate::git::SUBMODULE_MODE;
-use crate::site::{read_note, write_note};
+use crate::job_context::{read_note, write_note};
 
 /// Our last commit on the branch, which the agent may since have moved or deleted.
 const SAVED: &str = "saved";
@@ -30,15 +30,15 @@ impl Worktree<'_> {
     }
 
     pub fn last_saved(&self) -> Option<String> {
-        read_note(&self.post.file(SAVED))
+        read_note(&self.job_folder.file(SAVED))
     }
 
     pub fn went_back_to(&self) -> Option<String> {
-        read_note(&self.post.file(WENT_BACK))
+        read_note(&self.job_folder.file(WENT_BACK))
     }
 
     pub(super) fn forget_going_back(&self) {
-        fs::remove_file(self.post.file(WENT_BACK)).ok();
+        fs::remove_file(self.job_folder.file(WENT_BACK)).ok();
     }
 
     /// Git does not look at a file that is marked `assume-unchanged` or `skip-worktree`.
@@ -80,10 +80,11 @@ impl Worktree<'_> {
 
     /// Project generators run `git init`. Git would keep none of the files in such a folder.
     fn move_repository_aside(&self, inner: &str) -> Result<(), Error> {
-        let aside = self.post.file(&format!("{MOVED_REPOSITORY}{:08x}.git", fastrand::u32(..)));
+        let aside =
+            self.job_folder.file(&format!("{MOVED_REPOSITORY}{:08x}.git", fastrand::u32(..)));
         let own = path::join(&self.folder, &format!("{inner}.git"));
         fs::rename(&own, &aside).map_err(|error| Error::io(own, &error))?;
-        self.post
+        self.job_folder
             .log(&format!("{inner}.git is moved to {aside}, so that the files beside it count"));
         Ok(())
     }
@@ -142,7 +143,7 @@ impl Worktree<'_> {
             && !git.is_ancestor(&base, head)
             && let Ok(shared) = git.run(&["merge-base", &base, head])
         {
-            write_note(&self.post.file(WENT_BACK), &shared)?;
+            write_note(&self.job_folder.file(WENT_BACK), &shared)?;
         }
         let mut parents: Vec<&str> = Vec::new();
         let wanted = [tip, head, saved.as_deref(), Some(&base)].into_iter().flatten();
@@ -163,7 +164,7 @@ impl Worktree<'_> {
             git.run(&["update-ref", &self.branch, &commit])?;
         }
         git.run(&["symbolic-ref", "HEAD", &self.branch])?;
-        write_note(&self.post.file(SAVED), &commit)?;
+        write_note(&self.job_folder.file(SAVED), &commit)?;
         Ok(commit)
     }
 }

@@ -4,7 +4,7 @@ use gatewright_source::Span;
 use gatewright_source::data::Node;
 use gatewright_source::json::{self, Dialect};
 
-use crate::model::{Fault, Plan, Word};
+use crate::model::{Fault, Plan, Spanned};
 
 /// If the plan has waves, they order it in place of its layout.
 pub(super) fn apply(mut plan: Plan) -> Plan {
@@ -13,7 +13,7 @@ pub(super) fn apply(mut plan: Plan) -> Plan {
     let mut is_placed = vec![false; plan.tasks.len()];
     let mut sequence = Vec::new();
     for wave in waves {
-        let (known, strays): (Vec<Word>, Vec<Word>) =
+        let (known, strays): (Vec<Spanned>, Vec<Spanned>) =
             wave.into_iter().partition(|id| !plan.resolve(&id.text).is_empty());
         unknown.extend(strays);
         let tasks = known.iter().flat_map(|id| plan.resolve(&id.text).iter().copied());
@@ -39,7 +39,7 @@ pub(super) fn apply(mut plan: Plan) -> Plan {
     plan
 }
 
-fn read(plan: &mut Plan) -> Option<(Span, Vec<Vec<Word>>)> {
+fn read(plan: &mut Plan) -> Option<(Span, Vec<Vec<Spanned>>)> {
     let text = plan.source.text.as_str();
     let mut blocks = plan.source.markdown.code_blocks.iter().map(|block| block.content);
     let block = blocks.find(|block| {
@@ -58,7 +58,7 @@ fn read(plan: &mut Plan) -> Option<(Span, Vec<Vec<Word>>)> {
     let field = root.field("waves")?;
     let id = |node: &Node| {
         let id = node.get("id").unwrap_or(node);
-        Some(Word {
+        Some(Spanned {
             text: id.text()?.trim_end_matches('.').to_owned(),
             span: id.span.shifted(block.start()),
         })

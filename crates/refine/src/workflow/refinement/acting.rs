@@ -64,10 +64,9 @@ impl Refinement<'_> {
         examination: &Examination,
         findings: &[Issue],
     ) -> Result<(), Break> {
-        let (skill, draft, assignment) =
-            (self.paths[0].clone(), self.draft.clone(), self.assignment);
+        let (skill, draft, inputs) = (self.paths[0].clone(), self.draft.clone(), self.inputs);
         let bench = Bench { project: steps.project, skill: &skill, draft: &draft };
-        let planning = Planning { bench, findings, settings: &assignment.settings };
+        let planning = Planning { bench, findings, settings: &inputs.settings };
         let plan = self.obtain_plan(steps, examination, &planning)?;
         self.has_planned = true;
         let declined: Vec<String> = plan
@@ -84,7 +83,7 @@ impl Refinement<'_> {
             summaries.chain(declined.clone()).collect(),
         );
         if plan.steps.is_empty() {
-            let is_slight = findings.iter().all(|issue| issue.severity < assignment.settings.worth);
+            let is_slight = findings.iter().all(|issue| issue.severity < inputs.settings.worth);
             let outcome = if is_slight { Outcome::Diminishing } else { Outcome::Stalled };
             return Err(Break::End((
                 outcome,

@@ -18,7 +18,7 @@ impl Refinement<'_> {
         steps: &mut Steps<'_>,
         examination: &Examination,
     ) -> Result<(), Break> {
-        if self.assignment.is_mechanical {
+        if self.inputs.is_mechanical {
             let unread = examination.skills.iter().filter(|(_, subject)| !subject.is_readable);
             let unread = unread
                 .map(|(skill, _)| format!("{skill} cannot be read whole, and is left as it is"))
@@ -254,13 +254,13 @@ impl Refinement<'_> {
         steps: &mut Steps<'_>,
         has_own_fixes: bool,
     ) -> Result<(), Break> {
-        let (settings, number) = (&self.assignment.settings, self.iterations.len() - 1);
+        let (settings, number) = (&self.inputs.settings, self.iterations.len() - 1);
         let is_out_of_time = (seconds(steps) - self.began) / 60
             >= i64::try_from(settings.max_minutes).unwrap_or(i64::MAX);
         let (weights, converged, failure): (Vec<f64>, _, _) = steps.verdict("progress", || {
             let converged = match () {
                 () if has_own_fixes => None,
-                () if self.assignment.is_mechanical => Some(self.without_fixes()),
+                () if self.inputs.is_mechanical => Some(self.without_fixes()),
                 () => self.trajectory.convergence(settings),
             };
             (self.trajectory.weights(), converged, self.trajectory.failure(settings))
@@ -307,7 +307,7 @@ impl Refinement<'_> {
     /// How a loop with no model ends once no fix is left.
     fn without_fixes(&self) -> super::Ending {
         let left = self.trajectory.0.last().map_or(&[][..], |point| &point.findings);
-        let fail_on = self.assignment.fail_on;
+        let fail_on = self.inputs.fail_on;
         match left
             .iter()
             .filter(|issue| fail_on.is_some_and(|least| issue.severity >= least))

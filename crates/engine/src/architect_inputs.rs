@@ -2,7 +2,7 @@
 
 use gatewright_findings::Severity;
 use gatewright_plan::Inputs;
-use gatewright_plan::architect::{Assignment, Document};
+use gatewright_plan::architect::{ArchitectInputs, Document};
 use gatewright_preflight::artifact::Kind as Artifact;
 use gatewright_profile::Profiles;
 use gatewright_source::files::{INPUT_LIMIT, Kind, read_text};
@@ -152,7 +152,7 @@ impl Gatherer<'_> {
     }
 }
 
-pub fn gather(environment: Environment<'_>, order: &Order) -> Result<Assignment, Refusal> {
+pub fn gather(environment: Environment<'_>, order: &Order) -> Result<ArchitectInputs, Refusal> {
     let (root, configured) = project::surroundings(environment, environment.working_folder);
     let (config, inputs) = (
         Config::load(environment.files, &configured)?,
@@ -190,7 +190,7 @@ pub fn gather(environment: Environment<'_>, order: &Order) -> Result<Assignment,
             })
             .collect::<Result<_, _>>()?,
     };
-    Ok(Assignment {
+    Ok(ArchitectInputs {
         product: spec(&inputs.product)?,
         tech: spec(&inputs.tech)?,
         design: spec(&inputs.design)?,

@@ -9,7 +9,7 @@ use gatewright_plan::verify::{Tests, folder_for};
 use gatewright_source::{Error, path};
 use gatewright_workflow::Finished;
 
-use super::Site;
+use super::JobContext;
 use crate::git::Git;
 use crate::report::{Finding, ending, tail};
 use crate::rules::Rule;
@@ -33,10 +33,10 @@ pub(crate) struct Checked {
     pub tests: Tests,
 }
 
-impl Site<'_> {
+impl JobContext<'_> {
     /// The variables for every program that starts in `worktree`.
     pub fn environment(&self, worktree: &str) -> Result<Vec<(&'static str, String)>, Error> {
-        let hook_folder = self.post.file("python");
+        let hook_folder = self.job_folder.file("python");
         let hook = path::join(&hook_folder, "sitecustomize.py");
         if fs::read_to_string(&hook).ok().as_deref() != Some(PYTHON_HOOK) {
             (fs::create_dir_all(&hook_folder).and_then(|()| fs::write(&hook, PYTHON_HOOK)))
@@ -76,14 +76,14 @@ impl Site<'_> {
     }
 
     pub fn folder_for(&self, line: &str, worktree: &str) -> String {
-        let beside_config = path::join(worktree, &self.assignment.folder);
+        let beside_config = path::join(worktree, &self.inputs.folder);
         folder_for(line, worktree, &beside_config, |file| fs::metadata(file).is_ok()).to_owned()
     }
 
     fn shell_once(&self, line: &str, worktree: &str) -> Result<Finished, Error> {
         let folder = &self.folder_for(line, worktree);
-        let timeout = Duration::from_secs(self.assignment.commands.timeout_seconds);
-        self.post.shell(line, folder, &self.environment(worktree)?, timeout)
+        let timeout = Duration::from_secs(self.inputs.commands.timeout_seconds);
+        self.job_folder.shell(line, folder, &self.environment(worktree)?, timeout)
     }
 
     /// A failure beside another task's command may be a fight over a port or a file, so only a
@@ -100,7 +100,7 @@ impl Site<'_> {
             return finished;
         }
         let _alone = MACHINE.write().unwrap_or_else(PoisonError::into_inner);
-        self.post.log("that failed beside other tasks' commands, so it runs once more alone");
+        self.job_folder.log("that failed beside other tasks' commands, so it runs once more alone");
         self.shell_once(line, worktree)
     }
 
@@ -110,13 +110,13 @@ impl Site<'_> {
         if let Err(error) = submodules::check_out(&self.git(), worktree) {
             return Ok((Vec::new(), Some(Rule::SetupFailed.finding("", error.to_string()))));
         }
-        let lent = lent::lend(root, folder, self.assignment)?;
-        let Some(line) = &self.assignment.commands.setup else { return Ok((lent, None)) };
+        let lent = lent::lend(root, folder, self.inputs)?;
+        let Some(line) = &self.inputs.commands.setup else { return Ok((lent, None)) };
         Ok((lent, failure(Rule::SetupFailed, line, &self.shell_once(line, folder)?)))
     }
 
     pub fn run_commands(&self, worktree: &str) -> Result<Checked, Error> {
-        let (commands, mut checked) = (&self.assignment.commands, Checked::default());
+        let (commands, mut checked) = (&self.inputs.commands, Checked::default());
         if let Some(line) = &commands.test {
             let finished = self.shell(line, worktree)?;
             checked.tests = Tests::shown_by(&finished);

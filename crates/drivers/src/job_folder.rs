@@ -16,7 +16,7 @@ use crate::effects::finished;
 use crate::process::{self, Wiring};
 use crate::secrets::Secrets;
 
-pub struct Post {
+pub struct JobFolder {
     folder: String,
     input: File,
     mask: Masker,
@@ -28,7 +28,7 @@ pub type Masker = Arc<dyn Fn(&str) -> String + Send + Sync>;
 /// If we are killed, git is left to finish, which can take a while on a large checkout.
 const MOST_WAIT: Duration = Duration::from_secs(60);
 
-impl Post {
+impl JobFolder {
     pub const LOG: &str = "log.txt";
 
     /// Ends whatever a killed run has left running here.
@@ -41,8 +41,9 @@ impl Post {
                 .create(true)
                 .truncate(false)
                 .open(path::join(folder, "input"))?;
-            let (post, started) = (Self { folder: folder.to_owned(), input, mask }, Instant::now());
-            while let Err(error) = post.input.try_lock() {
+            let (job_folder, started) =
+                (Self { folder: folder.to_owned(), input, mask }, Instant::now());
+            while let Err(error) = job_folder.input.try_lock() {
                 match error {
                     TryLockError::Error(error) => return Err(error),
                     _ if started.elapsed() > MOST_WAIT => {
@@ -50,12 +51,12 @@ impl Post {
                             "a program of an earlier run is still at work here",
                         ));
                     }
-                    _ => post.end_orphans(started.elapsed() > Duration::from_secs(1)),
+                    _ => job_folder.end_orphans(started.elapsed() > Duration::from_secs(1)),
                 }
                 std::thread::sleep(Duration::from_millis(10));
             }
-            fs::remove_file(post.file("group")).ok();
-            Ok(post)
+            fs::remove_file(job_folder.file("group")).ok();
+            Ok(job_folder)
         };
         take().map_err(|error| Error::io(folder, &error))
     }
@@ -142,7 +143,7 @@ impl Post {
     }
 }
 
-impl Drop for Post {
+impl Drop for JobFolder {
     /// Unlocks explicitly. Closing is not enough, since a daemon that a program started may hold the file open.
     fn drop(&mut self) {
         self.input.unlock().ok();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::checkout::Checkout;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Assignment {
+pub struct RunInputs {
     /// From the project's top.
     pub plan: String,
     /// The commit that the run starts from.
@@ -78,7 +78,7 @@ pub struct Shared {
     pub task: usize,
 }
 
-impl Assignment {
+impl RunInputs {
     pub(crate) fn format(&self) -> &'static Format {
         self.format.unwrap_or_else(|| Format::of_old_run(self.contract.is_some()))
     }
@@ -169,22 +169,22 @@ impl Assignment {
 }
 
 /// Where one task's things are. Paths start from the project's top.
-pub(crate) struct Places {
+pub(crate) struct TaskPaths {
     pub branch: String,
     pub worktree: String,
-    pub post: String,
+    pub job_folder: String,
 }
 
-impl Places {
+impl TaskPaths {
     pub fn of(project: Project<'_>, slug: &str) -> Self {
         Self {
             branch: format!("gatewright-task/{}/{slug}", project.run),
             worktree: format!("{}/worktrees/{slug}", project.run_folder()),
-            post: format!("{}/tasks/{slug}", project.run_folder()),
+            job_folder: format!("{}/tasks/{slug}", project.run_folder()),
         }
     }
 
     pub fn log(&self) -> String {
-        format!("{}/{}", self.post, gatewright_drivers::Post::LOG)
+        format!("{}/{}", self.job_folder, gatewright_drivers::JobFolder::LOG)
     }
 }

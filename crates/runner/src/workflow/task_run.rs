@@ -11,7 +11,7 @@ use crate::merge::Merge;
 use crate::report::{Finding, Status, TaskReport};
 use crate::rules::Rule;
 use crate::worktree::Removal;
-use crate::{Assignment, Task, failure};
+use crate::{RunInputs, Task, failure};
 
 /// The first, and two retries.
 const ATTEMPTS: usize = 3;
@@ -25,8 +25,8 @@ pub(super) enum Turn {
     Merge,
 }
 
-pub(super) struct Life<'a> {
-    pub assignment: &'a Assignment,
+pub(super) struct TaskRun<'a> {
+    pub inputs: &'a RunInputs,
     pub index: usize,
     pub task: &'a Task,
     pub report: TaskReport,
@@ -53,9 +53,9 @@ pub(super) struct Life<'a> {
     has_ended: bool,
 }
 
-impl<'a> Life<'a> {
-    pub fn new(assignment: &'a Assignment, index: usize) -> Self {
-        let task = &assignment.tasks[index];
+impl<'a> TaskRun<'a> {
+    pub fn new(inputs: &'a RunInputs, index: usize) -> Self {
+        let task = &inputs.tasks[index];
         let report = TaskReport {
             id: task.work.id.clone(),
             title: task.work.title.clone(),
@@ -63,7 +63,7 @@ impl<'a> Life<'a> {
             ..TaskReport::default()
         };
         Self {
-            assignment,
+            inputs,
             index,
             task,
             report,
@@ -94,7 +94,7 @@ impl<'a> Life<'a> {
 
     /// It is another job's task.
     pub fn is_elsewhere(&self) -> bool {
-        self.assignment.shared.as_ref().is_some_and(|shared| shared.task != self.index)
+        self.inputs.shared.as_ref().is_some_and(|shared| shared.task != self.index)
     }
 
     pub fn is_over(&self) -> bool {
@@ -129,9 +129,13 @@ impl<'a> Life<'a> {
             .filter(|other| !other.has_been_held);
         let (lost, open): (Vec<&Self>, Vec<&Self>) = unmerged
             .partition(|other| matches!(other.report.status, Status::Failed | Status::Blocked));
-        let ids = |lives: &[&Self]| {
+        let ids = |task_runs: &[&Self]| {
             shorten(
-                &lives.iter().map(|life| life.report.id.as_str()).collect::<Vec<_>>().join(", "),
+                &task_runs
+                    .iter()
+                    .map(|task_run| task_run.report.id.as_str())
+                    .collect::<Vec<_>>()
+                    .join(", "),
                 40,
             )
         };
@@ -235,7 +239,7 @@ impl<'a> Life<'a> {
 
     fn fail(&mut self) {
         let failure = failure::classify(
-            self.assignment,
+            self.inputs,
             self.task,
             &self.said,
             &self.report.findings,

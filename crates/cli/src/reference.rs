@@ -5,7 +5,7 @@ use gatewright_commands::Exit;
 use gatewright_commands::formats::PageFormat;
 use gatewright_engine::config::Config;
 use gatewright_engine::tokens::TokenReport;
-use gatewright_engine::{RULES, Report, SCHEMA};
+use gatewright_engine::{EVERY_RULE, RULES, Report, SCHEMA};
 use gatewright_findings::baseline::Baseline;
 use gatewright_findings::selection;
 use gatewright_preflight::{artifact, workflow};
@@ -35,10 +35,9 @@ pub fn rules(format: PageFormat) -> Result<Exit, Error> {
 
 pub fn explain(id: &str, format: PageFormat) -> Result<Exit, Error> {
     let refuse = |cause: String| Error::new("explain", cause).hint("`gatewright rules` lists them");
-    let known: Vec<_> = RULES.iter().copied().chain(gatewright_runner::RULES).collect();
-    selection::validate(id, &known).map_err(refuse)?;
+    selection::validate(id, &EVERY_RULE).map_err(refuse)?;
     let matching: Vec<_> =
-        known.iter().copied().filter(|rule| selection::matches(id, rule.id)).collect();
+        EVERY_RULE.iter().copied().filter(|rule| selection::matches(id, rule.id)).collect();
     let rule = match matching[..] {
         [rule, ..] if matching.len() == 1 || rule.id.len() == id.len() => rule,
         _ => {

@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gatewright_engine::fix::{self, Preview};
-use gatewright_engine::{Outcome, Report, Request, baselines, verify};
+use gatewright_engine::{Mode, Outcome, Report, Request, baselines, verify};
 use gatewright_findings::selection::Selection;
 use gatewright_findings::{Safety, Severity};
 use gatewright_plan::Inputs;
@@ -34,8 +34,8 @@ pub struct Check {
 impl Check {
     pub fn run(self, context: Context<'_>) -> Result<Checked, Error> {
         let Self { paths, strict, follow_links, since, reporting } = self;
-        reporting
-            .check(context, Request { paths, strict, follow_links, since, ..Request::default() })
+        let mode = since.map_or(Mode::Everything, Mode::Since);
+        reporting.check(context, Request { strict, follow_links, ..Request::new(paths, mode) })
     }
 }
 
@@ -51,8 +51,8 @@ pub struct PlanCheck {
 
 impl PlanCheck {
     pub fn run(self, context: Context<'_>) -> Result<Checked, Error> {
-        let (paths, plan_inputs) = (vec![self.plan], Some(self.inputs.into()));
-        self.reporting.check(context, Request { paths, plan_inputs, ..Request::default() })
+        self.reporting
+            .check(context, Request::new(vec![self.plan], Mode::Plans(self.inputs.into())))
     }
 }
 
@@ -77,13 +77,8 @@ impl Verify {
     pub fn run(self, context: Context<'_>, runner: verify::Runner) -> Result<Checked, Error> {
         let Self { plan, root, run_commands, timeout, reporting } = self;
         let options = verify::Options { runner: run_commands.then_some((runner, timeout.into())) };
-        let request = Request {
-            paths: vec![plan],
-            plan_inputs: Some(Inputs { root, ..Inputs::default() }),
-            verify: Some(options),
-            ..Request::default()
-        };
-        reporting.check(context, request)
+        let mode = Mode::Verify(Inputs { root, ..Inputs::default() }, options);
+        reporting.check(context, Request::new(vec![plan], mode))
     }
 }
 
@@ -188,8 +183,7 @@ impl Reporting {
             context.note(format!("Wrote the baseline {file}."));
         }
         if let Some(baseline) = baseline {
-            outcome.report.baselined =
-                baseline.filter(&mut outcome.report.findings, gatewright_plan::has_no_override);
+            outcome.report.baselined = baseline.filter(&mut outcome.report.findings);
         }
         Ok(self.judge(outcome))
     }
@@ -198,8 +192,7 @@ impl Reporting {
         let fail_on =
             self.fail_on.as_deref().map_or(outcome.fail_on.severity(), |name| name.parse().ok());
         let has_failed = outcome.report.findings.iter().any(|finding| {
-            fail_on.is_some_and(|least| finding.severity >= least)
-                || gatewright_plan::has_no_override(finding.rule)
+            fail_on.is_some_and(|least| finding.severity >= least) || finding.rule.has_no_override()
         });
         let is_for_programs = self.format.is_for_programs();
         // A finding that fails the run is never hidden by default, and nor is one asked for by its id.

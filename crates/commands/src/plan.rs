@@ -1,7 +1,7 @@
 //! The plan that a command names: opening it, a task's brief, and whether it may run.
 
 use clap::Args;
-use gatewright_engine::{Environment, Report, Request, plans};
+use gatewright_engine::{Environment, Mode, Report, Request, plans};
 use gatewright_findings::Severity;
 use gatewright_findings::reported::Reported;
 use gatewright_plan::brief::Brief;
@@ -69,11 +69,7 @@ impl Named {
 
     pub(crate) fn open_if_fit(&self, context: Context<'_>) -> Result<Result<Plan, Unfit>, Error> {
         let environment = context.environment;
-        let request = Request {
-            paths: vec![self.plan.clone()],
-            plan_inputs: Some(Inputs::default()),
-            ..Request::default()
-        };
+        let request = Request::new(vec![self.plan.clone()], Mode::Plans(Inputs::default()));
         let mut checked = gatewright_engine::check(environment, &request)?.report;
         let opened = plans::open(environment, &self.plan, self.tag.as_deref(), &Inputs::default());
         let files_are_guessed = opened.as_ref().is_ok_and(|plan| !plan.format.lists_files());
@@ -87,7 +83,7 @@ impl Named {
         });
         let is_fatal = |finding: &Reported| {
             finding.severity == Severity::Error
-                || (finding.rule == "PLAN-FILE-CONFLICT"
+                || (finding.rule.blocks_run
                     && !files_are_guessed
                     && finding.severity >= Severity::High)
         };

@@ -1,6 +1,6 @@
 //! Gathers what `plan new` gives the architect.
 
-use gatewright_findings::Severity;
+use gatewright_findings::{Active, Severity};
 use gatewright_plan::Inputs;
 use gatewright_plan::architect::{ArchitectInputs, Document};
 use gatewright_preflight::artifact::Kind as Artifact;
@@ -137,8 +137,11 @@ impl Gatherer<'_> {
                 Error::new(&file, cause).hint("settle that with `gatewright profile` first"),
             )
         };
-        if let Some(fault) =
-            profiles.check().list.iter().find(|finding| finding.severity >= Severity::High)
+        if let Some(fault) = profiles
+            .check(&Active::ALL)
+            .list
+            .iter()
+            .find(|finding| finding.severity >= Severity::High)
         {
             return Err(refuse(format!("{}: {}", fault.rule.id, fault.message)));
         }

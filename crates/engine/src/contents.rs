@@ -1,122 +1,91 @@
 //! One version of a project, walked and read.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use gatewright_findings::Findings;
 use gatewright_findings::suppression::Suppression;
-use gatewright_plan::{Inputs, Plans};
-use gatewright_preflight::Preflights;
-use gatewright_profile::Profiles;
-use gatewright_skills::{Settings, Workspace};
-use gatewright_source::Text;
+use gatewright_findings::{Active, Findings};
 use gatewright_source::tree::Tree;
 use gatewright_source::walk::{Skipped, Walk};
+use gatewright_source::{Error, Text, path};
 
+use crate::families::{self, Family};
 use crate::project::Project;
-use crate::{Environment, Request, plans, preflights};
+use crate::{Environment, Report, Request};
 
-/// The files that there are, before any is read.
+/// The files that there are, before any is read. Families borrow from it.
 pub(crate) struct Survey<'a> {
-    project: &'a Project,
-    tree: Tree<'a>,
-    walk: Walk,
-    no_files: Walk,
-    settings: Settings,
-    skills_only: bool,
+    pub environment: Environment<'a>,
+    pub project: &'a Project,
+    pub request: &'a Request,
+    pub tree: Tree<'a>,
+    pub settings: families::Settings,
     /// Skills of which only a part was named.
     pub enclosing: Vec<String>,
-}
-
-pub(crate) struct Contents<'a> {
-    walk: &'a Walk,
-    pub workspace: Workspace<'a>,
-    pub plans: Plans<'a>,
-    pub preflights: Preflights,
-    pub profiles: Profiles,
+    walk: OnceLock<Walk>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(environment: Environment<'a>, project: &'a Project, request: &Request) -> Self {
-        let config = &project.config;
+    pub fn new(environment: Environment<'a>, project: &'a Project, request: &'a Request) -> Self {
         let tree = Tree::new(environment.files, project.root.clone());
-        let enclosing = if request.plan_inputs.is_some() {
-            Vec::new()
-        } else {
-            project.enclosing_skills(&tree)
+        let enclosing = match request.mode.reads_whole_skills() {
+            true => project.enclosing_skills(&tree),
+            false => Vec::new(),
         };
-        let around = request.reads_whole_project().then(|| project.root.clone());
-        let starts: Vec<String> = around.into_iter().chain(enclosing.iter().cloned()).collect();
-        let settings = Settings {
-            strict: request.strict || config.strict,
-            max_file_size_bytes: config.max_file_size_bytes,
-            quality: config.quality.clone(),
-            security: config.security.clone(),
-            metadata: config.metadata.clone(),
-            has_renma_config: config.has_renma_config,
-            today: environment.today,
-        };
-        let walk = project.walk(&tree, &starts, request.follow_links);
-        Self {
-            project,
-            tree,
-            walk,
-            no_files: Walk::default(),
-            settings,
-            skills_only: request.skills_only,
-            enclosing,
-        }
+        let settings = families::settings(&project.config, request, environment.today);
+        Self { environment, project, request, tree, settings, enclosing, walk: OnceLock::new() }
     }
 
-    /// Those in the walk, and `more`.
-    pub fn preflights(&self, more: Vec<String>) -> Preflights {
-        preflights::load(self.project, &self.tree, &self.walk, more)
+    /// The folders are walked only if a family asks for this.
+    pub fn walk(&self) -> &Walk {
+        self.walk.get_or_init(|| {
+            let around = self.request.mode.reads_whole_project().then(|| self.project.root.clone());
+            let starts: Vec<_> = around.into_iter().chain(self.enclosing.iter().cloned()).collect();
+            self.project.walk(&self.tree, &starts, self.request.follow_links)
+        })
     }
 
-    /// With `plan_inputs`, only the named plans are read.
-    pub fn read(&'a self, plan_inputs: Option<&Inputs>) -> Contents<'a> {
-        let Self { project, tree, walk, no_files, .. } = self;
-        let (plans, skill_files) = match plan_inputs {
-            Some(inputs) => (plans::load_named(project, tree, walk, inputs), no_files),
-            None if self.skills_only => (Plans::load(tree, no_files, None, None), walk),
-            None => (Plans::load(tree, walk, None, None), walk),
-        };
-        let (preflights, profiles) = if plan_inputs.is_some() || self.skills_only {
-            (Preflights::default(), Profiles::default())
-        } else {
-            let named: Vec<_> = project.named().collect();
-            (self.preflights(Vec::new()), Profiles::load(tree, walk, &named))
-        };
-        let workspace = Workspace::load(tree, skill_files, &self.settings);
-        Contents { walk, workspace, plans, preflights, profiles }
+    /// Whether the report's inventory and its list of skipped paths take in this file.
+    pub fn counts(&self, file: &str) -> bool {
+        !self.request.mode.reads_whole_project() || self.project.is_named(file)
+    }
+
+    /// False for a file that was read only to judge the named ones.
+    pub fn reports_on(&self, file: &str) -> bool {
+        let is_around = self.request.mode.reads_whole_project()
+            || self.enclosing.iter().any(|folder| path::is_within(file, folder));
+        !is_around || self.project.is_named(file)
     }
 }
 
-impl Contents<'_> {
-    /// The findings of every gate but those on plans.
-    pub fn check_all_but_plans(&self) -> Findings {
-        gatewright_skills::check(&self.workspace)
-            .merged(self.preflights.check())
-            .merged(self.profiles.check())
+/// The families of the request's mode, each with the files that it has read.
+pub(crate) struct Contents<'a> {
+    pub survey: &'a Survey<'a>,
+    pub families: Vec<Box<dyn Family + 'a>>,
+    pub suppressions: Vec<(Arc<str>, Suppression)>,
+}
+
+impl<'a> Contents<'a> {
+    pub fn read(survey: &'a Survey<'a>) -> Result<Self, Error> {
+        let families = families::read(survey)?;
+        let suppressions = families.iter().flat_map(|family| family.suppressions()).collect();
+        Ok(Self { survey, families, suppressions })
+    }
+
+    pub fn check(&self, active: &Active) -> Findings {
+        let found = self.families.iter().map(|family| family.check(active));
+        found.reduce(Findings::merged).unwrap_or_default()
     }
 
     pub fn text(&self, file: &str) -> Option<&Text> {
-        (self.workspace.document(file).map(|document| &document.text))
-            .or_else(|| self.plans.text(file))
-            .or_else(|| self.preflights.text(file))
-            .or_else(|| self.profiles.text(file))
-    }
-
-    pub fn suppressions(&self) -> Vec<(Arc<str>, Suppression)> {
-        [self.workspace.suppressions(), self.plans.suppressions(), self.profiles.suppressions()]
-            .into_iter()
-            .flatten()
-            .collect()
+        self.families.iter().find_map(|family| family.text(file))
     }
 
     pub fn skipped(&self) -> impl Iterator<Item = &Skipped> {
-        let Self { walk, workspace, plans, preflights, profiles } = self;
-        [&walk.skipped, &workspace.skipped, &plans.skipped, &preflights.skipped, &profiles.skipped]
-            .into_iter()
-            .flatten()
+        let of_walk = self.survey.walk.get().into_iter().flat_map(|walk| &walk.skipped);
+        of_walk.chain(self.families.iter().flat_map(|family| family.skipped()))
+    }
+
+    pub fn describe(&self, report: &mut Report) {
+        self.families.iter().for_each(|family| family.describe(self.survey, report));
     }
 }

@@ -6,23 +6,8 @@ use gatewright_source::tree::Lookup;
 use gatewright_source::{path, sections, tokens};
 
 use crate::contents::Survey;
-use crate::{Environment, Request, project};
-
-/// These rules compare skills with each other, so a check of one skill cannot judge them.
-pub fn needs_whole_project(rule: &str) -> bool {
-    const FAMILIES: [&str; 8] = [
-        "ROUTE-",
-        "MAINT-REPEATED",
-        "HOST-LISTING",
-        "REF-UNKNOWN-NAME",
-        "SUPPORT-UNREACHABLE",
-        "META-UNKNOWN",
-        "META-DUPLICATE",
-        "META-INACTIVE",
-    ];
-    FAMILIES.iter().any(|family| rule.starts_with(family))
-        || rule == gatewright_findings::suppression::UNUSED.id
-}
+use crate::families::skills;
+use crate::{Environment, Mode, Request, project};
 
 /// The least that must be checked to judge `file`: its skill, or else itself.
 pub fn scope(environment: Environment<'_>, file: &str) -> String {
@@ -41,12 +26,12 @@ fn with_document<T>(
     look: impl FnOnce(&gatewright_skills::Workspace<'_>, &Document) -> Option<T>,
 ) -> Option<T> {
     let project = project::resolve(environment, &[scope(environment, file)]).ok()?.0.pop()?;
-    let survey =
-        Survey::new(environment, &project, &Request { skills_only: true, ..Request::default() });
-    let contents = survey.read(None);
-    match contents.workspace.document(file) {
-        Some(document) => look(&contents.workspace, document),
-        None => look(&contents.workspace, &contents.workspace.read_extra(file)?),
+    let request = Request::new(Vec::new(), Mode::Skills);
+    let survey = Survey::new(environment, &project, &request);
+    let workspace = skills::read(&survey);
+    match workspace.document(file) {
+        Some(document) => look(&workspace, document),
+        None => look(&workspace, &workspace.read_extra(file)?),
     }
 }
 

@@ -8,6 +8,7 @@ mod check;
 pub mod config;
 mod contents;
 pub mod editor;
+mod families;
 pub mod fix;
 pub mod hosts;
 mod locate;
@@ -22,32 +23,15 @@ pub mod tokens;
 pub mod trace;
 pub mod verify;
 
-use std::sync::LazyLock;
-
-pub use check::{Budget, Inventory, Outcome, Report, Request, SkippedPath, check, readiness};
+pub use check::{Budget, Inventory, Mode, Outcome, Report, Request, SkippedPath, check};
+pub use families::skills::readiness;
+pub use families::{EVERY_RULE, RULES};
 pub use gatewright_findings::Safety;
-use gatewright_findings::{Rule, suppression};
 use gatewright_source::files::{Files, Kind};
 use gatewright_source::{Error, path};
 
 /// The version of every JSON report.
 pub const SCHEMA: u32 = 1;
-
-/// Every rule, sorted by id.
-pub static RULES: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
-    let mut rules = [
-        gatewright_skills::RULES,
-        gatewright_plan::RULES,
-        gatewright_plan::verify::RULES,
-        gatewright_preflight::RULES,
-        gatewright_profile::RULES,
-        gatewright_refine::rules::RULES,
-        &[&suppression::UNUSED],
-    ]
-    .concat();
-    rules.sort_by_key(|rule| rule.id);
-    rules
-});
 
 /// What a command knows of the world outside its arguments.
 #[derive(Clone, Copy)]

@@ -51,7 +51,7 @@ impl Locator<'_, '_> {
             let mut details = std::mem::take(&mut finding.details);
             details.values_mut().for_each(|value| mask.apply_within(value));
             Reported {
-                rule: finding.rule.id,
+                rule: finding.rule,
                 severity: finding.severity,
                 confidence: finding.confidence,
                 path: shown.clone(),
@@ -60,7 +60,7 @@ impl Locator<'_, '_> {
                 end_line,
                 end_column,
                 message: mask.apply(&finding.message),
-                help: mask.apply(finding.help.as_deref().unwrap_or(finding.rule.help)),
+                help: mask.apply(finding.advice()),
                 details,
                 related: finding
                     .related

@@ -1,37 +1,17 @@
-//! Preflights as `check` finds them, and `preflight gate`.
+//! `preflight gate`.
 
-use gatewright_findings::{Severity, merge_causes};
+use gatewright_findings::{Active, Severity, merge_causes};
 use gatewright_preflight::artifact::Status;
 use gatewright_preflight::{Preflights, STAGING};
 use gatewright_source::tree::Tree;
-use gatewright_source::walk::Walk;
 use gatewright_source::{Error, Text, path};
 use gatewright_workflow::spelling;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::locate::Locator;
-use crate::project::Project;
 use crate::{Environment, Report};
 use gatewright_findings::mask::Masks;
-
-pub(crate) fn load(
-    project: &Project,
-    tree: &Tree<'_>,
-    walk: &Walk,
-    more: Vec<String>,
-) -> Preflights {
-    let exclude = project.config.matcher(&project.config.exclude);
-    let is_excluded = |folder: &String| {
-        let is_inside = path::is_within(folder, &exclude.path().to_string_lossy());
-        is_inside
-            && exclude.matched_path_or_any_parents(folder, true).is_ignore()
-            && !project.named().any(|named| named == folder)
-    };
-    let mut folders = Preflights::folders(tree, walk, project.named());
-    folders.extend(more);
-    Preflights::load(tree, folders.into_iter().filter(|folder| !is_excluded(folder)))
-}
 
 #[derive(Serialize, JsonSchema)]
 pub struct Gate {
@@ -60,7 +40,7 @@ pub fn gate(environment: Environment<'_>, folder: &str) -> Result<Gate, Error> {
         masks: &Masks::default(),
     };
     let mut report = Report {
-        findings: locator.locate(merge_causes(preflights.check().list)),
+        findings: locator.locate(merge_causes(preflights.check(&Active::ALL).list)),
         ..Report::default()
     };
     (report.inventory.preflights, report.inventory.files) =

@@ -7,8 +7,9 @@ use gatewright_source::files::Files;
 use gatewright_source::{Error, path};
 use gatewright_workflow::{Flow, Progress, Steps};
 
-use crate::contents::Survey;
-use crate::{Environment, Request, check, project};
+use crate::contents::{Contents, Survey};
+use crate::families::skills;
+use crate::{Environment, Mode, Request, check, project};
 
 pub struct Order {
     /// As the user typed them.
@@ -16,15 +17,6 @@ pub struct Order {
     pub is_mechanical: bool,
     pub write: bool,
     pub max_iterations: Option<usize>,
-}
-
-fn request(paths: &[String]) -> Request {
-    Request {
-        paths: paths.to_vec(),
-        skills_only: true,
-        with_surroundings: true,
-        ..Request::default()
-    }
 }
 
 /// `None` if the paths hold no skill.
@@ -35,13 +27,10 @@ pub fn gather(environment: Environment<'_>, order: &Order) -> Result<Option<Refi
     }
     let root = environment.project_root();
     let (mut paths, mut skills, mut digest) = (Vec::new(), Vec::new(), blake3::Hasher::new());
+    let request = Request::new(Vec::new(), Mode::Skills);
     for project in &projects {
-        let survey = Survey::new(
-            environment,
-            project,
-            &Request { with_surroundings: false, ..request(&[]) },
-        );
-        let contents = survey.read(None);
+        let survey = Survey::new(environment, project, &request);
+        let contents = Contents::read(&survey)?;
         if let Some(skipped) = contents.skipped().find(|skipped| skipped.is_failure) {
             return Err(Error::new(environment.show(&skipped.path), &skipped.reason));
         }
@@ -51,7 +40,7 @@ pub fn gather(environment: Environment<'_>, order: &Order) -> Result<Option<Refi
         paths.extend(
             project.named().filter(|named| !is_part(named)).chain(&survey.enclosing).cloned(),
         );
-        for skill in &contents.workspace.skills {
+        for skill in &contents.skills().skills {
             paths.extend((!project.is_named(&skill.folder)).then(|| skill.folder.clone()));
             skills.push(path::relative(&skill.folder, &root));
             for document in &skill.documents {
@@ -105,7 +94,8 @@ impl Checker<'_> {
 
     /// A staged folder is not on disk, so `..` cannot be left to the system.
     fn request(&self, paths: &[String]) -> Request {
-        request(&paths.iter().map(|named| path::join(self.root, named)).collect::<Vec<_>>())
+        let paths = paths.iter().map(|named| path::join(self.root, named)).collect();
+        Request::new(paths, Mode::SkillsInProject)
     }
 }
 
@@ -120,7 +110,7 @@ impl Judge for Checker<'_> {
         let outcome = check::run(
             environment,
             &Request { fixes: Some(Safety::Safe), ..self.request(paths) },
-            look,
+            &mut |contents, found| look(contents.skills(), found),
         )?;
         let fixes =
             outcome.rewrites.iter().map(|rewrite| rewrite.replacement(environment)).collect();
@@ -138,7 +128,7 @@ impl Judge for Checker<'_> {
         for project in &project::resolve(self.environment(before), &request.paths)?.0 {
             let [earlier, later] = [before, after]
                 .map(|files| Survey::new(self.environment(files), project, &request));
-            look(&earlier.read(None).workspace, &later.read(None).workspace);
+            look(&skills::read(&earlier), &skills::read(&later));
         }
         Ok(())
     }

@@ -4,17 +4,19 @@ mod novelty;
 mod policy;
 
 use gatewright_findings::mask::Mask;
-use gatewright_findings::{Finding, Findings};
+use gatewright_findings::{Active, Finding, Findings, Place, Scope, Topic};
 use gatewright_refine::change::{Change, Guard};
+use gatewright_skills::rules::UNREACHABLE;
 use gatewright_source::{Text, path};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub(crate) use self::policy::Policies;
-use crate::contents::Contents;
+use self::policy::Policies;
+use crate::config::FailOn;
+use crate::contents::{Contents, Survey};
 use crate::project::Project;
-use crate::{Environment, suppress};
+use crate::{Outcome, suppress};
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Summary {
@@ -37,26 +39,23 @@ pub(crate) struct Comparison<'a> {
     after: &'a Contents<'a>,
     project: &'a Project,
     change: Change<'a>,
+    policies: Policies<'a>,
     earlier: Vec<Finding>,
     /// Those of the earlier version, which a deleted file's excerpt may show.
-    pub secrets: Vec<gatewright_findings::Place>,
+    secrets: Vec<Place>,
 }
 
 impl<'a> Comparison<'a> {
     /// Both versions are judged by the present config, so that only a change to the files is news.
-    pub fn new(
-        environment: Environment<'_>,
-        project: &'a Project,
-        before: &'a Contents<'a>,
-        after: &'a Contents<'a>,
-    ) -> Self {
+    pub fn new(before: &'a Contents<'a>, after: &'a Contents<'a>) -> Self {
+        let Survey { environment, project, .. } = *after.survey;
         let config = &project.config;
         let (found, mut change) = rayon::join(
-            || before.check_all_but_plans().merged(gatewright_plan::check(&before.plans)),
+            || before.check(&Active::ALL),
             || {
                 Change::between(
-                    &before.workspace,
-                    &after.workspace,
+                    before.skills(),
+                    after.skills(),
                     &config.refine,
                     Guard::Instructions,
                 )
@@ -68,19 +67,20 @@ impl<'a> Comparison<'a> {
         }
         change.hide(&mask);
         let (earlier, _) =
-            suppress::apply(found.list, before.suppressions(), config, environment.today);
+            suppress::apply(found.list, &before.suppressions, config, environment.today);
         let secrets =
             found.secrets.into_iter().filter(|secret| after.text(&secret.path).is_none()).collect();
-        Self { before, after, project, change, earlier, secrets }
-    }
-
-    pub fn earlier_skills(&self) -> &gatewright_skills::Workspace<'a> {
-        &self.before.workspace
+        let policies = Policies::read(before.survey.environment, environment, project);
+        Self { before, after, project, change, policies, earlier, secrets }
     }
 
     /// The text of a file that `after` does not hold.
     pub fn text(&self, file: &str) -> Option<&Text> {
-        self.change.other_page(file).map(|page| &page.text).or_else(|| self.before.text(file))
+        self.change
+            .other_page(file)
+            .map(|page| &page.text)
+            .or_else(|| self.before.text(file))
+            .or_else(|| self.policies.text(file))
     }
 
     /// Adds the change's own findings, in place of those that only name its effect.
@@ -92,7 +92,7 @@ impl<'a> Comparison<'a> {
             .map(|broken| (&broken.place.path, broken.place.span.end()))
             .collect();
         found.list.retain(|finding| {
-            !finding.rule.id.starts_with("REF-")
+            !finding.rule.is_about(Topic::Reference)
                 || !broken.contains(&(&finding.place.path, finding.place.span.end()))
         });
         let stranded: FxHashSet<_> = self
@@ -103,11 +103,13 @@ impl<'a> Comparison<'a> {
             .map(|loss| &loss.place.path)
             .collect();
         found.list.retain(|finding| {
-            finding.rule.id != "SUPPORT-UNREACHABLE"
+            finding.rule != &UNREACHABLE
                 || !finding.related.is_empty()
                 || !stranded.contains(&finding.place.path)
         });
         found.list.extend(self.change.findings(&self.project.config.refine).list);
+        found.list.extend(self.policies.check(self.before.skills(), self.after.skills()).list);
+        found.secrets.extend(self.secrets.iter().cloned());
     }
 
     /// Leaves the findings that are new, and says how many were not.
@@ -127,19 +129,29 @@ impl<'a> Comparison<'a> {
     pub fn concerns_named(&self, finding: &Finding) -> bool {
         let target = finding.details.get("target").and_then(|target| target.as_str());
         let target = target
-            .filter(|_| finding.rule.id.starts_with("CHANGE-"))
+            .filter(|_| finding.rule.scope == Scope::Change)
             .map(|target| path::join(&self.project.root, target));
         let skill =
-            self.before.workspace.skill_holding(target.as_deref().unwrap_or(&finding.place.path));
+            self.before.skills().skill_holding(target.as_deref().unwrap_or(&finding.place.path));
         let files = target.as_deref().into_iter().chain(skill.map(|skill| skill.folder.as_str()));
         files.into_iter().any(|file| self.project.is_named(self.change.lineage.now(file)))
     }
 
-    pub fn renames(&self, environment: Environment<'_>) -> impl Iterator<Item = Renamed> {
+    pub fn describe(&self, revision: &str, is_behind_head: bool, outcome: &mut Outcome) {
+        outcome.fail_on =
+            outcome.fail_on.min(self.policies.earlier_fail_on().unwrap_or(FailOn::Never));
+        let summary = outcome.report.since.get_or_insert_default();
+        summary.revision = revision.into();
+        let show = |file| self.after.survey.environment.show(file);
         let renames = self.change.lineage.renames().filter(|(_, to)| self.project.is_named(to));
-        renames.map(move |(from, to)| Renamed {
-            from: environment.show(from),
-            to: environment.show(to),
-        })
+        summary
+            .renamed
+            .extend(renames.map(|(from, to)| Renamed { from: show(from), to: show(to) }));
+        summary.notes.extend(self.policies.note());
+        if !is_behind_head {
+            summary.notes.push(
+                "That revision has commits that HEAD lacks, and what they added counts as lost; `git merge-base` gives the start of the branch.".into(),
+            );
+        }
     }
 }

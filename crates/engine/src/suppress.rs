@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gatewright_findings::suppression::{Suppression, UNUSED};
-use gatewright_findings::{Finding, Findings, Place, selection};
+use gatewright_findings::{Finding, Findings, Place, Rule, Scope, Silencer, selection};
 use gatewright_source::path;
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
@@ -16,13 +16,13 @@ const MOST_COMMENTS_AT_ONE_PLACE: usize = 200;
 /// The findings that stand, with one for each unused comment, and how many were silenced.
 pub(crate) fn apply(
     mut findings: Vec<Finding>,
-    comments: Vec<(Arc<str>, Suppression)>,
+    comments: &[(Arc<str>, Suppression)],
     config: &Config,
     today: Date,
 ) -> (Vec<Finding>, usize) {
-    let mut by_file: FxHashMap<Arc<str>, Vec<(Suppression, bool)>> = FxHashMap::default();
+    let mut by_file: FxHashMap<Arc<str>, Vec<(&Suppression, bool)>> = FxHashMap::default();
     for (file, comment) in comments {
-        by_file.entry(file).or_default().push((comment, false));
+        by_file.entry(file.clone()).or_default().push((comment, false));
     }
     by_file.values_mut().for_each(|comments| comments.sort_by_key(|(comment, _)| comment.covers));
     let mut silenced =
@@ -30,13 +30,9 @@ pub(crate) fn apply(
 
     let mut unused = Findings::default();
     for (file, comments) in by_file {
-        // A comment about a change has nothing to silence once the change is in.
-        let is_about_change = |comment: &Suppression| {
-            comment.selectors.iter().any(|selector| selection::matches("CHANGE-", selector))
-        };
-        for (comment, _) in
-            comments.into_iter().filter(|(comment, is_used)| !is_used && !is_about_change(comment))
-        {
+        for (comment, _) in comments.into_iter().filter(|(comment, is_used)| {
+            !is_used && !comment.selectors.iter().any(|selector| is_about_a_change(selector))
+        }) {
             let message = match comment
                 .selectors
                 .iter()
@@ -75,10 +71,18 @@ pub(crate) fn apply(
     (findings, silenced)
 }
 
+/// Such a comment has nothing to silence once the change is in.
+fn is_about_a_change(selector: &str) -> bool {
+    let named: Vec<_> = RULES.iter().filter(|rule| selection::matches(selector, rule.id)).collect();
+    let needs_change =
+        |rule: &Rule| rule.scope == Scope::Change && rule.silenced_by == Silencer::Anything;
+    !named.is_empty() && named.iter().all(|rule| needs_change(rule))
+}
+
 /// A finding about several files, such as a repeated section, can be silenced in any of them.
 fn is_silenced_by_comment(
     finding: &Finding,
-    by_file: &mut FxHashMap<Arc<str>, Vec<(Suppression, bool)>>,
+    by_file: &mut FxHashMap<Arc<str>, Vec<(&Suppression, bool)>>,
 ) -> bool {
     let mut is_silenced = false;
     for place in

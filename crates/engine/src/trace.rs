@@ -12,8 +12,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::contents::Survey;
+use crate::families;
 use crate::preflights::line_of;
-use crate::{Environment, Request, plans, project};
+use crate::{Environment, Mode, Request, plans, project};
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Trace {
@@ -72,20 +73,20 @@ pub fn trace(
     let inputs = plans::resolve_inputs(environment, &Inputs { root, ..Inputs::default() })?;
     let (projects, mut skipped) = project::resolve(environment, paths)?;
     let mut tracer = Tracer { environment, trace: Trace::default(), criteria: Vec::new() };
+    let request = Request::new(Vec::new(), Mode::Plans(inputs.clone()));
     for project in &projects {
-        let survey = Survey::new(environment, project, &Request::default());
-        let contents = survey.read(Some(&inputs));
-        let named =
-            contents.plans.plans.iter().filter_map(|plan| plans::preflight_of(environment, plan));
-        let preflights = survey.preflights(named.collect());
-        tracer.add_project(&preflights, &contents.plans);
-        for plan in &contents.plans.plans {
+        let survey = Survey::new(environment, project, &request);
+        let found = plans::load_named(project, &survey.tree, survey.walk(), &inputs);
+        let named = found.plans.iter().filter_map(|plan| plans::preflight_of(environment, plan));
+        let preflights = families::preflights::read(&survey, named.collect());
+        tracer.add_project(&preflights, &found);
+        for plan in &found.plans {
             let fault = plan.unusable().filter(|_| plan.format.has_contract);
             skipped.extend(fault.map(|(line, cause)| {
                 Skipped::failed(format!("{}:{line}", plan.source.path), cause)
             }));
         }
-        skipped.extend(contents.skipped().chain(&preflights.skipped).cloned());
+        skipped.extend([&survey.walk().skipped[..], &found.skipped, &preflights.skipped].concat());
     }
     let mut trace = tracer.trace;
     trace.stages = trace

@@ -1,14 +1,20 @@
-//! `verify`, as a part of a run of `check`.
+//! `verify`, as a family of checks.
 
-use gatewright_findings::Findings;
+use std::sync::{Arc, OnceLock};
+
+use gatewright_findings::suppression::Suppression;
+use gatewright_findings::{Active, Findings};
 use gatewright_plan::Plans;
 use gatewright_plan::verify::{Commands, folder_for, verify};
-use gatewright_source::path;
+use gatewright_source::walk::Skipped;
+use gatewright_source::{Text, path};
 use gatewright_workflow::Finished;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Environment;
+use crate::Report;
+use crate::contents::Survey;
+use crate::families::Family;
 use crate::project::Project;
 
 /// Runs a line in a folder, for at most so many seconds.
@@ -28,7 +34,7 @@ pub struct Summary {
     pub unverified: Vec<Unverified>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Unverified {
     pub path: String,
     pub line: usize,
@@ -37,31 +43,40 @@ pub struct Unverified {
     pub reason: String,
 }
 
-pub(crate) fn run(
-    environment: Environment<'_>,
-    plans: &Plans<'_>,
-    Project { config, root: project_root, .. }: &Project,
+pub(crate) struct Verification<'a> {
+    survey: &'a Survey<'a>,
+    plans: Plans<'a>,
     options: Options,
-    summary: &mut Summary,
-) -> Findings {
-    let (top, exists) = (plans.code_root(), |file: &str| environment.files.real(file).is_ok());
-    // `--root` may name another checkout of the project, which has the config in the same place.
-    let beside_config = match path::is_within(&config.folder, top) {
-        true => config.folder.clone(),
-        false => path::join(top, path::below(&config.folder, project_root).unwrap_or("")),
-    };
-    let folder = |line: &str| folder_for(line, top, &beside_config, exists);
-    let run = (options.runner)
-        .map(|(runner, seconds)| move |line: &str| runner(line, folder(line), seconds));
-    let commands = Commands {
-        test: config.commands.test.as_deref(),
-        lint: config.commands.lint.as_deref(),
-        run: run.as_ref().map(|run| run as _),
-    };
-    let result = verify(plans, commands);
-    summary.verified += result.passed;
-    summary.unverified.extend(result.unverified.into_iter().map(|entry| {
-        Unverified {
+    summary: OnceLock<Summary>,
+}
+
+impl<'a> Verification<'a> {
+    pub fn new(survey: &'a Survey<'a>, plans: Plans<'a>, options: Options) -> Self {
+        Self { survey, plans, options, summary: OnceLock::new() }
+    }
+}
+
+impl Family for Verification<'_> {
+    /// One pass finds the faults and counts what holds, so no rule is left out of it.
+    fn check(&self, _: &Active) -> Findings {
+        let Self { survey: Survey { environment, project, .. }, plans, options, .. } = self;
+        let Project { config, root: project_root, .. } = project;
+        let (top, exists) = (plans.code_root(), |file: &str| environment.files.real(file).is_ok());
+        // `--root` may name another checkout of the project, which has the config in the same place.
+        let beside_config = match path::is_within(&config.folder, top) {
+            true => config.folder.clone(),
+            false => path::join(top, path::below(&config.folder, project_root).unwrap_or("")),
+        };
+        let folder = |line: &str| folder_for(line, top, &beside_config, exists);
+        let run = (options.runner)
+            .map(|(runner, seconds)| move |line: &str| runner(line, folder(line), seconds));
+        let commands = Commands {
+            test: config.commands.test.as_deref(),
+            lint: config.commands.lint.as_deref(),
+            run: run.as_ref().map(|run| run as _),
+        };
+        let result = verify(plans, commands);
+        let unverified = result.unverified.into_iter().map(|entry| Unverified {
             path: environment.show(&entry.place.path),
             line: plans
                 .text(&entry.place.path)
@@ -69,7 +84,30 @@ pub(crate) fn run(
             task: entry.task,
             what: entry.what,
             reason: entry.reason,
+        });
+        self.summary
+            .get_or_init(|| Summary { verified: result.passed, unverified: unverified.collect() });
+        result.findings
+    }
+
+    fn text(&self, file: &str) -> Option<&Text> {
+        self.plans.text(file)
+    }
+
+    fn skipped(&self) -> &[Skipped] {
+        &self.plans.skipped
+    }
+
+    fn describe(&self, survey: &Survey<'_>, report: &mut Report) {
+        Family::describe(&self.plans, survey, report);
+        let total = report.verification.get_or_insert_default();
+        if let Some(own) = self.summary.get() {
+            total.verified += own.verified;
+            total.unverified.extend_from_slice(&own.unverified);
         }
-    }));
-    result.findings
+    }
+
+    fn suppressions(&self) -> Vec<(Arc<str>, Suppression)> {
+        self.plans.suppressions()
+    }
 }

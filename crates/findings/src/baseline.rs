@@ -32,7 +32,7 @@ pub struct Known {
 impl Baseline {
     pub fn of(findings: &[Reported]) -> Self {
         let known = |finding: &Reported| Known {
-            rule: finding.rule.to_owned(),
+            rule: finding.rule.id.to_owned(),
             path: finding.path.clone(),
             severity: finding.severity,
             fingerprint: finding.fingerprint.clone(),
@@ -61,12 +61,12 @@ impl Baseline {
 
     /// Drops the known findings and returns how many they were. One that has grown more severe, or
     /// has spread to more places, stays.
-    pub fn filter(&self, findings: &mut Vec<Reported>, has_no_override: fn(&str) -> bool) -> usize {
+    pub fn filter(&self, findings: &mut Vec<Reported>) -> usize {
         let known: FxHashMap<&str, &Known> =
             self.findings.iter().map(|known| (known.fingerprint.as_str(), known)).collect();
         let is_known = |finding: &mut Reported| {
             let earlier =
-                known.get(finding.fingerprint.as_str()).filter(|_| !has_no_override(finding.rule));
+                known.get(finding.fingerprint.as_str()).filter(|_| !finding.rule.has_no_override());
             earlier.is_some_and(|earlier| {
                 finding.severity <= earlier.severity && finding.related.len() <= earlier.related
             })

@@ -13,30 +13,61 @@ pub struct Place {
     pub span: Span,
 }
 
+/// A JSON pointer into an answer. It is empty for the answer as a whole.
+pub type Pointer = String;
+
 #[derive(Debug, Clone)]
-pub struct Related {
-    pub place: Place,
+pub struct Related<At = Place> {
+    pub place: At,
     pub message: String,
 }
 
-/// A fault as a gate sees it, in bytes. [`crate::reported`] turns it into lines and columns.
+/// A fault as any gate reports it. `At` says where: bytes in a file, or a [`Pointer`] into an answer.
+/// Reports and journals hold views of it, such as [`crate::reported::Reported`].
 #[derive(Debug, Clone)]
-pub struct Finding {
+pub struct Finding<At = Place> {
     pub rule: &'static Rule,
     pub severity: Severity,
     pub confidence: Confidence,
-    pub place: Place,
+    pub place: At,
     pub message: String,
     pub help: Option<String>,
     pub details: Map<String, Value>,
-    pub related: Vec<Related>,
+    pub related: Vec<Related<At>>,
     pub fix: Option<Fix>,
     /// Findings of one rule, file and cause are shown as one. It also stands in for the text at
     /// fault in the fingerprint.
     pub cause: Option<String>,
 }
 
-impl Finding {
+impl<At> Finding<At> {
+    pub fn new(rule: &'static Rule, place: At, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity: rule.severity,
+            confidence: rule.confidence,
+            place,
+            message: message.into(),
+            help: None,
+            details: Map::new(),
+            related: Vec::new(),
+            fix: None,
+            cause: None,
+        }
+    }
+
+    /// The same finding with another kind of place, and without its related places.
+    pub fn at<To>(self, place: To) -> Finding<To> {
+        let Self { rule, severity, confidence, message, help, details, fix, cause, .. } = self;
+        let related = Vec::new();
+        Finding { rule, severity, confidence, place, message, help, details, related, fix, cause }
+    }
+
+    /// Its own help, or else its rule's.
+    pub fn advice(&self) -> &str {
+        self.help.as_deref().unwrap_or(self.rule.help)
+    }
+
     pub fn severity(&mut self, severity: Severity) -> &mut Self {
         self.severity = severity;
         self
@@ -57,7 +88,7 @@ impl Finding {
         self
     }
 
-    pub fn related(&mut self, place: Place, message: impl Into<String>) -> &mut Self {
+    pub fn related(&mut self, place: At, message: impl Into<String>) -> &mut Self {
         self.related.push(Related { place, message: message.into() });
         self
     }
@@ -74,32 +105,27 @@ impl Finding {
 }
 
 /// What gates report into.
-#[derive(Debug, Default)]
-pub struct Findings {
-    pub list: Vec<Finding>,
+#[derive(Debug)]
+pub struct Findings<At = Place> {
+    pub list: Vec<Finding<At>>,
     /// Text that no output may show, whether or not its finding is shown.
     pub secrets: Vec<Place>,
 }
 
-impl Findings {
+impl<At> Default for Findings<At> {
+    fn default() -> Self {
+        Self { list: Vec::new(), secrets: Vec::new() }
+    }
+}
+
+impl<At> Findings<At> {
     pub fn report(
         &mut self,
         rule: &'static Rule,
-        place: Place,
+        place: At,
         message: impl Into<String>,
-    ) -> &mut Finding {
-        self.list.push_mut(Finding {
-            rule,
-            severity: rule.severity,
-            confidence: rule.confidence,
-            place,
-            message: message.into(),
-            help: None,
-            details: Map::new(),
-            related: Vec::new(),
-            fix: None,
-            cause: None,
-        })
+    ) -> &mut Finding<At> {
+        self.list.push_mut(Finding::new(rule, place, message))
     }
 
     pub fn merged(mut self, other: Self) -> Self {

@@ -11,6 +11,7 @@ mod rule;
 pub mod selection;
 pub mod suppression;
 
-pub use finding::{Finding, Findings, Place, Related, merge_causes};
+pub use finding::{Finding, Findings, Place, Pointer, Related, merge_causes};
 pub use fix::{Edit, Fix, Safety};
-pub use rule::{Confidence, ExampleFile, Rule, Severity, example_files};
+pub use rule::{Confidence, ExampleFile, Rule, Scope, Severity, Silencer, Topic, example_files};
+pub use selection::Active;

@@ -5,11 +5,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{Confidence, Safety, Severity};
+use crate::{Confidence, Rule, Safety, Severity};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Reported {
-    pub rule: &'static str,
+    #[schemars(with = "String")]
+    pub rule: &'static Rule,
     pub severity: Severity,
     pub confidence: Confidence,
     /// Relative to the working folder, with `/`.

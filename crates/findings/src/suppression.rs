@@ -4,21 +4,19 @@ use gatewright_source::markdown::{BlockKind, Markdown};
 use gatewright_source::text::lines;
 use gatewright_source::{Span, Text};
 
-use crate::{Confidence, Finding, Place, Rule, Severity, selection};
+use crate::{Finding, Place, Rule, rule, selection};
 
 pub const MARKER: &str = "gatewright-ignore";
 
-pub static UNUSED: Rule = Rule {
-    id: "SUPPRESSION-UNUSED",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "A `gatewright-ignore` comment silences nothing",
+rule! {
+    UNUSED = "SUPPRESSION-UNUSED", Low, "A `gatewright-ignore` comment silences nothing",
     explanation: "A comment that has outlived its fault will hide the next one in that place. One that \
         names no rule, or misspells it, never worked.",
     help: "Delete the comment, or correct the rule that it names.",
+    scope: Project,
     bad: "<!-- gatewright-ignore REF-BROKEN-LINK: the build writes it -->\nRead the report.",
     good: "<!-- gatewright-ignore REF-BROKEN-LINK: the build writes it -->\nRead [the report](report.md).",
-};
+}
 
 #[derive(Debug)]
 pub struct Suppression {
@@ -42,9 +40,12 @@ impl Suppression {
         Some(Self { comment, covers, selectors: selectors.map(str::to_owned).collect() })
     }
 
+    pub fn names(&self, rule: &Rule) -> bool {
+        self.selectors.iter().any(|selector| selection::matches(selector, rule.id))
+    }
+
     pub fn silences(&self, finding: &Finding, at: &Place) -> bool {
-        self.covers.contains(at.span.start())
-            && self.selectors.iter().any(|selector| selection::matches(selector, finding.rule.id))
+        self.covers.contains(at.span.start()) && self.names(finding.rule)
     }
 }
 

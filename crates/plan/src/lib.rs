@@ -31,7 +31,7 @@ pub use defect::is_defect_report;
 pub use formats::{FORMATS, Format, Tags};
 pub use load::{Inputs, Plans, Source};
 pub use model::Plan;
-pub use rules::{RULES, check, has_no_override, uncovered_requirements};
+pub use rules::{RULES, check, uncovered_requirements};
 pub use words::is_source_file;
 
 pub const MAX_TASKS: usize = 10_000;

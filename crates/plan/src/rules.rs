@@ -1,7 +1,7 @@
 //! Every rule has a file of its own under `rules/`. This one lists them and runs them.
 
 mod prelude {
-    pub(crate) use gatewright_findings::{Confidence, Findings, Rule, Severity};
+    pub(crate) use gatewright_findings::{Confidence, Findings, Severity, rule};
     pub(crate) use gatewright_source::phrases::has_any;
     pub(crate) use gatewright_source::text::shorten;
 
@@ -11,16 +11,9 @@ mod prelude {
     pub(crate) use crate::model::{Plan, Status, Task};
 }
 
-use gatewright_findings::Finding;
+use gatewright_findings::{Active, Finding, register};
 use prelude::*;
 use rayon::prelude::*;
-
-macro_rules! register {
-    ($($rule:ident),* $(,)?) => {
-        pub static RULES: &[&Rule] = &[$(&$rule::RULE),*];
-        static CHECKS: &[fn(&Plans<'_>, &Plan, &mut Findings)] = &[$($rule::check),*];
-    };
-}
 
 mod all_manual;
 mod already_built;
@@ -35,7 +28,7 @@ mod duplicate_id;
 mod empty_contract;
 mod f8_escalation;
 mod file_conflict;
-mod invalid;
+pub(crate) mod invalid;
 mod layer_order;
 mod missing_field;
 mod missing_relationship;
@@ -45,10 +38,10 @@ mod recreates_existing;
 mod research_assignment;
 mod spans_clusters;
 mod task_too_big;
-mod uncovered_requirement;
+pub(crate) mod uncovered_requirement;
 mod unknown_creator;
 mod unknown_dependency;
-mod unknown_spec_reference;
+pub(crate) mod unknown_spec_reference;
 mod unprovided_input;
 mod unreadable;
 mod unsafe_path;
@@ -56,6 +49,7 @@ mod unscheduled;
 mod vague_criterion;
 
 register! {
+    fn(&Plans<'_>, &Plan, &mut Findings);
     all_manual, already_built, bad_entity, critical_validation, cycle, defect_coverage,
     defect_untraced, done_with_open_child, duplicate_id, empty_contract, f8_escalation,
     file_conflict, invalid, layer_order, missing_field, phantom_done, rationale_restates,
@@ -65,26 +59,18 @@ register! {
     spans_clusters,
 }
 
-/// No flag, config, comment or baseline can silence this rule.
-pub fn has_no_override(rule: &str) -> bool {
-    rule == f8_escalation::RULE.id
-}
-
-pub fn check(plans: &Plans<'_>) -> Findings {
+pub fn check(plans: &Plans<'_>, active: &Active) -> Findings {
+    let checks = active.among(CHECKS);
     // Build the code map first. Built inside the parallel loop below, a thread could end up waiting for itself.
     plans.plans.iter().for_each(|plan| _ = plans.map_before_building(plan));
     let check_plan = |plan: &Plan| {
         let mut out = Findings::default();
-        CHECKS.iter().for_each(|check| check(plans, plan, &mut out));
+        checks.iter().for_each(|check| check(plans, plan, &mut out));
         for finding in &mut out.list {
             // Findings are low in an archived plan, which nobody will mend. So is advice on size and
             // wording, unless tasks must stand alone.
-            let is_advice =
-                [&task_too_big::RULE, &vague_criterion::RULE, &research_assignment::RULE]
-                    .iter()
-                    .any(|rule| rule.id == finding.rule.id);
-            if (plan.is_archived && !has_no_override(finding.rule.id))
-                || (!plan.format.has_standalone_tasks && is_advice)
+            if (plan.is_archived && !finding.rule.has_no_override())
+                || (!plan.format.has_standalone_tasks && finding.rule.is_house_style)
             {
                 finding.severity = Severity::Low;
             }

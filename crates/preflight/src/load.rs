@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatewright_findings::{Findings, Place};
+use gatewright_findings::{Active, Findings, Place, Related};
 use gatewright_source::files::{INPUT_LIMIT, Kind as FileKind, read_text};
 use gatewright_source::tree::{Lookup, Tree};
 use gatewright_source::walk::{Skipped, Walk};
@@ -124,18 +124,17 @@ impl Preflights {
         self.texts.len()
     }
 
-    pub fn check(&self) -> Findings {
+    pub fn check(&self, active: &Active) -> Findings {
         let mut out = Findings::default();
         for found in &self.found {
-            for fault in rules::faults(&found.folder) {
-                let Some(place) = found.place(&fault.spot) else { continue };
-                let finding = out.report(fault.rule, place, fault.message).severity(fault.severity);
-                finding.help = fault.help;
-                finding.cause = fault.cause;
-                if let Spot::Json(_, pointer) = &fault.spot {
-                    finding.detail("pointer", pointer.as_str());
+            for mut fault in rules::faults(&found.folder, active) {
+                let Some(place) = found.place(&fault.place) else { continue };
+                if let Spot::Json(_, pointer) = fault.place.clone() {
+                    fault.detail("pointer", pointer);
                 }
-                for (spot, message) in fault.related {
+                let related = std::mem::take(&mut fault.related);
+                let finding = out.list.push_mut(fault.at(place));
+                for Related { place: spot, message } in related {
                     found.place(&spot).map(|place| finding.related(place, message));
                 }
             }

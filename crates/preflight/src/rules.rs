@@ -2,7 +2,7 @@
 //! workflow alike, and leaves alone a phase that says truthfully that it failed.
 
 mod prelude {
-    pub(crate) use gatewright_findings::{Confidence, Rule, Severity};
+    pub(crate) use gatewright_findings::{Severity, rule};
     pub(crate) use gatewright_source::phrases::has_any;
     pub(crate) use gatewright_source::text::shorten;
     pub(crate) use gatewright_source::words::plain;
@@ -13,15 +13,9 @@ mod prelude {
     pub(crate) use crate::{Folder, wording};
 }
 
+use gatewright_findings::{Active, Finding, Findings, register};
 use gatewright_source::Span;
 use prelude::*;
-
-macro_rules! register {
-    ($($rule:ident),* $(,)?) => {
-        pub static RULES: &[&Rule] = &[$(&$rule::RULE),*];
-        static CHECKS: &[fn(&Folder, &mut Faults)] = &[$($rule::check),*];
-    };
-}
 
 mod altered;
 mod anti_pattern;
@@ -58,6 +52,7 @@ mod weak_alternatives;
 
 // The first three go first, since a field that they report is judged no further.
 register! {
+    fn(&Folder, &mut Faults);
     invalid, blank_field, duplicate_id, altered, anti_pattern, component_cycle, els_incomplete,
     job_not_one_sentence, missing_artifact, no_claim, no_non_goals, open_absence, purpose_changed,
     subjective_criterion, too_few_criteria, unaccepted_risk, unaddressed_risk, unchallenged,
@@ -92,97 +87,49 @@ impl Kind {
     }
 }
 
-pub(crate) struct Fault {
-    pub rule: &'static Rule,
-    pub severity: Severity,
-    pub spot: Spot,
-    pub message: String,
-    pub help: Option<String>,
-    pub cause: Option<String>,
-    pub related: Vec<(Spot, String)>,
-}
+/// A preflight may not be on disk yet, so its findings point at spots in its artifacts.
+pub(crate) type Faults = Findings<Spot>;
 
-impl Fault {
-    pub fn severity(&mut self, severity: Severity) -> &mut Self {
-        self.severity = severity;
-        self
-    }
-
-    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
-        self.help = Some(help.into());
-        self
-    }
-
-    pub fn related(&mut self, spot: Spot, message: impl Into<String>) -> &mut Self {
-        self.related.push((spot, message.into()));
-        self
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Faults(pub Vec<Fault>);
-
-impl Faults {
-    pub fn report(
-        &mut self,
-        rule: &'static Rule,
-        spot: Spot,
-        message: impl Into<String>,
-    ) -> &mut Fault {
-        let (message, severity) = (message.into(), rule.severity);
-        self.0.push_mut(Fault {
-            rule,
-            severity,
-            spot,
-            message,
-            help: None,
-            cause: None,
-            related: Vec::new(),
-        })
-    }
-}
-
-pub(crate) fn faults(folder: &Folder) -> Vec<Fault> {
+pub(crate) fn faults(folder: &Folder, active: &Active) -> Vec<Finding<Spot>> {
     let mut out = Faults::default();
-    CHECKS.iter().for_each(|check| check(folder, &mut out));
+    active.among(CHECKS).iter().for_each(|check| check(folder, &mut out));
     let mut broken: FxHashSet<Spot> = FxHashSet::default();
-    let is_one_of =
-        |fault: &Fault, rules: &[&Rule]| rules.iter().any(|rule| rule.id == fault.rule.id);
     let about_the_folder = [
         &altered::RULE,
         &missing_artifact::RULE,
         &unsupported_status::RULE,
         &unsupported_quote::RULE,
     ];
-    out.0.retain(|fault| {
-        let Spot::Json(kind, pointer) = &fault.spot else { return true };
+    out.list.retain(|fault| {
+        let Spot::Json(kind, pointer) = &fault.place else { return true };
         let mut ways =
             pointer.match_indices('/').map(|(at, _)| &pointer[..at]).skip(1).chain([&**pointer]);
         if ways.any(|way| broken.contains(&kind.at(way))) {
             return false;
         }
-        if is_one_of(fault, &[&invalid::RULE, &blank_field::RULE]) {
-            broken.insert(fault.spot.clone());
+        if [&invalid::RULE, &blank_field::RULE].contains(&fault.rule) {
+            broken.insert(fault.place.clone());
         }
         let is_unreadable = folder.parsed.get(kind).is_some_and(|parsed| !parsed.is_typed);
-        is_unreadable || is_one_of(fault, &about_the_folder) || !admits_failure(folder, *kind)
+        is_unreadable || about_the_folder.contains(&fault.rule) || !admits_failure(folder, *kind)
     });
-    for fault in &mut out.0 {
-        let is_elsewhere = fault.spot.kind() != Some(Kind::Approval);
+    for fault in &mut out.list {
+        let is_elsewhere = fault.place.kind() != Some(Kind::Approval);
         match folder.status() {
             Some(Status::Approved) if is_elsewhere && fault.severity >= Severity::High => {
                 fault.related(Kind::Approval.at("/status"), "so this approval is not supported");
             }
             // Nothing will be built on a preflight that ended without approval.
             Some(Status::Rejected | Status::InsufficientInformation)
-                if is_elsewhere && !is_one_of(fault, &[&invalid::RULE, &purpose_changed::RULE]) =>
+                if is_elsewhere
+                    && ![&invalid::RULE, &purpose_changed::RULE].contains(&fault.rule) =>
             {
                 fault.severity = fault.severity.min(Severity::Medium)
             }
             _ => {}
         }
     }
-    out.0
+    out.list
 }
 
 /// The artifact records that its phase failed, so it cannot be expected to meet the phase's gates.

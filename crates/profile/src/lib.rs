@@ -30,6 +30,7 @@ pub use load::Profiles;
 pub use proposals::Proposals;
 pub use refine::rehearse;
 pub use rules::RULES;
+pub use rules::answers::RULES as ANSWER_RULES;
 pub use sources::{Layout, STARTER, Sources};
 
 /// The name that the contract and the manifest give to this step.

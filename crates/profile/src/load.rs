@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gatewright_findings::Findings;
 use gatewright_findings::suppression::{self, Suppression};
+use gatewright_findings::{Active, Findings};
 use gatewright_source::files::{INPUT_LIMIT, Kind, read_text};
 use gatewright_source::tree::{Lookup, Tree};
 use gatewright_source::walk::{Skipped, Walk};
@@ -156,8 +156,11 @@ impl Profiles {
         Some(Ok(targets.collect()))
     }
 
-    pub fn check(&self) -> Findings {
-        self.found.iter().map(rules::check).fold(Findings::default(), Findings::merged)
+    pub fn check(&self, active: &Active) -> Findings {
+        self.found
+            .iter()
+            .map(|refined| rules::check(refined, active))
+            .fold(Findings::default(), Findings::merged)
     }
 }
 

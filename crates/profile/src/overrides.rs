@@ -1,21 +1,18 @@
 //! A person's own value for a delta. It passes the gates that the delta did.
 
+use gatewright_findings::{Finding, Pointer, Rule};
+
 use crate::checks::{Checks, Step};
 use crate::draft::{Action, Draft, Slot};
 use crate::drivers::Drivers;
 use crate::quantity::{self, Figure, Metric};
-use crate::report::Mode;
+use crate::rules::answers::{BELOW_A_FLOOR, MECHANISM, RATCHET, SUPERSEDED, UNREADABLE};
 use crate::{Characteristic, direction, mechanism};
-use gatewright_workflow::spelling;
 
-pub(crate) struct Refusal {
-    /// The failure mode, or else a name of the same kind.
-    pub name: String,
-    pub reason: String,
-}
+pub(crate) type Refusal = Box<Finding<Pointer>>;
 
-fn refuse<T>(name: &str, reason: String) -> Result<T, Refusal> {
-    Err(Refusal { name: name.into(), reason })
+fn refuse<T>(rule: &'static Rule, reason: String) -> Result<T, Refusal> {
+    Err(Box::new(Finding::new(rule, Pointer::new(), reason)))
 }
 
 /// The figure in `detail`, which may be a whole target or only its value.
@@ -61,7 +58,6 @@ pub(crate) fn action(
     detail: &str,
     (drivers, evidence): (&Drivers, &str),
 ) -> Result<Action, Refusal> {
-    let ratchet = spelling(Mode::SecurityRatchetViolation);
     let mut draft = source.clone();
     steps[..at].iter().for_each(|step| _ = draft.apply(&step.action));
     let (action, home) = match &steps[at].action {
@@ -71,7 +67,7 @@ pub(crate) fn action(
             let (Some(figure), Some(old)) = (figure(&draft, *slot, detail), draft.quantity(*slot))
             else {
                 return refuse(
-                    "unreadable_override",
+                    &UNREADABLE,
                     format!("\"{detail}\" gives no single value for \"{example}\""),
                 );
             };
@@ -79,7 +75,7 @@ pub(crate) fn action(
                 && old.metric.compare(figure.value, old.value).is_lt()
             {
                 return refuse(
-                    &ratchet,
+                    &RATCHET,
                     format!(
                         "\"{detail}\" is looser than \"{example}\", and security only tightens"
                     ),
@@ -90,7 +86,7 @@ pub(crate) fn action(
                 .position(|later| matches!(later.action, Action::Set(same, _) if same == *slot))
             {
                 return refuse(
-                    "superseded_override",
+                    &SUPERSEDED,
                     format!(
                         "RQP-{:03} changes this figure again, so override that one",
                         at + later + 2
@@ -101,10 +97,7 @@ pub(crate) fn action(
         }
     };
     if let Some(named) = mechanism::find(detail, home) {
-        return refuse(
-            &spelling(Mode::DeliveryMechanismNamed),
-            format!("\"{named}\" says how, and a target says only what"),
-        );
+        return refuse(&MECHANISM, format!("\"{named}\" says how, and a target says only what"));
     }
     if matches!(action, Action::Add(..)) {
         let security = draft.slots().filter(|(slot, old)| {
@@ -121,7 +114,7 @@ pub(crate) fn action(
         });
         if undercuts || (home == Characteristic::Security && direction::has_hedge(detail)) {
             return refuse(
-                &ratchet,
+                &RATCHET,
                 format!("\"{detail}\" makes an exception, and security only tightens"),
             );
         }
@@ -129,15 +122,15 @@ pub(crate) fn action(
     let actions = std::iter::once(&action).chain(steps[at + 1..].iter().map(|step| &step.action));
     if !actions.into_iter().all(|action| draft.apply(action).is_some()) {
         return refuse(
-            "unreadable_override",
+            &UNREADABLE,
             format!("\"{detail}\" cannot be written into the target's wording"),
         );
     }
     match Checks::new(drivers, evidence, draft).first_unmet() {
         Some(floor) => {
-            let name = if home == Characteristic::Security { &ratchet } else { "below_a_floor" };
+            let rule = if home == Characteristic::Security { &RATCHET } else { &BELOW_A_FLOOR };
             refuse(
-                name,
+                rule,
                 format!("\"{detail}\" does not meet \"{}\" ({})", floor.quote, floor.reference),
             )
         }

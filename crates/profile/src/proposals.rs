@@ -1,8 +1,8 @@
 //! Deltas that an agent proposes from prose. It may only add a clause, so the direction is known.
 
-use gatewright_findings::{Confidence, Rule, Severity};
+use gatewright_findings::{Finding, Pointer};
 use gatewright_source::words::{Quotable, plain};
-use gatewright_workflow::{Objection, Prompt, context_of};
+use gatewright_workflow::{Prompt, context_of};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
@@ -11,19 +11,8 @@ use crate::checks::{Checks, Step};
 use crate::draft::Action;
 use crate::drivers::{Driver, Drivers};
 use crate::report::Alternative;
+use crate::rules::answers::UNSUPPORTED;
 use crate::{Characteristic, direction, mechanism, quantity};
-
-/// It judges answers alone, so `check` never reports it and it has no examples.
-static UNSUPPORTED: Rule = Rule {
-    id: "PROFILE-UNSUPPORTED-PROPOSAL",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A proposed delta goes beyond its quote, or past a gate",
-    explanation: "",
-    help: "Mend the proposal, or leave it out.",
-    bad: "",
-    good: "",
-};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Proposals {
@@ -115,7 +104,7 @@ impl Proposal {
 }
 
 impl Proposals {
-    pub(crate) fn objections(&self, drivers: &Drivers) -> Vec<Objection> {
+    pub(crate) fn objections(&self, drivers: &Drivers) -> Vec<Finding<Pointer>> {
         let faults = self
             .proposals
             .iter()
@@ -123,7 +112,7 @@ impl Proposals {
             .filter_map(|(at, proposal)| Some((at, proposal.ground(drivers).err()?)));
         faults
             .map(|(at, (key, message))| {
-                Objection::new(&UNSUPPORTED, format!("/proposals/{at}/{key}"), message)
+                Finding::new(&UNSUPPORTED, format!("/proposals/{at}/{key}"), message)
             })
             .collect()
     }

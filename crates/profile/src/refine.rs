@@ -2,7 +2,7 @@
 
 mod deltas;
 
-use gatewright_findings::Severity;
+use gatewright_findings::{Active, Severity};
 use gatewright_source::data::Node;
 use gatewright_source::files::{Files, INPUT_LIMIT, read_text};
 use gatewright_source::{Error, path};
@@ -249,7 +249,7 @@ impl<'s> Inputs<'s> {
             manifest: Some(parsed(&self.sources.manifest, manifest)),
         };
         let mut notes = Vec::new();
-        for finding in rules::check(&refined).list {
+        for finding in rules::check(&refined, &Active::ALL).list {
             let details = format!("{}: {}", finding.rule.id, finding.message);
             match rules::failure_mode(finding.rule) {
                 _ if finding.severity == Severity::Low => {}

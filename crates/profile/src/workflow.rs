@@ -1,10 +1,10 @@
 //! The run: refine, write both files, and write them again after each of the person's decisions.
 
-use gatewright_findings::Severity;
+use gatewright_findings::{Finding, Pointer};
 use gatewright_source::path;
 use gatewright_workflow::{
-    Choice, Decision, Flow, Halt, NewFile, Objection, Progress, Prompt, Question, Snapshot, Steps,
-    Write, context_of, spelling,
+    Choice, Decision, Flow, Halt, NewFile, Progress, Prompt, Question, Snapshot, Steps, Write,
+    context_of, spelling,
 };
 use serde_json::{Map, Value, json};
 
@@ -97,18 +97,15 @@ fn refine_with(
     )
 }
 
-fn judge(sources: &Sources, kept: &Kept, at: usize, decision: &Decision) -> Option<Objection> {
+fn judge(
+    sources: &Sources,
+    kept: &Kept,
+    at: usize,
+    decision: &Decision,
+) -> Option<Finding<Pointer>> {
     let inputs =
         Inputs::read(sources).ok().filter(|_| decision.choice == Reply::Override.name())?;
-    let refusal = inputs.try_override(kept, at, &decision.detail).err()?;
-    let help = "Give another value, or choose `accept` or `orbit`.".into();
-    Some(Objection {
-        rule: refusal.name,
-        severity: Severity::Error,
-        pointer: String::new(),
-        message: refusal.reason,
-        help,
-    })
+    inputs.try_override(kept, at, &decision.detail).err().map(|refusal| *refusal)
 }
 
 /// Each with its decision's digest. The deltas come first, in their order.

@@ -4,6 +4,7 @@ mod losses;
 
 use gatewright_findings::mask::Mask;
 use gatewright_findings::{Finding, Findings};
+use gatewright_skills::rules::{MANIFEST_PATH, UNKNOWN_NAME};
 use gatewright_skills::{Document, Skill, Workspace};
 use rayon::prelude::*;
 
@@ -149,7 +150,7 @@ impl<'w> Change<'w> {
 
     /// Blames the change for a newly broken manifest path or qualified name, if the text that broke was already there.
     pub fn claim(&self, finding: &mut Finding) {
-        if !matches!(finding.rule.id, "REF-MANIFEST-PATH" | "REF-UNKNOWN-NAME") {
+        if ![&MANIFEST_PATH, &UNKNOWN_NAME].contains(&finding.rule) {
             return;
         }
         let file = &*finding.place.path;

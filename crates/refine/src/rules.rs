@@ -1,19 +1,15 @@
 //! The rules of `check --since`. In an example, files under `before/` are the earlier revision.
 
-use gatewright_findings::{Confidence, Rule, Severity};
+gatewright_findings::rules! {
+    scope: Change;
 
-pub static RULES: &[&Rule] = &[&CONTENT_LOST, &PURPOSE_DRIFT, &BROKE_REFERENCE, &POLICY_WEAKENED];
-
-pub static CONTENT_LOST: Rule = Rule {
-    id: "CHANGE-CONTENT-LOST",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A change dropped something that the skill said",
+    CONTENT_LOST = "CHANGE-CONTENT-LOST", Medium, "A change dropped something that the skill said",
     explanation: "Only under `--since`. A section, paragraph, sentence, step, table row or code block \
         is gone, has lost a number, flag, name or negation, or has moved to a file that nothing leads \
         to. Reordering, rewrapping, new markup, mended typos and most rewordings are no loss. Edits \
         to scripts and READMEs are not judged. The change may be meant, so the finding is medium.",
     help: "Put it back, or tell the reviewer that it was meant to go.",
+    confidence: Medium,
     bad: "
 Push the tag.
 === before/skills/demo/SKILL.md
@@ -26,18 +22,15 @@ Push the tag. Never force it.
 === before/skills/demo/SKILL.md
 ⟨front matter⟩
 Push the tag. Never force it.
-",
-};
+";
 
-pub static PURPOSE_DRIFT: Rule = Rule {
-    id: "CHANGE-PURPOSE-DRIFT",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A changed description will be picked for other requests",
+    PURPOSE_DRIFT = "CHANGE-PURPOSE-DRIFT", Medium,
+    "A changed description will be picked for other requests",
     explanation: "Only under `--since`. The description has lost many of its words, a trigger or what \
         it was not for; or a trigger that went to this skill now matches a sibling better. Words are \
         compared, so a synonym can count as a loss. Adding to a description is fine.",
     help: "Keep the words that requests are matched by, or tell the reviewer that the skill's job has changed.",
+    confidence: Medium,
     bad: "
 ---
 name: demo
@@ -59,14 +52,10 @@ description: Drafts release notes from commits. Use when asked for a changelog o
 name: demo
 description: Drafts release notes. Use when asked for release notes or a changelog.
 ---
-",
-};
+";
 
-pub static BROKE_REFERENCE: Rule = Rule {
-    id: "CHANGE-BROKE-REFERENCE",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A reference that worked before the change leads nowhere now",
+    BROKE_REFERENCE = "CHANGE-BROKE-REFERENCE", High,
+    "A reference that worked before the change leads nowhere now",
     explanation: "Only under `--since`. A file, heading or skill was renamed, moved or deleted, and a \
         skill, agent, command, manifest, `CLAUDE.md` or README still points at it. Where the new \
         place is known, `--unsafe-fixes` points the reference there.",
@@ -90,20 +79,16 @@ Write plain words.
 Use [our tone](references/tone.md).
 === before/skills/demo/references/tone.md
 Write plain words.
-",
-};
+";
 
-pub static POLICY_WEAKENED: Rule = Rule {
-    id: "POLICY-WEAKENED",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A change loosens the gates that it is judged by",
+    POLICY_WEAKENED = "POLICY-WEAKENED", High, "A change loosens the gates that it is judged by",
     explanation: "Only under `--since`. A token budget was raised, or `quality.ci_policy` lowered. The \
         stricter `ci_policy` of the two revisions decides: high for `fail`, medium for `warn`, and \
         nothing for `off`. Other loosening is medium: a higher `fail_on`, `strict` switched off, a new \
         `ignore`, `exclude` or suppression, a lower scan limit, or a file's `token_budget_override`. Neither the config \
         nor a comment can silence this rule.",
     help: "Undo it, or have the owner of the policy approve it in a change of its own.",
+    silenced_by: CommandLine,
     bad: "
 === gatewright.toml
 [quality]
@@ -119,5 +104,5 @@ skill_token_warning = 5000
 === before/gatewright.toml
 [quality]
 skill_token_warning = 6000
-",
-};
+";
+}

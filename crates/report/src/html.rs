@@ -70,7 +70,7 @@ fn findings(report: &Report, least: Severity, shown: Severity) -> Value {
         })
     };
     let mut rules = std::collections::BTreeMap::<&str, usize>::new();
-    listed.iter().for_each(|finding| *rules.entry(finding.rule).or_default() += 1);
+    listed.iter().for_each(|finding| *rules.entry(finding.rule.id).or_default() += 1);
     let severity = |severity: Severity| json!({"name": severity, "count": listed.iter().filter(|finding| finding.severity == severity).count(), "is_on": severity >= shown});
     json!({"list": listed.iter().map(entry).collect::<Vec<_>>(), "rules": Vec::from_iter(rules), "severities": Severity::WORST_FIRST.map(severity)})
 }

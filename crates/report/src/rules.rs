@@ -27,7 +27,7 @@ pub struct RuleEntry {
 
 impl From<&Rule> for RuleEntry {
     fn from(rule: &Rule) -> Self {
-        let &Rule { id, severity, confidence, summary, explanation, help, bad, good } = rule;
+        let &Rule { id, severity, confidence, summary, explanation, help, bad, good, .. } = rule;
         Self {
             id,
             severity,
@@ -54,7 +54,7 @@ pub fn list(rules: &[&Rule]) -> String {
     rules.iter().map(row).collect()
 }
 
-/// A rule about an agent's work has none.
+/// A workflow's rule has none.
 fn examples(rule: &Rule) -> impl Iterator<Item = (&str, &str)> {
     [("Bad", rule.bad), ("Good", rule.good)].into_iter().filter(|_| !rule.bad.is_empty())
 }

@@ -33,7 +33,7 @@ pub fn render(report: &Report) -> String {
     let rules: Vec<&Rule> = RULES
         .iter()
         .copied()
-        .filter(|rule| findings.iter().any(|finding| finding.rule == rule.id))
+        .filter(|rule| findings.iter().any(|finding| finding.rule == *rule))
         .collect();
     crate::json(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
@@ -93,7 +93,7 @@ fn result(finding: &Reported, rules: &[&Rule]) -> Value {
     });
     json!({
         "ruleId": finding.rule,
-        "ruleIndex": rules.iter().position(|rule| rule.id == finding.rule),
+        "ruleIndex": rules.iter().position(|rule| *rule == finding.rule),
         "level": level(finding.severity),
         "message": message(&format!("{}. {}", finding.message, finding.help)),
         "locations": [{"physicalLocation": {

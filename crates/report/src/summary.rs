@@ -47,7 +47,7 @@ impl<'a> View<'a> {
         let mut shown = self.visible();
         if !self.unfolded {
             shown.retain(|finding| {
-                *counts.entry(finding.rule).and_modify(|count| *count += 1).or_insert(1)
+                *counts.entry(finding.rule.id).and_modify(|count| *count += 1).or_insert(1)
                     <= MOST_PER_RULE
             });
         }

@@ -46,7 +46,7 @@ fn render_finding(finding: &Reported) -> String {
     let title = level
         .with_name(finding.severity.name())
         .primary_title(terminal(&finding.message))
-        .id(finding.rule);
+        .id(finding.rule.id);
     // The origin is given apart from the snippet, whose own column would be that of the cut line.
     let origin =
         Origin::path(terminal(&finding.path)).line(finding.line).char_column(finding.column);

@@ -4,7 +4,7 @@ use gatewright_source::phrases::has_any;
 use gatewright_source::text::shorten;
 
 use crate::report::{Class, Failure, Finding};
-use crate::rules::Rule;
+use crate::rules;
 use crate::{RunInputs, Task};
 
 const UNCLEAR: &[&str] = &[
@@ -32,8 +32,8 @@ pub(crate) fn classify(
     put_back: &[String],
 ) -> Failure {
     let blocking: Vec<&Finding> = findings.iter().filter(|finding| finding.blocks()).collect();
-    let first = |rule: Rule| {
-        blocking.iter().find(|finding| rule.is(finding)).map(|finding| finding.message.clone())
+    let first = |rule: &gatewright_findings::Rule| {
+        blocking.iter().find(|finding| finding.rule == *rule).map(|finding| finding.message.clone())
     };
     let lines: Vec<&str> = said.lines().filter(|line| !line.trim().is_empty()).collect();
     let context_cut = || {
@@ -48,14 +48,14 @@ pub(crate) fn classify(
     let exploration = || {
         let exploring =
             lines.iter().filter(|line| has_any(&line.to_lowercase(), EXPLORING)).count();
-        let is_all_it_did = first(Rule::EmptyDiff).is_some()
+        let is_all_it_did = first(&rules::EMPTY_DIFF).is_some()
             && lines.len() >= 10
             && exploring * 5 > lines.len() * 4;
         is_all_it_did.then(|| format!("{exploring} of its last {} lines were about looking around, and it changed no file", lines.len()))
     };
     let decomposition = || {
         let stray: Vec<_> =
-            blocking.iter().filter(|finding| Rule::OutOfScope.is(finding)).collect();
+            blocking.iter().filter(|finding| finding.rule == rules::OUT_OF_SCOPE).collect();
         let owned = stray
             .iter()
             .find(|finding| inputs.tasks.iter().any(|other| other.work.owns(&finding.path)));
@@ -64,12 +64,12 @@ pub(crate) fn classify(
         (owned.or(stray.iter().find(|finding| put_back.contains(&finding.path))))
             .map(|finding| finding.message.clone())
             .or(many)
-            .or(first(Rule::SubmoduleWork))
-            .or(first(Rule::MergeConflict))
-            .or(first(Rule::DependencyUnmerged))
+            .or(first(&rules::SUBMODULE_WORK))
+            .or(first(&rules::MERGE_CONFLICT))
+            .or(first(&rules::DEPENDENCY_UNMERGED))
     };
     let spec_gap = || {
-        first(Rule::AgentBlocked).or_else(|| {
+        first(&rules::AGENT_BLOCKED).or_else(|| {
             lines
                 .iter()
                 .find(|line| has_any(&line.to_lowercase(), UNCLEAR))
@@ -81,7 +81,7 @@ pub(crate) fn classify(
         (Class::ExplorationDeath, &exploration),
         (Class::DecompositionError, &decomposition),
         (Class::SpecGap, &spec_gap),
-        (Class::ExceededCapacity, &|| first(Rule::TimedOut)),
+        (Class::ExceededCapacity, &|| first(&rules::TIMED_OUT)),
     ];
     let otherwise = || Failure {
         class: Class::ImplementationError,

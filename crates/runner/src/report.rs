@@ -1,6 +1,6 @@
 //! A run's tasks as users and programs see them.
 
-use gatewright_findings::Severity;
+use gatewright_findings::{self as findings, Rule, Severity};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +62,7 @@ pub enum Status {
     Skipped,
 }
 
+// A finding as the journal and a task's report hold it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub rule: String,
@@ -91,7 +92,20 @@ pub enum Class {
     ImplementationError,
 }
 
+/// From a finding whose place is a path in the worktree, or empty.
+impl From<findings::Finding<&str>> for Finding {
+    fn from(finding: findings::Finding<&str>) -> Self {
+        let (help, output) = (finding.advice().into(), String::new());
+        let findings::Finding { rule, severity, place, message, .. } = finding;
+        Self { rule: rule.id.into(), severity, path: place.into(), message, help, output }
+    }
+}
+
 impl Finding {
+    pub(crate) fn new(rule: &'static Rule, path: &str, message: impl Into<String>) -> Self {
+        findings::Finding::new(rule, path, message).into()
+    }
+
     pub fn blocks(&self) -> bool {
         self.severity >= Severity::High
     }

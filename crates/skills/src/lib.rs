@@ -14,7 +14,7 @@ pub mod readiness;
 mod references;
 mod repair;
 mod repeats;
-mod rules;
+pub mod rules;
 mod security;
 pub mod settings;
 mod wording;

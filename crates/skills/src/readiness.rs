@@ -1,7 +1,7 @@
 //! Whether a repository of skills is fit to ship: a score, and gates that no score can outweigh.
 
 use gatewright_findings::reported::Reported;
-use gatewright_findings::{Severity, selection};
+use gatewright_findings::{Severity, Topic};
 use gatewright_source::path;
 use gatewright_source::tree::Lookup;
 use rustc_hash::FxHashSet;
@@ -138,21 +138,22 @@ struct Assessment<'a> {
 }
 
 impl Assessment<'_> {
-    fn matching(&self, rules: &[&str], also: impl Fn(&Reported) -> bool) -> Vec<Evidence> {
-        let is_wanted = |finding: &&Reported| {
-            rules.iter().any(|rule| selection::matches(rule, finding.rule)) && also(finding)
-        };
+    fn evidence(&self, is_wanted: impl Fn(&Reported) -> bool) -> Vec<Evidence> {
         let evidence = |finding: &Reported| Evidence {
             path: finding.path.clone(),
             line: Some(finding.line),
-            rule: Some(finding.rule),
+            rule: Some(finding.rule.id),
             message: finding.message.clone(),
         };
-        self.findings.iter().filter(is_wanted).map(evidence).collect()
+        self.findings.iter().filter(|finding| is_wanted(finding)).map(evidence).collect()
     }
 
-    fn of(&self, rules: &[&str]) -> Vec<Evidence> {
-        self.matching(rules, |_| true)
+    fn matching(&self, topic: Topic, also: impl Fn(&Reported) -> bool) -> Vec<Evidence> {
+        self.evidence(|finding| finding.rule.is_about(topic) && also(finding))
+    }
+
+    fn of(&self, topic: Topic) -> Vec<Evidence> {
+        self.matching(topic, |_| true)
     }
 
     /// `evidence` is `None` where the check does not apply, and empty where it passes.
@@ -186,36 +187,33 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
     let is_blocking = |finding: &Reported| finding.severity >= Severity::High;
     let is_command =
         |finding: &Reported| finding.details.get("kind").is_some_and(|kind| kind == "command");
-    let dependencies = ["META-UNKNOWN-DEPENDENCY", "META-INACTIVE-DEPENDENCY"];
 
-    let errors =
-        [all.matching(&[""], is_error), all.of(&["SCAN-FILE", "SCAN-NESTING"]), facts.unreadable]
-            .concat();
+    let errors = [all.evidence(is_error), all.of(Topic::Unread), facts.unreadable].concat();
     all.add(
         "diagnostics.errors",
         (Fail, 40),
         "no finding is an error, and every file can be read",
         Some(errors),
     );
-    let invalid = all.matching(&["AS-"], is_error);
+    let invalid = all.matching(Topic::Validity, is_error);
     all.add("specification.agent_skills", (Fail, 0), "every skill is valid", Some(invalid));
-    let lost = all.matching(&["HOST-", "ROUTE-"], is_blocking);
+    let lost = all.matching(Topic::Routing, is_blocking);
     all.add(
         "skills.selectable",
         (Fail, 0),
         "no description is cut short, and no name is taken twice",
         Some(lost),
     );
-    let insecure = all.matching(&["SEC-"], is_blocking);
+    let insecure = all.matching(Topic::Security, is_blocking);
     all.add("security.blocking", (Fail, 0), "no security finding is high or worse", Some(insecure));
-    let dangling = all.matching(&["META-UNKNOWN-DEPENDENCY", "REF-MANIFEST-PATH"], is_blocking);
+    let dangling = all.matching(Topic::Edge, is_blocking);
     all.add(
         "graph.unresolved_edges",
         (Fail, 30),
         "every required dependency and manifest path resolves",
         Some(dangling),
     );
-    let unusable = all.matching(&dependencies, is_blocking);
+    let unusable = all.matching(Topic::Dependency, is_blocking);
     all.add(
         "workflow.context_closure",
         (Fail, 0),
@@ -235,11 +233,12 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
         "there is at least one skill or context",
         Some(empty),
     );
-    let residue = all.of(&["QUAL-RENMA-SCAFFOLD-PLACEHOLDER"]);
+    let residue = all.of(Topic::Scaffold);
     all.add("assets.scaffold_completeness", (Fail, 20), "no starter text is left", Some(residue));
-    let missing = all.matching(&["REF-BROKEN-LINK", "REF-MISSING-FILE"], |finding| {
-        facts.skill_files.contains(&finding.path)
-            && (is_blocking(finding) || finding.rule == "REF-MISSING-FILE")
+    let missing = all.evidence(|finding| {
+        let is_missing = finding.rule.is_about(Topic::NamedFile)
+            || (finding.rule.is_about(Topic::Link) && is_blocking(finding));
+        is_missing && facts.skill_files.contains(&finding.path)
     });
     let broken = [missing, facts.uninspectable].concat();
     all.add(
@@ -248,21 +247,25 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
         "every file that a skill names is there and can be read",
         Some(broken),
     );
-    let misplaced = all.matching(&["LAYOUT-HELPER"], |finding| !is_command(finding));
+    let misplaced = all.matching(Topic::HelperPlace, |finding| !is_command(finding));
     all.add(
         "layout.helper_root",
         (Fail, 15),
         "helper scripts are in a skill or under tools/",
         renma(misplaced),
     );
-    let commands = all.matching(&["REF-MISSING-FILE", "LAYOUT-HELPER"], is_command);
+    let commands = all.evidence(|finding| {
+        is_command(finding)
+            && (finding.rule.is_about(Topic::NamedFile)
+                || finding.rule.is_about(Topic::HelperPlace))
+    });
     all.add(
         "paths.helper_commands",
         (Fail, 15),
         "every script that a command runs is in its place",
         Some(commands),
     );
-    let lenses = all.of(&["CONTEXT-LENS"]);
+    let lenses = all.of(Topic::Lens);
     all.add("context_lens.governance", (Fail, 0), "every lens is complete", renma(lenses));
 
     let unowned = facts.unowned.len();
@@ -274,52 +277,44 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
         "every asset has an owner, where any has",
         ownership,
     );
-    let unclear = all.of(&[
-        "QUAL-LOW-HEADING-DENSITY",
-        "QUAL-MISSING-ROUTING-CLARITY",
-        "QUAL-MISSING-VERIFICATION",
-        "QUAL-MISSING-NEGATIVE-ROUTING",
-        "QUAL-MISSING-EXAMPLES",
-        "QUAL-MISSING-PREFLIGHT",
-        "AS-SKILL-MISSING-DESCRIPTION",
-    ]);
+    let unclear = all.of(Topic::Clarity);
     all.add(
         "workflow.clarity",
         (Warn, 10),
         "every skill says when and how to use it, and how to check it",
         Some(unclear),
     );
-    let optional = all.matching(&dependencies, |finding| !is_blocking(finding));
+    let optional = all.matching(Topic::Dependency, |finding| !is_blocking(finding));
     all.add(
         "workflow.optional_context",
         (Warn, 5),
         "every optional context is there and active",
         renma(optional),
     );
-    let inputs = all.of(&["QUAL-MISSING-REQUIRED-INPUTS"]);
+    let inputs = all.of(Topic::Inputs);
     all.add("workflow.required_inputs", (Warn, 5), "every skill names its inputs", Some(inputs));
-    let endless = all.of(&["QUAL-MISSING-COMPLETION-CRITERIA"]);
+    let endless = all.of(Topic::Completion);
     all.add(
         "workflow.completion_criteria",
         (Warn, 10),
         "every skill says when it is done",
         Some(endless),
     );
-    let strays = all.of(&["LAYOUT-CONTEXT"]);
+    let strays = all.of(Topic::ContextPlace);
     all.add(
         "layout.context_root",
         (Warn, 5),
         "declared contexts are under contexts/",
         renma(strays),
     );
-    let stale = all.of(&["MAINT-ASSET-"]);
+    let stale = all.of(Topic::Freshness);
     all.add(
         "assets.freshness",
         (Warn, 0),
         "no asset has expired or is due for review",
         renma(stale),
     );
-    let mixed = all.of(&["QUAL-SKILL-MIXED-RESPONSIBILITY"]);
+    let mixed = all.of(Topic::Focus);
     all.add(
         "workflow.skills_focused",
         (Warn, 0),

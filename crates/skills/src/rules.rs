@@ -14,7 +14,7 @@ mod validity;
 
 mod prelude {
     pub(crate) use gatewright_findings::{
-        Confidence, Findings, Fix, Place, Rule, Safety, Severity,
+        Confidence, Findings, Fix, Place, Safety, Severity, rule,
     };
     pub(crate) use gatewright_source::phrases::has_any;
     pub(crate) use gatewright_source::text::{Flaw, shorten};
@@ -32,14 +32,35 @@ mod prelude {
     pub(crate) use crate::workspace::{Skill, Workspace};
 }
 
+use std::cell::LazyCell;
+
+use gatewright_findings::{Active, Rule};
 use prelude::*;
+pub use quality::skill_token_budget::RULE as SKILL_TOKEN_BUDGET;
+pub use quality::support_asset_token_budget::RULE as SUPPORT_TOKEN_BUDGET;
 use rayon::prelude::*;
+pub use references::manifest_path::RULE as MANIFEST_PATH;
+pub use references::unknown_name::RULE as UNKNOWN_NAME;
+pub use references::unreachable::RULE as UNREACHABLE;
 pub(crate) use security::hidden_instruction::report as report_hidden;
 
-/// Makes a list of checks for each kind of input, and `RULES` of them all.
+use crate::security::Scanner;
+
+/// Makes `Checks`, with a list for each kind of input, and `RULES` of them all.
 macro_rules! register {
     ($($list:ident: $kind:ty = $pick:ident of [$($family:ident::{$($rule:ident),* $(,)?}),* $(,)?];)*) => {
-        $(static $list: &[$kind] = &[$($($pick!($family::$rule)),*),*];)*
+        /// The checks of the rules that run.
+        struct Checks {
+            $($list: Vec<$kind>),*
+        }
+
+        impl Checks {
+            fn of(active: &Active) -> Self {
+                Self {
+                    $($list: active.among(&[$($((&$family::$rule::RULE, $pick!($family::$rule) as $kind)),*),*])),*
+                }
+            }
+        }
 
         pub static RULES: &[&Rule] = &[
             // It shares its check with the rule for HTML comments.
@@ -64,9 +85,13 @@ macro_rules! detector {
 type OnSkill = fn(&Workspace<'_>, &Skill, &mut Findings);
 type OnDocument = fn(&Workspace<'_>, &Document, &mut Findings);
 type OnReach = fn(&Workspace<'_>, &Skill, &Reach<'_>, &mut Findings);
+type OnWording = fn(&Wording<'_>, &mut Findings);
+type OnPolicy = fn(&Document, &Declared, &mut Findings);
+type OnRepeats = fn(&Repeats<'_>, &mut Findings);
+type OnWorkspace = fn(&Workspace<'_>, &mut Findings);
 
 register! {
-    ON_SKILL: OnSkill = function of [
+    on_skill: OnSkill = function of [
         validity::{
             invalid_front_matter, invalid_encoding, noncanonical_filename, missing_name, invalid_name,
             name_mismatch, missing_description, invalid_description, description_too_long,
@@ -78,7 +103,7 @@ register! {
         quality::{skill_token_budget},
         policy::{invalid_skill_policy},
     ];
-    ON_DOCUMENT: OnDocument = function of [
+    on_document: OnDocument = function of [
         scan::{nesting_too_deep, invalid_text},
         quality::{
             support_asset_token_budget, invalid_token_budget_override, low_heading_density,
@@ -90,40 +115,40 @@ register! {
         security::{bidi_control, invisible_character},
         policy::{invalid_asset_policy},
     ];
-    ON_RENMA_ASSET: OnDocument = function of [
+    on_renma_asset: OnDocument = function of [
         metadata::{
             unknown_dependency, inactive_dependency, duplicate_asset_id, invalid_value, invalid_lens,
         },
         maintenance::{asset_expired, review_overdue},
         layout::{context_outside_root},
     ];
-    ON_WORDING: fn(&Wording<'_>, &mut Findings) = function of [
+    on_wording: OnWording = function of [
         quality::{
             missing_routing_clarity, missing_verification, missing_required_inputs,
             missing_completion_criteria, missing_negative_routing, missing_examples,
             missing_preflight, mixed_responsibility,
         },
     ];
-    ON_REACH: OnReach = function of [references::{unreachable, deep_chain}];
-    ON_POLICY: fn(&Document, &Declared, &mut Findings) = function of [
+    on_reach: OnReach = function of [references::{unreachable, deep_chain}];
+    on_policy: OnPolicy = function of [
         policy::{
             instruction_violates, body_contradiction, forbidden_input, dangerous_tool,
             unapproved_network, unapproved_upload, missing_approval_guard, missing_metadata,
             contradiction, override_contradiction, profile_not_found, profile_cycle,
         },
     ];
-    ON_REPEATS: fn(&Repeats<'_>, &mut Findings) = function of [
+    on_repeats: OnRepeats = function of [
         maintenance::{
             repeated_section, repeated_code_block, repeated_heading, repeated_context_pattern,
         },
     ];
-    ON_WORKSPACE: fn(&Workspace<'_>, &mut Findings) = function of [
+    on_workspace: OnWorkspace = function of [
         host::{listing_budget},
         routing::{duplicate_name, colliding_descriptions},
         references::{unknown_name},
         layout::{helper_outside_tools},
     ];
-    ON_LINE: &Detector = detector of [
+    on_line: &'static Detector = detector of [
         security::{
             private_key, literal_secret, credential_in_command, hidden_instruction,
             destructive_command, privileged_command, unpinned_remote_script,
@@ -135,8 +160,21 @@ register! {
     ];
 }
 
-pub(crate) fn detectors() -> impl Iterator<Item = &'static Detector> {
-    ON_LINE.iter().copied().chain([&security::literal_secret::KNOWN_FORMATS])
+pub(crate) fn detectors(active: &Active) -> Vec<&'static Detector> {
+    let mut detectors = Checks::of(active).on_line;
+    detectors.push(&security::literal_secret::KNOWN_FORMATS);
+    detectors
+}
+
+/// The detectors that run. Those that can find a hidden order do if either rule for comments does.
+fn scanner(active: &Active) -> Scanner {
+    let looks_at_comments = active.has(&security::hidden_instruction::RULE)
+        || active.has(&security::hidden_front_matter_instruction::RULE);
+    let own = detectors(active);
+    Scanner::of(|detector| {
+        own.iter().any(|own| std::ptr::eq(*own, detector))
+            || (looks_at_comments && matches!(detector.in_comments, InComments::Hidden(_)))
+    })
 }
 
 pub fn is_known_key_format(value: &str) -> bool {
@@ -147,12 +185,11 @@ pub fn is_known_key_format(value: &str) -> bool {
 pub fn keys_in(text: &str) -> Vec<(String, usize)> {
     let content = gatewright_source::files::Content { bytes: text.into(), size: text.len() as u64 };
     let document = Document::parse("/text", Role::Support, None, content);
-    let found = collect(|out| crate::security::scan(&document, out)).list;
+    let found = collect(|out| Scanner::ALL.scan(&document, out)).list;
     let is_key = |finding: &&gatewright_findings::Finding| {
         finding.severity >= Severity::High
             && [&security::literal_secret::RULE, &security::private_key::RULE]
-                .iter()
-                .any(|rule| rule.id == finding.rule.id)
+                .contains(&finding.rule)
     };
     let spans = found.iter().filter(is_key).map(|finding| finding.place.span);
     spans
@@ -162,18 +199,23 @@ pub fn keys_in(text: &str) -> Vec<(String, usize)> {
         .collect()
 }
 
-/// Runs every rule. The findings are in no particular order.
-pub fn check(workspace: &Workspace<'_>) -> Findings {
+/// The findings are in no particular order.
+pub fn check(workspace: &Workspace<'_>, active: &Active) -> Findings {
+    let (checks, scanner) = (Checks::of(active), scanner(active));
     let documents: Vec<&Document> = workspace.documents().collect();
-    let of_documents = documents
-        .into_par_iter()
-        .map(|document| collect(|out| check_document(workspace, document, out)));
+    let of_documents = documents.into_par_iter().map(|document| {
+        collect(|out| {
+            checks.document(workspace, document, out);
+            scanner.scan(document, out);
+        })
+    });
     let of_skills =
-        workspace.skills.par_iter().map(|skill| collect(|out| check_skill(workspace, skill, out)));
-    let of_workspace = ON_WORKSPACE.par_iter().map(|check| collect(|out| check(workspace, out)));
+        workspace.skills.par_iter().map(|skill| collect(|out| checks.skill(workspace, skill, out)));
+    let of_workspace =
+        checks.on_workspace.par_iter().map(|check| collect(|out| check(workspace, out)));
     let of_repeats = rayon::iter::once(()).map(|()| {
-        let repeats = Repeats::find(workspace);
-        collect(|out| ON_REPEATS.iter().for_each(|check| check(&repeats, out)))
+        let repeats = LazyCell::new(|| Repeats::find(workspace));
+        collect(|out| checks.on_repeats.iter().for_each(|check| check(&repeats, out)))
     });
     of_repeats
         .chain(of_workspace)
@@ -188,22 +230,25 @@ fn collect(run: impl FnOnce(&mut Findings)) -> Findings {
     out
 }
 
-fn check_skill(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
-    ON_SKILL.iter().for_each(|check| check(workspace, skill, out));
-    let reach = crate::references::reach::trace(skill);
-    ON_REACH.iter().for_each(|check| check(workspace, skill, &reach, out));
-}
+impl Checks {
+    fn skill(&self, workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+        self.on_skill.iter().for_each(|check| check(workspace, skill, out));
+        let reach = LazyCell::new(|| crate::references::reach::trace(skill));
+        self.on_reach.iter().for_each(|check| check(workspace, skill, &reach, out));
+    }
 
-fn check_document(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
-    ON_DOCUMENT.iter().for_each(|check| check(workspace, document, out));
-    if workspace.uses_renma && document.is_asset() {
-        ON_RENMA_ASSET.iter().for_each(|check| check(workspace, document, out));
+    fn document(&self, workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
+        self.on_document.iter().for_each(|check| check(workspace, document, out));
+        if workspace.uses_renma && document.is_asset() {
+            self.on_renma_asset.iter().for_each(|check| check(workspace, document, out));
+        }
+        if !self.on_wording.is_empty()
+            && let Some(wording) = Wording::of(workspace, document)
+        {
+            self.on_wording.iter().for_each(|check| check(&wording, out));
+        }
+        if let Some(declared) = &document.policy {
+            self.on_policy.iter().for_each(|check| check(document, declared, out));
+        }
     }
-    if let Some(wording) = Wording::of(workspace, document) {
-        ON_WORDING.iter().for_each(|check| check(&wording, out));
-    }
-    if let Some(declared) = &document.policy {
-        ON_POLICY.iter().for_each(|check| check(document, declared, out));
-    }
-    crate::security::scan(document, out);
 }

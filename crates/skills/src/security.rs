@@ -11,7 +11,7 @@ mod stance;
 
 use std::sync::LazyLock;
 
-use gatewright_findings::{Findings, Severity};
+use gatewright_findings::{Active, Findings, Severity};
 use gatewright_source::Span;
 use gatewright_source::keywords::Keywords;
 
@@ -45,25 +45,38 @@ struct Triggers {
 }
 
 static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
-    let words = rules::detectors().enumerate().flat_map(|(index, detector)| {
-        detector.triggers.iter().map(move |word| (word.to_string(), (detector, 1u64 << index)))
-    });
+    let words =
+        rules::detectors(&Active::ALL).into_iter().enumerate().flat_map(|(index, detector)| {
+            detector.triggers.iter().map(move |word| (word.to_string(), (detector, 1u64 << index)))
+        });
     let (words, owners): (Vec<_>, Vec<_>) = words.unzip();
     Triggers { words: Keywords::new(words), owners }
 });
 
-pub(crate) fn scan(document: &Document, out: &mut Findings) {
-    let source = document.source();
-    let (mut line, mut done) = (Span::default(), 0u64);
-    for (trigger, word) in TRIGGERS.words.find(source) {
-        if !line.contains(trigger.start()) {
-            (line, done) =
-                (gatewright_source::text::line_around(source, trigger.start(), usize::MAX), 0);
-        }
-        let (detector, bit) = TRIGGERS.owners[word];
-        if done & bit == 0 {
-            done |= bit;
-            detector.run(document, line, out);
+/// A set of detectors, one bit each.
+pub(crate) struct Scanner(u64);
+
+impl Scanner {
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn of(is_wanted: impl Fn(&Detector) -> bool) -> Self {
+        let all = rules::detectors(&Active::ALL).into_iter().enumerate();
+        Self(all.filter(|(_, detector)| is_wanted(detector)).map(|(index, _)| 1u64 << index).sum())
+    }
+
+    pub fn scan(&self, document: &Document, out: &mut Findings) {
+        let source = document.source();
+        let (mut line, mut left) = (Span::default(), self.0);
+        for (trigger, word) in TRIGGERS.words.find(source) {
+            if !line.contains(trigger.start()) {
+                line = gatewright_source::text::line_around(source, trigger.start(), usize::MAX);
+                left = self.0;
+            }
+            let (detector, bit) = TRIGGERS.owners[word];
+            if left & bit != 0 {
+                left &= !bit;
+                detector.run(document, line, out);
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the JSON in what an agent wrote, and judges it.
 
-use gatewright_findings::{Confidence, Rule, Severity};
+use gatewright_findings::{Finding, Pointer, rule};
 use gatewright_source::text::shorten;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -8,17 +8,15 @@ use serde_json::Value;
 
 use crate::{EffectResult, Objection, digest, schema};
 
-/// It judges answers alone, so `check` never reports it and it has no examples.
-static INVALID: Rule = Rule {
-    id: "ANSWER-INVALID",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "An answer is not JSON that fits its schema",
-    explanation: "",
+rule! {
+    INVALID = "ANSWER-INVALID", Error, "An answer is not JSON that fits its schema",
+    explanation: "Every request carries an `answer_schema`. The answer is the longest JSON object in \
+        what the agent wrote, so fences and chatter around it do no harm. It is refused if there is \
+        none, if it is cut off, or if a key is missing, unknown or of the wrong type. The step is \
+        then asked again, with a pointer to each fault.",
     help: "Send one JSON object with exactly the keys of `answer_schema`. Write \"\" or [] for what does not apply.",
-    bad: "",
-    good: "",
-};
+    scope: Workflow,
+}
 
 /// The nesting limit. No schema is this deep, and an answer within it can still be parsed inside a journal record.
 const MOST_DEPTH: usize = 64;
@@ -80,9 +78,9 @@ pub fn fingerprint(text: &str) -> String {
 pub(crate) fn judge<T: DeserializeOwned + JsonSchema>(
     text: &str,
     by: &str,
-    gate: impl FnOnce(T) -> Vec<Objection>,
+    gate: impl FnOnce(T) -> Vec<Finding<Pointer>>,
 ) -> EffectResult {
-    let invalid = |pointer: String, message: String| Objection::new(&INVALID, pointer, message);
+    let invalid = |pointer: String, message: String| Finding::new(&INVALID, pointer, message);
     let (mut answer, mut findings) = match extract(text) {
         Err(cause) => {
             let message = format!("the answer is not JSON: {cause}");
@@ -107,5 +105,6 @@ pub(crate) fn judge<T: DeserializeOwned + JsonSchema>(
     if !findings.is_empty() && text.len() > MOST_ECHOED_BYTES {
         answer = shorten(text, 2_000).into();
     }
+    let findings = findings.into_iter().map(Objection::from).collect();
     EffectResult::Answer { answer, digest: fingerprint(text), by: by.into(), findings }
 }

@@ -1,5 +1,6 @@
 //! The steps that ask an agent or a person.
 
+use gatewright_findings::{Finding, Pointer};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -76,7 +77,7 @@ impl Steps<'_> {
         &mut self,
         step: &str,
         prompt: impl Fn() -> Prompt,
-        gate: impl Fn(T, &[Decision]) -> Vec<Objection>,
+        gate: impl Fn(T, &[Decision]) -> Vec<Finding<Pointer>>,
     ) -> Flow<Answered<T>> {
         self.refusals.clear();
         let mut guidance: Vec<Decision> = Vec::new();
@@ -119,7 +120,7 @@ impl Steps<'_> {
     pub fn gated_question(
         &mut self,
         question: &Question,
-        gate: impl FnOnce(&Decision) -> Option<Objection>,
+        gate: impl FnOnce(&Decision) -> Option<Finding<Pointer>>,
     ) -> Flow<Decision> {
         self.put(question, Vec::new(), gate)
     }
@@ -128,11 +129,11 @@ impl Steps<'_> {
         &mut self,
         question: &Question,
         findings: Vec<Objection>,
-        gate: impl FnOnce(&Decision) -> Option<Objection>,
+        gate: impl FnOnce(&Decision) -> Option<Finding<Pointer>>,
     ) -> Flow<Decision> {
         let id = self.next_id(&question.id);
         if let Some(Candidate::Decision { decision, .. }) = self.take_candidate(&id) {
-            self.objection = gate(decision);
+            self.objection = gate(decision).map(Objection::from);
         }
         match self.effect(&id, || Effect::Ask(for_person(&id, question, findings)))? {
             EffectResult::Decision(decision) => Ok(decision.clone()),

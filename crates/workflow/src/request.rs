@@ -1,6 +1,6 @@
 //! What agents and people are asked, and what people reply.
 
-use gatewright_findings::{Rule, Severity};
+use gatewright_findings::{Finding, Pointer, Severity};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -41,15 +41,11 @@ pub struct Objection {
     pub help: String,
 }
 
-impl Objection {
-    pub fn new(rule: &Rule, pointer: impl Into<String>, message: impl Into<String>) -> Self {
-        Self {
-            rule: rule.id.into(),
-            severity: rule.severity,
-            pointer: pointer.into(),
-            message: message.into(),
-            help: rule.help.into(),
-        }
+impl From<Finding<Pointer>> for Objection {
+    fn from(finding: Finding<Pointer>) -> Self {
+        let help = finding.advice().into();
+        let Finding { rule, severity, place: pointer, message, .. } = finding;
+        Self { rule: rule.id.into(), severity, pointer, message, help }
     }
 }
 

@@ -72,7 +72,7 @@ pub(super) fn hover(workspace: &Workspace, params: &Value) -> Option<Value> {
     let word = &text[text[..at].trim_end_matches(in_id).len()
         ..text.len() - text[at..].trim_start_matches(in_id).len()];
     let wanted: Vec<&str> =
-        subject.findings_between(at, at).map(|finding| finding.rule).chain([word]).collect();
+        subject.findings_between(at, at).map(|finding| finding.rule.id).chain([word]).collect();
     let tokens = workspace.files.with_environment(|environment| {
         editor::section_tokens(environment, &subject.file, subject.in_source(position))
     });

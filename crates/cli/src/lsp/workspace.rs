@@ -218,15 +218,15 @@ impl Workspace {
         };
         for file in edited {
             let findings = self.findings.entry(file.clone()).or_default();
-            findings.retain(|finding| editor::needs_whole_project(finding.rule));
+            findings.retain(|finding| finding.rule.scope == gatewright_findings::Scope::Project);
             findings.extend(
                 found
                     .remove(&file)
                     .into_iter()
                     .flatten()
-                    .filter(|finding| !editor::needs_whole_project(finding.rule)),
+                    .filter(|finding| finding.rule.scope != gatewright_findings::Scope::Project),
             );
-            findings.sort_by_key(|finding| (finding.line, finding.column, finding.rule));
+            findings.sort_by_key(|finding| (finding.line, finding.column, finding.rule.id));
             self.unanswered.insert(file.clone());
             self.touched.insert(file);
         }

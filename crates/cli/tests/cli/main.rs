@@ -51,6 +51,7 @@ mod refine_writes;
 mod release;
 mod repeats;
 mod rule_examples;
+mod rule_system;
 #[cfg(target_os = "linux")]
 mod run_act;
 #[cfg(unix)]

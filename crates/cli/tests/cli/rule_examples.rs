@@ -94,6 +94,15 @@ fn each_bad_example_is_reported_and_each_good_one_is_not() {
         let is_own = |finding: &Value| finding["rule"] == rule["id"];
         let bad = lay_out(&rule["bad"]);
         let found = findings_of(rule, &bad, "");
+        let alone = findings_of(rule, &bad, &format!("--select {}", text(&rule["id"])));
+        if !alone
+            .iter()
+            .filter(|finding| is_own(finding))
+            .eq(found.iter().filter(|finding| is_own(finding)))
+        {
+            faults
+                .push(format!("{}: it finds something else when it is selected alone", rule["id"]));
+        }
         match found.iter().find(|finding| is_own(finding)) {
             None => {
                 faults.push(format!("{}: the bad example gives only {:?}", rule["id"], bad.shown()))

@@ -35,7 +35,7 @@ impl<'f> Identity<'f> {
         Self {
             finding,
             files: [file].into_iter().chain(others).map(&now).collect(),
-            skill: now(contents.workspace.skill_holding(file).map_or(file, |skill| &skill.folder)),
+            skill: now(contents.skills().skill_holding(file).map_or(file, |skill| &skill.folder)),
             subject: finding
                 .cause
                 .as_deref()

@@ -1,15 +1,16 @@
 //! Turns an answer into a plan's file, and judges that as `plan check` would.
 
-use gatewright_findings::{Finding, Severity};
+use gatewright_findings::{Active, Finding, Pointer, Rule, Severity};
 use gatewright_source::overlay::Overlay;
 use gatewright_source::text::shorten;
 use gatewright_source::tree::Tree;
 use gatewright_source::walk::Walk;
-use gatewright_workflow::{Objection, Project};
+use gatewright_workflow::Project;
 use serde_json::{Value, json};
 
 use super::answer::{Reference, Validation};
 use super::{Answer, ArchitectInputs, Document, Finished, context};
+use crate::rules::{invalid, uncovered_requirement, unknown_spec_reference};
 use crate::{Inputs, Plan, Plans};
 
 pub(super) const TIERS: [&str; 2] = ["support", "planning"];
@@ -102,50 +103,46 @@ impl ArchitectInputs {
     }
 }
 
-fn objection(plans: &Plans<'_>, plan: &Plan, finding: Finding) -> Objection {
-    let (place, mut message, mut pointer) = (&finding.place, finding.message, String::new());
+fn objection(plans: &Plans<'_>, plan: &Plan, mut finding: Finding) -> Finding<Pointer> {
+    let (place, mut pointer) = (&finding.place, String::new());
     match (&plan.root, plans.text(&place.path)) {
         (Some(root), _) if place.path == plan.source.path => {
             pointer = root.pointer_to(place.span.start())
         }
         (_, Some(text)) => {
-            message += &format!(
+            finding.message += &format!(
                 ": \"{}\"",
                 shorten(text.line_at(place.span.start()).of(text.as_str()), 200)
             )
         }
         _ => {}
     }
-    Objection {
-        rule: finding.rule.id.into(),
-        severity: finding.severity,
-        pointer,
-        message,
-        help: finding.help.unwrap_or(finding.rule.help.into()),
-    }
+    finding.at(pointer)
 }
 
 /// Every finding on the answer, whether or not it is grave enough to send it back.
-fn findings(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> Vec<Objection> {
-    let own = |rule: &str, pointer: String, message: String, help: &str| Objection {
-        rule: rule.into(),
+fn findings(
+    inputs: &ArchitectInputs,
+    project: Project<'_>,
+    answer: &Answer,
+) -> Vec<Finding<Pointer>> {
+    let own = |rule: &'static Rule, pointer: String, message: String, help: &str| Finding {
         severity: Severity::High,
-        pointer,
-        message,
-        help: help.into(),
+        help: Some(help.into()),
+        ..Finding::new(rule, pointer, message)
     };
     let judge = |plans: &Plans<'_>, plan: &Plan| {
-        let found = gatewright_findings::merge_causes(crate::check(plans).list);
-        let mut all: Vec<Objection> =
+        let found = gatewright_findings::merge_causes(crate::check(plans, &Active::ALL).list);
+        let mut all: Vec<Finding<Pointer>> =
             found.into_iter().map(|finding| objection(plans, plan, finding)).collect();
         // With no product spec, an uncovered requirement of the other specs is as serious as one of a product spec.
         let uncovered = all
             .iter_mut()
-            .filter(|found| inputs.product.is_none() && found.rule == "PLAN-UNCOVERED-REQUIREMENT");
+            .filter(|found| inputs.product.is_none() && found.rule == &uncovered_requirement::RULE);
         uncovered.for_each(|found| found.severity = Severity::High);
         if !answer.deferred.is_empty() && !context::may_defer(inputs, plan) {
             all.push(own(
-                "PLAN-INVALID",
+                &invalid::RULE,
                 "/deferred".into(),
                 "this plan is not one of phases, so nothing may be deferred".into(),
                 "Plan every requirement.",
@@ -169,7 +166,7 @@ fn findings(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> 
         for id in ids.iter().filter(|id| !is_cited(id)) {
             let help = "Cite it, with `spec` set to `preflight`, in the task that makes it pass.";
             all.push(own(
-                "PLAN-UNCOVERED-REQUIREMENT",
+                &uncovered_requirement::RULE,
                 "/tasks".into(),
                 format!("no task cites the preflight's {id}"),
                 help,
@@ -181,7 +178,7 @@ fn findings(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> 
             });
             all.extend(unknown.map(|reference| {
                 own(
-                    "PLAN-UNKNOWN-SPEC-REFERENCE",
+                    &unknown_spec_reference::RULE,
                     format!("/tasks/{at}/spec_references"),
                     format!("the preflight has no criterion `{}`", reference.id),
                     "Use an id from `preflight_criteria`.",
@@ -197,7 +194,7 @@ fn findings(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> 
             let invented = absent.iter().filter(|(name, is_absent)| *is_absent && is_cited(name));
             all.extend(invented.map(|(name, _)| {
                 own(
-                    "PLAN-UNKNOWN-SPEC-REFERENCE",
+                    &unknown_spec_reference::RULE,
                     format!("/tasks/{at}/spec_references"),
                     format!("task {} cites `{name}`, which this run was not given", task.id),
                     "Cite only what is in the context.",
@@ -207,7 +204,7 @@ fn findings(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> 
                 .any(|tier| [TIERS[tier], inputs.model(tier)].contains(&task.agent_model.as_str()));
             if !is_known && inputs.models.iter().any(Option::is_some) {
                 all.push(own(
-                    "PLAN-INVALID",
+                    &invalid::RULE,
                     format!("/tasks/{at}/agent_model"),
                     format!("`{}` is none of the model tiers", shorten(&task.agent_model, 60)),
                     "Use one of `model_tiers`.",
@@ -218,7 +215,7 @@ fn findings(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> 
     };
     let unread = || {
         vec![own(
-            "PLAN-INVALID",
+            &invalid::RULE,
             String::new(),
             "the plan is past the limit of 16 MiB or 10,000 tasks".into(),
             "Plan less at once.",
@@ -232,7 +229,7 @@ pub(super) fn objections(
     inputs: &ArchitectInputs,
     project: Project<'_>,
     answer: &Answer,
-) -> Vec<Objection> {
+) -> Vec<Finding<Pointer>> {
     let mut all =
         if answer.critical().is_empty() { findings(inputs, project, answer) } else { Vec::new() };
     let is_refused = all.iter().any(|found| found.severity >= inputs.fail_on);

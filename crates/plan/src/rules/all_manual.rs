@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-ALL-MANUAL",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "Every criterion in the plan is `manual`",
+rule! {
+    RULE = "PLAN-ALL-MANUAL", High, "Every criterion in the plan is `manual`",
     explanation: "Nothing that the plan builds can be verified by a program. Escalations, which \
         only a person can close, do not count.",
     help: "State criteria that a `test` or a `schema_check` can prove.",
@@ -18,7 +15,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨plan: "tasks": [{"id": "1", "acceptance_criteria": [
   {"criterion": "A sixth loan is refused", "verify_by": "test"}]}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let tasks = || plan.own().iter().filter(|task| !task.is_escalation());

@@ -2,15 +2,13 @@ use crate::rules::prelude::*;
 use crate::spec::{Requirement, Spec};
 use crate::words::Gist;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-ALREADY-BUILT",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A task plans what the spec says is already built",
+rule! {
+    RULE = "PLAN-ALREADY-BUILT", Medium, "A task plans what the spec says is already built",
     explanation: "A spec's \"Implementation Status\" is the truth about what exists. The rule \
         reports an open task whose every citation is marked done there, or whose title names a \
         done item and does not extend it.",
     help: "Drop the task, or make it build on what exists.",
+    confidence: Medium,
     bad: r#"
 === product.md
 ## Implementation Status
@@ -25,7 +23,7 @@ pub(crate) static RULE: Rule = Rule {
 === plan.json
 ⟨plan: "specs": {"product": "product.md"}, "tasks": [{"id": "1", "title": "Extend title search to authors"}]⟩
 "#,
-};
+}
 
 const BUILDS_ON: &[&str] = &[
     "extend", "update", "fix", "modify", "improve", "refactor", "test*", "document", "remove",

@@ -3,11 +3,8 @@ use gatewright_source::path;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-BAD-ENTITY",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "An entity or relationship cannot be verified as written",
+rule! {
+    RULE = "PLAN-BAD-ENTITY", Error, "An entity or relationship cannot be verified as written",
     explanation: "A `database` entity needs `table`, a `function` needs `function`, and each \
         entity needs `path` and `key_fields`. A function cannot be in a documentation or config \
         file, which has no symbols. A relationship needs `from`, `to` and a `type` of \
@@ -25,7 +22,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨plan: "contract": {"entities": [
   {"name": "Usage", "type": "file", "path": "README.md", "key_fields": ["Usage"], "created_by_task": "1"}]}⟩
 "#,
-};
+}
 
 const NOT_CODE: &[&str] =
     &["md", "mdx", "rst", "txt", "yml", "yaml", "json", "toml", "ini", "cfg", "xml", "csv", "lock"];

@@ -3,17 +3,16 @@ use crate::rules::prelude::*;
 use gatewright_codemap::{Stability, SymbolId};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-BRIDGE-UNORDERED",
-    severity: Severity::High,
-    confidence: Confidence::Medium,
-    summary: "A task changes a shared symbol, and a task on one of its users does not wait for \
+rule! {
+    RULE = "PLAN-BRIDGE-UNORDERED", High,
+    "A task changes a shared symbol, and a task on one of its users does not wait for \
         it",
     explanation: "The two will be built against different versions and break when they are merged. A \
         shared symbol is a bridge, which another cluster uses, or one with three users or \
         more. A task that touches its file and names nothing in it is `medium`. It runs in \
         `plan check` and `plan new`.",
     help: "Make the second task depend on the first.",
+    confidence: Medium,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [{"id": "1", "description": "Change fee() to take days.", "files_touched": ["fees.py"]},
@@ -38,7 +37,7 @@ def lend(): return fee()
 def renew(): return fee()
 def close(): return fee()
 "#,
-};
+}
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let Some(map) = plans.map_before_building(plan) else { return };

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-CRITICAL-VALIDATION",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The plan's own validation report has a critical item",
+rule! {
+    RULE = "PLAN-CRITICAL-VALIDATION", Error,
+    "The plan's own validation report has a critical item",
     explanation: "The architect found a requirement with no implementation, or specs that \
         contradict each other. A person must mend the specs before any task runs.",
     help: "Mend the specs, then plan again.",
@@ -16,7 +14,7 @@ pub(crate) static RULE: Rule = Rule {
 === plan.json
 ⟨plan: "validation": [{"severity": "note", "issue": "The loan limit could be a setting."}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for item in plan.listed("validation") {

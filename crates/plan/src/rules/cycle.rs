@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-CYCLE",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "Tasks depend on each other in a cycle",
+rule! {
+    RULE = "PLAN-CYCLE", Error, "Tasks depend on each other in a cycle",
     explanation: "None of them can ever start. The finding gives the cycle as a path, in which \
         each task depends on the next.",
     help: "Remove the dependency whose output is not really needed, or move the shared part into \
@@ -17,7 +14,7 @@ pub(crate) static RULE: Rule = Rule {
 === plan.json
 ⟨plan: "tasks": [{"id": "1"}, {"id": "2", "depends_on": ["1"]}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for cycle in plan.graph().cycles.iter().filter(|cycle| cycle[0] < plan.own_tasks) {

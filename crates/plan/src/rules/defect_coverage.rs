@@ -1,15 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-DEFECT-COVERAGE",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A defect's tasks lack what its failure class calls for",
+rule! {
+    RULE = "PLAN-DEFECT-COVERAGE", Medium, "A defect's tasks lack what its failure class calls for",
     explanation: "Mending the fault is not enough. F1 needs verification; F2 security or \
         regression tests; F3 mutation or regression tests; F4 property, invariant or regression \
         tests; F5 a criterion of independent review; F6 the removal of work; F7 regression or \
         differential tests. The rule looks for those words in the defect's tasks.",
     help: "Add that work to one of the defect's tasks, with a criterion for it.",
+    confidence: Medium,
     bad: r#"
 === defects/fines.md
 **Failure Class:** F7
@@ -24,7 +22,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨plan: "tasks": [{"id": "1", "title": "Restore rounding, with a regression test",
   "spec_references": [{"spec": "defects/fines.md"}]}]⟩
 "#,
-};
+}
 
 /// For F1 to F7: what is needed, and the words that show it.
 const NEEDS: [(&str, &[&str]); 7] = [

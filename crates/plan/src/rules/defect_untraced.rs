@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-DEFECT-UNTRACED",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A defect has no task, or a task no defect",
+rule! {
+    RULE = "PLAN-DEFECT-UNTRACED", Error, "A defect has no task, or a task no defect",
     explanation: "In a plan made from defects, each task cites its defect by the file's path, \
         and each defect has a task. A label such as \"defect\" traces nothing. A task that cites \
         one of the plan's specs instead is fine.",
@@ -21,7 +18,7 @@ Fines are charged twice.
 === plan.json
 ⟨plan: "specs": {"defects": "defects"}, "tasks": [{"id": "1", "spec_references": [{"spec": "defects/fines.md"}]}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     if !plan.is_defect_driven || plan.tasks.is_empty() {

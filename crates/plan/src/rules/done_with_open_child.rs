@@ -2,11 +2,8 @@ use std::collections::BTreeMap;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-DONE-WITH-OPEN-CHILD",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A task is done while one of its subtasks is open",
+rule! {
+    RULE = "PLAN-DONE-WITH-OPEN-CHILD", Medium, "A task is done while one of its subtasks is open",
     explanation: "Whoever goes by the parent will skip the rest. Optional, cancelled and \
         deferred subtasks do not count.",
     help: "Finish or cancel the subtask, or reopen the task.",
@@ -20,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 - [ ] 1.1 Write the export
   - [ ] 1.1.1 Quote commas
 ",
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let mut open_children: BTreeMap<usize, Vec<&Task>> = BTreeMap::new();

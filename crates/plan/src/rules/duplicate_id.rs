@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-DUPLICATE-ID",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "Two tasks have one id",
+rule! {
+    RULE = "PLAN-DUPLICATE-ID", Error, "Two tasks have one id",
     explanation: "A dependency on that id could mean either, and ticking one may skip the other. \
         Ids must also differ from those of earlier phases. Each Task Master tag, and each parent's \
         subtasks, number on their own.",
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 - [ ] T001 Add the loan model
 - [ ] T002 Add the loan service
 ",
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let mut firsts = rustc_hash::FxHashMap::default();

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-EMPTY-CONTRACT",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The contract lists no entity",
+rule! {
+    RULE = "PLAN-EMPTY-CONTRACT", Error, "The contract lists no entity",
     explanation: "Every feature creates something that can be verified, and without entities \
         nothing can show that it was built. A plan of escalations alone builds nothing and is \
         exempt.",
@@ -18,7 +15,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨plan: "contract": {"entities": [
   {"name": "Loans", "type": "file", "path": "src/loans.py", "key_fields": [], "created_by_task": "1"}]}⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let Some(root) = plan.root.as_ref().filter(|_| plan.format.has_contract) else { return };

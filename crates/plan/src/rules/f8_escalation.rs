@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-F8-ESCALATION",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A specification gap is planned as anything but one escalation",
+rule! {
+    RULE = "PLAN-F8-ESCALATION", Error,
+    "A specification gap is planned as anything but one escalation",
     explanation: "Where a spec is silent on a policy, an agent must not invent one. A defect of \
         class F8 gets exactly one task. Its title starts with `Escalate:`, its `files_touched` is \
         empty, and a criterion names the person or role who must decide. No flag, config, comment \
         or baseline silences this rule.",
     help: "Replace the defect's tasks with one `Escalate:` task that touches no file and says \
         who decides.",
+    silenced_by: Nothing,
     bad: r#"
 === defects/fines.md
 Failure Class: F8
@@ -26,7 +25,7 @@ Failure Class: F8
   "acceptance_criteria": [{"criterion": "The product owner decides the cap", "verify_by": "manual"}],
   "spec_references": [{"spec": "defects/fines.md"}]}]⟩
 "#,
-};
+}
 
 const ROLES: &[&str] = &[
     "owner*",

@@ -1,11 +1,8 @@
 use crate::rules::prelude::*;
 use crate::{conflicts, ordering};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-FILE-CONFLICT",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "Tasks that may run together write the same file",
+rule! {
+    RULE = "PLAN-FILE-CONFLICT", High, "Tasks that may run together write the same file",
     explanation: "Two agents will edit the file at once, and one's work will be lost or fail to \
         merge. Tasks are ordered by any chain of dependencies, or by their place in a Markdown \
         plan. Paths compare through `./`, back slashes, letter case, folders and globs. It is low \
@@ -13,6 +10,7 @@ pub(crate) static RULE: Rule = Rule {
         from prose. In our JSON, `--fix` adds the dependency that lengthens the critical path \
         least.",
     help: "Make one task depend on the other, or give each a file of its own.",
+    blocks_run: true,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [
@@ -25,7 +23,7 @@ pub(crate) static RULE: Rule = Rule {
   {"id": "1", "files_touched": ["src/loans.py"]},
   {"id": "2", "files_touched": ["src/loans.py"], "depends_on": ["1"]}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let conflicts = conflicts::find(plan);

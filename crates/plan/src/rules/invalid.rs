@@ -3,11 +3,8 @@ use gatewright_findings::{Fix, Safety};
 use crate::model::Fault;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-INVALID",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The plan does not parse, or a value has the wrong type",
+rule! {
+    RULE = "PLAN-INVALID", Error, "The plan does not parse, or a value has the wrong type",
     explanation: "An orchestrator would stop on it, or read something else than was meant. The \
         finding names the value, and the rest of the plan is still checked. In our JSON an id is a \
         string; `--fix` quotes a number.",
@@ -20,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 === plan.json
 ⟨plan: "tasks": [{"id": "1"}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for fault in &plan.faults {

@@ -1,15 +1,13 @@
 use crate::glob;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-LAYER-ORDER",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A dependency runs against \"foundation first\"",
+rule! {
+    RULE = "PLAN-LAYER-ORDER", Medium, "A dependency runs against \"foundation first\"",
     explanation: "Work goes from data models to services, the API, components and pages. A task \
         whose files all lie in lower layers than those of a task that it depends on is usually the \
         wrong way round. Layers are read from folder and file names.",
     help: "Turn the dependency round, or remove it.",
+    confidence: Medium,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [
@@ -22,7 +20,7 @@ pub(crate) static RULE: Rule = Rule {
   {"id": "1", "files_touched": ["src/pages/loans.tsx"], "depends_on": ["2"]},
   {"id": "2", "files_touched": ["src/models/loan.py"]}]⟩
 "#,
-};
+}
 
 const LAYERS: [(&str, &[&str]); 5] = [
     ("data models", &["models", "model", "migrations", "entities"]),

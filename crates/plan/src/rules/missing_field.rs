@@ -1,11 +1,8 @@
 use crate::model::Fault;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-MISSING-FIELD",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A task lacks one of its ten fields",
+rule! {
+    RULE = "PLAN-MISSING-FIELD", Error, "A task lacks one of its ten fields",
     explanation: "Each task needs `id`, `title`, `description`, `acceptance_criteria`, \
         `depends_on`, `agent_model`, `files_touched`, `spec_references`, `rationale` and \
         `assumptions`. Only `depends_on`, `files_touched` and `assumptions` may be empty. An \
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 === plan.json
 ⟨plan: "tasks": [{"id": "1", "rationale": "First, because every other task needs it."}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for fault in &plan.faults {

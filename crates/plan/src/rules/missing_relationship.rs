@@ -2,16 +2,15 @@ use crate::related::related;
 use crate::rules::prelude::*;
 use gatewright_source::words::plain;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-MISSING-RELATIONSHIP",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A related spec has a foreign key to a table of this plan, and no task creates it",
+rule! {
+    RULE = "PLAN-MISSING-RELATIONSHIP", Medium,
+    "A related spec has a foreign key to a table of this plan, and no task creates it",
     explanation: "The other feature will point at a table that was not built for it. The rule looks \
         in the specs beside the plan's own, for \"references\", \"foreign key\" or \"FK\" \
         before the name of a table that the plan creates. It runs in `plan check` and \
         `plan new`.",
     help: "Add the relationship to the contract, with the task that creates it.",
+    confidence: Medium,
     bad: r#"
 === plan.json
 ⟨plan: "specs": {"tech": "specs/loans.md"}, "contract": {"entities": [{"name": "Loan", "type": "database",
@@ -31,7 +30,7 @@ Fines are for late [loans](loans.md). `loan_id` references `loans`.
 === specs/fines.md
 Fines are for late [loans](loans.md). `loan_id` references `loans`.
 "#,
-};
+}
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let tables: Vec<_> = plan

@@ -2,15 +2,13 @@ use gatewright_source::path;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-PHANTOM-DONE",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A ticked task's new file has never existed",
+rule! {
+    RULE = "PLAN-PHANTOM-DONE", Medium, "A ticked task's new file has never existed",
     explanation: "Agents tick boxes. The rule reports a finished task that says it creates a \
         file, when no file of that name is in the tree or in any commit. It is silent without the \
         whole git history, and in a repository that holds no code.",
     help: "Untick the task, or name the file where the work went.",
+    confidence: Medium,
     bad: "
 === specs/001-fines/tasks.md
 - [x] T001 Create the reminder in src/reminders.py
@@ -23,7 +21,7 @@ RATE = 20
 === src/reminders.py
 DAYS = 3
 ",
-};
+}
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for task in plan.own().iter().filter(|task| task.status == Status::Done) {

@@ -1,15 +1,13 @@
 use crate::rules::prelude::*;
 use crate::words::Gist;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-RATIONALE-RESTATES",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A rationale only repeats what the task does",
+rule! {
+    RULE = "PLAN-RATIONALE-RESTATES", Medium, "A rationale only repeats what the task does",
     explanation: "It should say why the task has these boundaries: why it is apart from one \
         task, or comes after another. The rule reports one that gives no reason and takes most of \
         its words from the title and description.",
     help: "Say why this is a task of its own.",
+    confidence: Medium,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [{"id": "1", "title": "Create the loan model", "rationale": "Creates the loan model."}]⟩
@@ -19,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨plan: "tasks": [{"id": "1", "title": "Create the loan model",
   "rationale": "Apart from the service, because two later tasks need only the model."}]⟩
 "#,
-};
+}
 
 const REASONS: &[&str] = &[
     "because",

@@ -5,11 +5,8 @@ use gatewright_codemap::inspect::Inspector;
 use gatewright_codemap::{CodeMap, Language, SymbolId};
 use rustc_hash::FxHashMap;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-RECREATES-EXISTING",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A task creates something that the code already has",
+rule! {
+    RULE = "PLAN-RECREATES-EXISTING", High, "A task creates something that the code already has",
     explanation: "Its agent will overwrite the working version, or leave two. The rule wants a task \
         that says it creates an entity's file, table, class or function, which is there \
         and is no stub. One of the same name in another file is `medium`. It runs in `plan \
@@ -30,7 +27,7 @@ def count_loans(member):
 def count_loans(member):
     return len(member.loans)
 "#,
-};
+}
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let Some(map) = plans.map_before_building(plan) else { return };

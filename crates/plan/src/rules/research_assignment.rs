@@ -2,15 +2,14 @@ use crate::read::pattern::Pattern;
 use crate::rules::prelude::*;
 use crate::words;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-RESEARCH-ASSIGNMENT",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A task tells its agent to go and look",
+rule! {
+    RULE = "PLAN-RESEARCH-ASSIGNMENT", Medium, "A task tells its agent to go and look",
     explanation: "\"Check how X works\" leaves the planning to an agent that has less context. \
         The rule also reports a task that says it changes an existing source file and names no \
         function or class in it.",
     help: "Name the exact function to change.",
+    confidence: Medium,
+    is_house_style: true,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [{"id": "1", "description": "Find the section that handles fines and add a cap."}]⟩
@@ -19,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 === plan.json
 ⟨plan: "tasks": [{"id": "1", "description": "Add a cap to compute_fine()."}]⟩
 "#,
-};
+}
 
 static LOOKING: Pattern = Pattern::new(
     r"(?i)\b(?:(?:check|see|look at|investigate|explore|research|understand) (?:how|where)|figure out|find out|look (?:into|through the)|(?:find|locate) (?:where|the (?:\w+ )?(?:section|place|code|function|part|file|logic) (?:that|which|where)))\b",

@@ -1,15 +1,14 @@
 use crate::rules::prelude::*;
 use gatewright_codemap::CodeMap;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-SPANS-CLUSTERS",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A task spans three clusters or more, and its rationale does not say why",
+rule! {
+    RULE = "PLAN-SPANS-CLUSTERS", Medium,
+    "A task spans three clusters or more, and its rationale does not say why",
     explanation: "Clusters are the parts of the code that change together, so such a task is hard to \
         hold in one head and to merge. Tests do not count. It runs in `plan check` and \
         `plan new`.",
     help: "Split it, or say in the rationale why these must change together.",
+    confidence: Medium,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [{"files_touched": ["a.py", "b.py", "c.py"]}]⟩
@@ -30,7 +29,7 @@ def go(): return 3
 === plan.json
 ⟨plan: "tasks": [{"files_touched": ["a.py", "b.py", "c.py"], "rationale": "The rename must land in all three together."}]⟩
 "#,
-};
+}
 
 const OWNS_UP: &[&str] = &[
     "cluster*",

@@ -5,16 +5,14 @@ use crate::read::pattern::Pattern;
 use crate::rules::prelude::*;
 use crate::{glob, words};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-TASK-TOO-BIG",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A task is too big for one sitting",
+rule! {
+    RULE = "PLAN-TASK-TOO-BIG", High, "A task is too big for one sitting",
     explanation: "A task should take an agent 15 to 30 minutes. Touching eight files is high. \
         Asking for an \"entire\" layer is medium. `plan check` also counts the lines of the \
         existing files that a task touches: above 3,000 is medium, and 6,000 high. In another \
         tool's plan this is only advice.",
     help: "Split the task by operation or by entity.",
+    is_house_style: true,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [{"id": "1", "files_touched": ["a.py", "b.py", "c.py", "d.py", "e.py", "f.py", "g.py", "h.py"]}]⟩
@@ -25,7 +23,7 @@ pub(crate) static RULE: Rule = Rule {
   {"id": "1", "files_touched": ["a.py", "b.py", "c.py", "d.py"]},
   {"id": "2", "files_touched": ["e.py", "f.py", "g.py", "h.py"]}]⟩
 "#,
-};
+}
 
 const TOO_MANY_FILES: usize = 8;
 const MANY_LINES: usize = 3_000;

@@ -6,11 +6,8 @@ use crate::rules::prelude::*;
 use crate::spec::{Requirement, Spec};
 use crate::words::Gist;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-UNCOVERED-REQUIREMENT",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "No task cites a requirement",
+rule! {
+    RULE = "PLAN-UNCOVERED-REQUIREMENT", High, "No task cites a requirement",
     explanation: "Nobody will build it. A task cites a requirement by its id or by quoting it; a \
         close paraphrase counts too, and where a looser one might be meant the finding is medium. \
         Requirements come from the product spec, or from the others if there is none. What is out \
@@ -42,7 +39,7 @@ pub(crate) static RULE: Rule = Rule {
 - [ ] 2. Show the total
   - _Requirements: 2.1_
 ",
-};
+}
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let has_product = plan.specs.iter().any(|spec| spec.label == "product");

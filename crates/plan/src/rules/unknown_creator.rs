@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-UNKNOWN-CREATOR",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "An entity or relationship names no task that creates it",
+rule! {
+    RULE = "PLAN-UNKNOWN-CREATOR", Error, "An entity or relationship names no task that creates it",
     explanation: "When it turns out to be missing, no task owes it. A phase's contract covers \
         only what its own tasks create.",
     help: "Set `created_by_task` to the id of a task in this plan.",
@@ -18,7 +15,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨plan: "contract": {"entities": [
   {"name": "Loans", "type": "file", "path": "src/loans.py", "key_fields": [], "created_by_task": "1"}]}⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for (key, kind) in [("entities", "entity"), ("relationships", "relationship")] {

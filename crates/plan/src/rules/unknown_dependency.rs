@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-UNKNOWN-DEPENDENCY",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A task depends on one that does not exist",
+rule! {
+    RULE = "PLAN-UNKNOWN-DEPENDENCY", Error, "A task depends on one that does not exist",
     explanation: "The task will never be ready, or will start too early. Ids compare as text. \
         The rule also reads Kiro's waves.",
     help: "Correct the id. If the task is in an earlier phase, name that plan with `--prior` or \
@@ -17,7 +14,7 @@ pub(crate) static RULE: Rule = Rule {
 === plan.json
 ⟨plan: "tasks": [{"id": "1"}, {"id": "2", "depends_on": ["1"]}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for task in plan.own().iter().filter(|task| task.status != Status::Cancelled) {

@@ -7,11 +7,9 @@ use crate::rules::prelude::*;
 use crate::spec::Spec;
 use crate::words::Gist;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-UNKNOWN-SPEC-REFERENCE",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A task cites something that its spec does not have",
+rule! {
+    RULE = "PLAN-UNKNOWN-SPEC-REFERENCE", High,
+    "A task cites something that its spec does not have",
     explanation: "The task's agent will be briefed with nothing, or the requirement was made up. \
         An unknown id, section or spec is high. A quotation that shares few words with the spec is \
         medium, since it may be a paraphrase. A spec that was not given is not judged.",
@@ -28,7 +26,7 @@ pub(crate) static RULE: Rule = Rule {
 === specs/001-loans/tasks.md
 - [ ] T001 Add lending (FR-001)
 ",
-};
+}
 
 /// A paraphrase has at least this share of its words from the spec.
 const LOOSEST_PARAPHRASE: f64 = 0.5;

@@ -4,15 +4,14 @@ use rustc_hash::FxHashMap;
 use crate::rules::prelude::*;
 use crate::{glob, words};
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-UNPROVIDED-INPUT",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A task uses what a task that it does not depend on creates",
+rule! {
+    RULE = "PLAN-UNPROVIDED-INPUT", Medium,
+    "A task uses what a task that it does not depend on creates",
     explanation: "It may start before that function, table or file exists. The rule looks in a \
         task's description for the contract's entities, and for new files that only one other task \
         touches. A mention of later work is left alone.",
     help: "Add the creating task to `depends_on`.",
+    confidence: Medium,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [
@@ -25,7 +24,7 @@ pub(crate) static RULE: Rule = Rule {
   {"id": "1", "files_touched": ["src/fines.py"]},
   {"id": "2", "description": "Import the rates from src/fines.py.", "depends_on": ["1"]}]⟩
 "#,
-};
+}
 
 const USES: &[&str] = &[
     "use", "uses", "using", "call", "calls", "calling", "import*", "from", "via", "through",

@@ -1,11 +1,8 @@
 use crate::load::first_line;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-UNREADABLE",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A task file holds no task that can be read",
+rule! {
+    RULE = "PLAN-UNREADABLE", Medium, "A task file holds no task that can be read",
     explanation: "It may be empty, a summary or a table. No tasks never means that all is done, \
         and nothing in such a file was checked.",
     help: "Write each task as a list item with a box: `- [ ] 1.1 Do this`.",
@@ -17,7 +14,7 @@ All the work is finished.
 === openspec/changes/add-export/tasks.md
 - [x] 1.1 Write the export
 ",
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     // A new Task Master tag starts empty.

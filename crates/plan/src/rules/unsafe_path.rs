@@ -1,11 +1,8 @@
 use crate::glob;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-UNSAFE-PATH",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A path leaves the project",
+rule! {
+    RULE = "PLAN-UNSAFE-PATH", Error, "A path leaves the project",
     explanation: "An agent would be told to write outside its worktree, or into git's own files. \
         The rule reads `files_touched` and the contract's paths, in our JSON.",
     help: "Write the path from the top of the project.",
@@ -17,7 +14,7 @@ pub(crate) static RULE: Rule = Rule {
 === plan.json
 ⟨plan: "tasks": [{"id": "1", "files_touched": ["src/secrets.py"]}]⟩
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     if plan.root.is_none() {

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-UNSCHEDULED",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A task is in none of the plan's waves",
+rule! {
+    RULE = "PLAN-UNSCHEDULED", Medium, "A task is in none of the plan's waves",
     explanation: "Whatever runs the waves will never run it. A checkpoint that is left out \
         guards nothing. A task counts as scheduled when its parent or all of its subtasks are, and \
         an optional one may be left out.",
@@ -27,7 +24,7 @@ pub(crate) static RULE: Rule = Rule {
 {"waves": [["1"], ["2"]]}
 ```
 "#,
-};
+}
 
 pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let Some((waves, _)) = plan.waves else { return };

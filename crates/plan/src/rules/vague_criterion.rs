@@ -1,14 +1,13 @@
 use crate::rules::prelude::*;
 use crate::words;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PLAN-VAGUE-CRITERION",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A criterion states no condition that can be tested",
+rule! {
+    RULE = "PLAN-VAGUE-CRITERION", Medium, "A criterion states no condition that can be tested",
     explanation: "\"Works correctly\" passes whatever was built. The rule wants such a phrase in \
         a short criterion that has no number, name, path or quotation.",
     help: "Name an input and the result that it must give.",
+    confidence: Medium,
+    is_house_style: true,
     bad: r#"
 === plan.json
 ⟨plan: "tasks": [{"id": "1", "acceptance_criteria": [
@@ -19,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨plan: "tasks": [{"id": "1", "acceptance_criteria": [
   {"criterion": "POST /loans with no book returns 400", "verify_by": "test"}]}]⟩
 "#,
-};
+}
 
 const VAGUE: &[&str] = &[
     "works",

@@ -1,11 +1,8 @@
 use crate::rules::prelude::*;
 use crate::seal;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-ALTERED",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "An artifact has changed since it was approved",
+rule! {
+    RULE = "PREFLIGHT-ALTERED", Error, "An artifact has changed since it was approved",
     explanation: "An approval covers the files as they were. gatewright seals them with hashes; line \
         ends and a byte order mark do not count. Another tool's approval has no seal, and \
         is left alone.",
@@ -21,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /status = "approved"
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(approval) = &folder.approval else { return };

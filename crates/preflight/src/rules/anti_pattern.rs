@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-ANTI-PATTERN",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "A phase shows a sign of thoughtless work",
+rule! {
+    RULE = "PREFLIGHT-ANTI-PATTERN", Low, "A phase shows a sign of thoughtless work",
     explanation: "The signs are: a claim that lists features or names a technology; a deadline with \
         no kill switch; risks that share no word with the project; four absences in five \
         deferred; fifteen components or more; a product that charges and has no component \
@@ -12,6 +9,7 @@ pub(crate) static RULE: Rule = Rule {
         called cheap to reverse. None stops a run. The challenger is shown them, and the \
         approval lists them as advice.",
     help: "Look at this again; it may be right.",
+    confidence: Low,
     bad: r#"
 === idea/PREFLIGHT_PURPOSE.json
 ⟨as in an approved preflight, except⟩
@@ -22,7 +20,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /purpose_claims/0/claim_text = "A volunteer can see who has any tool"
 "#,
-};
+}
 
 const TECHNOLOGIES: &[&str] = &[
     "postgres*",

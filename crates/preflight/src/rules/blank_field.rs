@@ -1,14 +1,12 @@
 use crate::rules::prelude::*;
 use serde_json::Value;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-BLANK-FIELD",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A required field is empty or holds a stand-in",
+rule! {
+    RULE = "PREFLIGHT-BLANK-FIELD", High, "A required field is empty or holds a stand-in",
     explanation: "An outcome, a justification or a reason that reads \"TBD\" passes a schema and \
         tells nobody anything. A mitigation plan may be empty, but then it gates nothing.",
     help: "Say it, for this project.",
+    always_runs: true,
     bad: r#"
 === idea/PREFLIGHT_PURPOSE.json
 ⟨as in an approved preflight, except⟩
@@ -19,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /cri/business_outcome_hypothesis = "Lost tools fall from ten a year to two"
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     for (&kind, parsed) in &folder.parsed {

@@ -2,11 +2,8 @@ use crate::build_order;
 use crate::rules::prelude::*;
 use petgraph::graph::DiGraph;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-COMPONENT-CYCLE",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "Components depend on each other in a circle",
+rule! {
+    RULE = "PREFLIGHT-COMPONENT-CYCLE", Error, "Components depend on each other in a circle",
     explanation: "No build order exists for them.",
     help: "Keep in `depends_on` only what must be built first, or merge the components.",
     bad: r#"
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /minimal_inevitable_set/0/depends_on = []
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let components: Vec<&Component> = folder.components().iter().collect();

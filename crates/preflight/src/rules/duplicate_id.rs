@@ -1,11 +1,8 @@
 use crate::rules::prelude::*;
 use rustc_hash::FxHashMap;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-DUPLICATE-ID",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "Two items have one id",
+rule! {
+    RULE = "PREFLIGHT-DUPLICATE-ID", Error, "Two items have one id",
     explanation: "A reference to the id could mean either. Ids in a run follow from the text, so \
         there it means that an item is given twice.",
     help: "Remove the repeat, or give it an id of its own.",
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /acceptance_criteria/1/acceptance_id = "AC-002"
 "#,
-};
+}
 
 const LISTS: &[(Kind, &str, &str)] = &[
     (Kind::Purpose, "purpose_claims", "claim_id"),

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-ELS-INCOMPLETE",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The scan for expensive late failures skips a category",
+rule! {
+    RULE = "PREFLIGHT-ELS-INCOMPLETE", Error,
+    "The scan for expensive late failures skips a category",
     explanation: "Each of the six categories needs a risk, or a proof that it does not apply. \"Not \
         relevant\" is no proof. A product that charges a subscription, a fee or for use \
         cannot rule out payments; that finding is `medium`.",
@@ -20,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /els_categories_addressed/2/not_applicable_proof = "Loans are free, and no fine is charged"
 "#,
-};
+}
 
 const EMPTY_PROOF: &[&str] = &[
     "n",

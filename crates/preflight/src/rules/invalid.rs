@@ -2,14 +2,12 @@ use crate::rules::prelude::*;
 use gatewright_source::data::Node;
 use gatewright_workflow::schema;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-INVALID",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "An artifact is not JSON, or does not fit its schema",
+rule! {
+    RULE = "PREFLIGHT-INVALID", Error, "An artifact is not JSON, or does not fit its schema",
     explanation: "Later stages read these files as data. Further keys are allowed, and null counts \
         as absent.",
     help: "Mend the field; `gatewright schema preflight` gives every artifact's schema.",
+    always_runs: true,
     bad: r#"
 === idea/PREFLIGHT_PURPOSE.json
 ⟨as in an approved preflight, except⟩
@@ -20,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /cri/monetization_model = "none"
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     for (kind, span, cause) in &folder.syntax_errors {

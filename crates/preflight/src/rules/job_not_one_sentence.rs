@@ -1,13 +1,12 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-JOB-NOT-ONE-SENTENCE",
-    severity: Severity::High,
-    confidence: Confidence::Medium,
-    summary: "The job to be done takes more than one sentence",
+rule! {
+    RULE = "PREFLIGHT-JOB-NOT-ONE-SENTENCE", High,
+    "The job to be done takes more than one sentence",
     explanation: "Several sentences usually mean several products. Abbreviations and decimals end no \
         sentence.",
     help: "Say in one sentence what the user hires the product to do.",
+    confidence: Medium,
     bad: r#"
 === idea/PREFLIGHT_PURPOSE.json
 ⟨as in an approved preflight, except⟩
@@ -18,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /cri/primary_user_job_to_be_done = "Know who has each tool, e.g. Anna's drill."
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(purpose) = &folder.purpose else { return };

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-MISSING-ARTIFACT",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A phase's artifact is missing",
+rule! {
+    RULE = "PREFLIGHT-MISSING-ARTIFACT", Error, "A phase's artifact is missing",
     explanation: "Each phase writes JSON and Markdown, and builds on the phases before it. An \
         approval needs all fifteen files; short of approval the finding is `medium`. The \
         approval, decisions and acceptance files alone are an audit copy, which is whole.",
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /open_risks = []
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let is_present = |kind: &Kind| folder.has(*kind) || folder.texts.contains_key(&kind.markdown());

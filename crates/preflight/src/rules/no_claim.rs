@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-NO-CLAIM",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The purpose has no claim that a test could disprove",
+rule! {
+    RULE = "PREFLIGHT-NO-CLAIM", Error, "The purpose has no claim that a test could disprove",
     explanation: "Every component and criterion traces back to a claim. One that is an opinion is \
         `medium`. A purpose that says that it \
         lacks information is left alone.",
@@ -20,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /purpose_claims/0/falsifiable = true
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     if folder.purpose.is_some() && folder.claims().is_empty() {

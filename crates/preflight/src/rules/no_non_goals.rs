@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-NO-NON-GOALS",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "The architecture excludes nothing",
+rule! {
+    RULE = "PREFLIGHT-NO-NON-GOALS", High, "The architecture excludes nothing",
     explanation: "A minimal set is defined by what it leaves out.",
     help: "Name at least one thing that someone might expect and that will not be built, and \
         say why.",
@@ -18,7 +15,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /non_goals/0/justification = "Members borrow at the desk"
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     if folder.architecture.as_ref().is_some_and(|architecture| architecture.non_goals.is_empty()) {

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-OPEN-ABSENCE",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The preflight goes on past a question for the person",
+rule! {
+    RULE = "PREFLIGHT-OPEN-ABSENCE", Error, "The preflight goes on past a question for the person",
     explanation: "A `blocking` absence ends the preflight until the person answers, and an `askable` \
         one must be answered or deferred by them. The bare format has no mark for an \
         answer, so an `askable` absence in another tool's folder is `medium`.",
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /absences/0/classification = "derivable"
 "#,
-};
+}
 
 /// The absences that wait for the person.
 pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &Absence)> {

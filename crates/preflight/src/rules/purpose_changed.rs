@@ -1,11 +1,8 @@
 use crate::folder::answers_words;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-PURPOSE-CHANGED",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "What phase 1 froze has changed",
+rule! {
+    RULE = "PREFLIGHT-PURPOSE-CHANGED", Error, "What phase 1 froze has changed",
     explanation: "Later phases trust the claims, the class of user and the monetization model. Each \
         of our later artifacts holds a digest of them, and any acceptance file holds the \
         count of claims. When a person's answer reopens phase 1, only what that answer \
@@ -22,7 +19,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /purpose_claims_count = 1
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(purpose) =

@@ -1,11 +1,8 @@
 use crate::rules::prelude::*;
 use gatewright_source::phrases::occurrences;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-SUBJECTIVE-CRITERION",
-    severity: Severity::High,
-    confidence: Confidence::Medium,
-    summary: "A criterion is a matter of opinion",
+rule! {
+    RULE = "PREFLIGHT-SUBJECTIVE-CRITERION", High, "A criterion is a matter of opinion",
     explanation: "Two people can disagree on \"feels fast\" or \"looks good\". Words of opinion are \
         always reported. Loose words such as \"fast\", \"secure\" or \"works\" are \
         reported only as the last word of a short text, and only when the criterion and \
@@ -13,6 +10,7 @@ pub(crate) static RULE: Rule = Rule {
         is left alone.",
     help: "Use something that can be observed: a route returns 200, a form stores a row, an \
         error is shown, p95 is under 300 ms.",
+    confidence: Medium,
     bad: r#"
 === idea/PREFLIGHT_ACCEPTANCE.json
 ⟨as in an approved preflight, except⟩
@@ -23,7 +21,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /acceptance_criteria/0/criterion_text = "The desk looks up a loan in under 1 second"
 "#,
-};
+}
 
 const OPINIONS: &[&str] = &[
     "feels",

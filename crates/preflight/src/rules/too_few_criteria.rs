@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-TOO-FEW-CRITERIA",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "There are too few acceptance criteria",
+rule! {
+    RULE = "PREFLIGHT-TOO-FEW-CRITERIA", Error, "There are too few acceptance criteria",
     explanation: "A preflight needs two criteria for each claim, and five at least. A text that is \
         repeated counts once, and the stated minimum is worked out again.",
     help: "Add criteria for what can go wrong: bad input, the wrong person, two at once, a \
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /acceptance_criteria/4/criterion_text = "A loan outlives a restart"
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(acceptance) = &folder.acceptance else { return };

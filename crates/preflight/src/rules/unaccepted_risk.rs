@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNACCEPTED-RISK",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "An open payment or privacy risk was approved without the person",
+rule! {
+    RULE = "PREFLIGHT-UNACCEPTED-RISK", Error,
+    "An open payment or privacy risk was approved without the person",
     explanation: "Only the person can accept such a risk. In a run that is a `decide` that names its \
         id, and a risk whose mitigation the challenge finds wanting is open too. In \
         another tool's folder it is a `user_explicit` decision that names the id; one that \
@@ -20,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /els_risks/1/residual_open_risk = false
 "#,
-};
+}
 
 /// The risks that wait for the person.
 pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &Risk)> {

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNADDRESSED-RISK",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "No component mitigates a risk that is cheap only at the start",
+rule! {
+    RULE = "PREFLIGHT-UNADDRESSED-RISK", Medium,
+    "No component mitigates a risk that is cheap only at the start",
     explanation: "A risk at the stage `workspace_gen` has to be built in. The rule runs where \
         components have `addresses_risks`.",
     help: "Name the risk in the `addresses_risks` of the component that mitigates it.",
@@ -18,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /minimal_inevitable_set/0/addresses_risks = ["ELS-001"]
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let addressed: FxHashSet<&String> =

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNCHALLENGED",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The challenge passes something over",
+rule! {
+    RULE = "PREFLIGHT-UNCHALLENGED", Error, "The challenge passes something over",
     explanation: "Every component, every non-goal and every residual risk is challenged, once. In a \
         run, so is every payment and privacy risk. The bare format joins non-goals by \
         their text, so one that may only be reworded is `medium`.",
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /challenged_exclusions/0/exclusion_safe = true
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(challenge) = &folder.challenge else { return };

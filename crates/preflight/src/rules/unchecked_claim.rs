@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNCHECKED-CLAIM",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "No absence check covers a claim",
+rule! {
+    RULE = "PREFLIGHT-UNCHECKED-CLAIM", Medium, "No absence check covers a claim",
     explanation: "Phase 2 asks of every claim what is missing to build it. The answer may be \
         \"nothing\", but it has to be recorded.",
     help: "Name the claim in an absence's `related_purpose_claims`, or in \
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /absences/0/related_purpose_claims = ["PC-001"]
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(map) = &folder.absences else { return };

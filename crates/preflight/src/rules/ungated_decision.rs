@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNGATED-DECISION",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A decision that is costly to reverse has neither an owner nor a mitigation",
+rule! {
+    RULE = "PREFLIGHT-UNGATED-DECISION", Error,
+    "A decision that is costly to reverse has neither an owner nor a mitigation",
     explanation: "Such a decision needs the person's word, or a mitigation plan that is tied to its \
         id. In a run, the person's word is a `decide` that names the id. A low-confidence \
         one with no plan fails phase 4 outright. An audit copy cannot show every plan, so \
@@ -20,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /decisions/0/reversibility_cost_if_wrong = "medium"
 "#,
-};
+}
 
 /// The words of every risk or unknown that has a plan, and so the ids that they name.
 fn mitigated(folder: &Folder) -> FxHashSet<String> {

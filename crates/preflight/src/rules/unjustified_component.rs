@@ -1,11 +1,9 @@
 use crate::rules::prelude::*;
 use gatewright_source::phrases::occurrences;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNJUSTIFIED-COMPONENT",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A component serves no claim, or calls itself optional",
+rule! {
+    RULE = "PREFLIGHT-UNJUSTIFIED-COMPONENT", High,
+    "A component serves no claim, or calls itself optional",
     explanation: "The set is meant to be minimal and inevitable. A component whose name or \
         justification says that it is optional or nice to have is `medium`.",
     help: "Name the claims that need it, or move it to the non-goals.",
@@ -19,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /minimal_inevitable_set/0/justification = "Only a stored loan can say who has a tool"
 "#,
-};
+}
 
 const OPTIONAL: &[&str] = &[
     "nice to have",

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNKNOWN-MONETIZATION",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A for-profit project was approved with no way to earn",
+rule! {
+    RULE = "PREFLIGHT-UNKNOWN-MONETIZATION", Error,
+    "A for-profit project was approved with no way to earn",
     explanation: "How money comes in shapes accounts, billing and data. The person either says how, \
         or explicitly makes it a non-goal. `unknown` is only for what is meant to earn; \
         anything else has the model `none`.",
@@ -19,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /cri/monetization_model = "none"
 "#,
-};
+}
 
 const EARNING: &[&str] =
     &["moneti*", "revenue", "pricing", "billing", "business model", "charging"];

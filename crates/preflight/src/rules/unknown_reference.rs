@@ -2,11 +2,8 @@ use crate::build_order::Index;
 use crate::rules::prelude::*;
 use serde_json::Value;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNKNOWN-REFERENCE",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "An id or name refers to nothing",
+rule! {
+    RULE = "PREFLIGHT-UNKNOWN-REFERENCE", Error, "An id or name refers to nothing",
     explanation: "The challenge and the approval may not bring in a claim, component or risk that \
         the earlier phases lack, and the approval may not list a component that was \
         removed. A name that may only be a rewording is `medium`.",
@@ -21,7 +18,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /acceptance_criteria/0/purpose_claim_refs = ["PC-001"]
 "#,
-};
+}
 
 /// A file, and the way to values in it. `*` stands for each item of a list.
 type Way = (Kind, &'static str);

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNMAPPED-CRITERION",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A criterion tests no claim, or a claim has no criterion",
+rule! {
+    RULE = "PREFLIGHT-UNMAPPED-CRITERION", High,
+    "A criterion tests no claim, or a claim has no criterion",
     explanation: "A criterion that tests no claim is scope that nobody asked for. A claim that no \
         criterion tests can be false in a build that passes; that finding is `medium`.",
     help: "Name the claims in `purpose_claim_refs`, and give each claim a criterion.",
@@ -18,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /acceptance_criteria/0/purpose_claim_refs = ["PC-001"]
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     for (index, criterion) in folder.criteria().iter().enumerate() {

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNMET-CONSTRAINT",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A constraint that the person stated is not met",
+rule! {
+    RULE = "PREFLIGHT-UNMET-CONSTRAINT", Error, "A constraint that the person stated is not met",
     explanation: "The architecture says of each such constraint how it is met. One that is not met \
         needs the person's acceptance before approval. The rule runs where the \
         architecture has `constraint_coverage`.",
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /constraint_coverage = [{"constraint_id": "MC-001", "satisfied": true, "how": "One part, two weeks"}]
 "#,
-};
+}
 
 /// The constraints that are not met, and that the person has not let go.
 pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &Coverage)> {

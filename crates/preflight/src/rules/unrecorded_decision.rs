@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNRECORDED-DECISION",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A commitment has no decision record",
+rule! {
+    RULE = "PREFLIGHT-UNRECORDED-DECISION", High, "A commitment has no decision record",
     explanation: "An architecture commits to something, so there is at least one record, and a \
         component that the challenge adjusts or removes has one. In a run, so has every \
         core component; one record may cover several.",
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /decisions/0/related_component_ids = ["COMP-001"]
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     if folder.decisions.is_none() {

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNSERVED-CLAIM",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "No component serves a claim",
+rule! {
+    RULE = "PREFLIGHT-UNSERVED-CLAIM", Error, "No component serves a claim",
     explanation: "The architecture has to satisfy every claim, also after the challenge has removed \
         what it could.",
     help: "Name the claim in the `purpose_claims_served` of the component that makes it true, \
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /challenged_components/0/challenge_result = "confirmed"
 "#,
-};
+}
 
 fn served<'c>(components: impl IntoIterator<Item = &'c Component>) -> FxHashSet<&'c String> {
     components.into_iter().flat_map(|component| &component.purpose_claims_served).collect()

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNSUPPORTED-QUOTE",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "Something is put in the person's mouth",
+rule! {
+    RULE = "PREFLIGHT-UNSUPPORTED-QUOTE", Error, "Something is put in the person's mouth",
     explanation: "A claim, a `user_stated` constraint, a way to earn and a `user_explicit` decision \
         each need a quote of two words or more from the description or from the person's \
         answers. Letter case and punctuation do not count. The quote of a constraint or \
@@ -24,7 +21,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /purpose_claims/0/quote = "which member has borrowed which tool"
 "#,
-};
+}
 
 /// If the description has one of these words, only a quote from the person can show that the product is
 /// not meant to earn.

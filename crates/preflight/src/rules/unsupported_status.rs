@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNSUPPORTED-STATUS",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A status does not agree with what stands beside it",
+rule! {
+    RULE = "PREFLIGHT-UNSUPPORTED-STATUS", Error,
+    "A status does not agree with what stands beside it",
     explanation: "`approved` needs a basis, six gates that hold, every phase complete and the next \
         step `workspace_generation`; it cannot be pending on anything. Any other status \
         needs its reasons and its own next step, and has no build order.",
@@ -19,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /gates_verified/phase_4_decision_gate = true
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     check_phases(folder, out);

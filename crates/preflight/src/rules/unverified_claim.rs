@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-UNVERIFIED-CLAIM",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "Another tool's folder says that the person decided something",
+rule! {
+    RULE = "PREFLIGHT-UNVERIFIED-CLAIM", Medium,
+    "Another tool's folder says that the person decided something",
     explanation: "The bare format keeps neither the description nor the person's answers, so \
         `user_explicit` and `user_stated` cannot be looked up. An agent can pass a gate by \
         writing either.",
@@ -19,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /decisions/0/owner_of_decision = "inferred_high_confidence"
 "#,
-};
+}
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     if folder.is_ours() {

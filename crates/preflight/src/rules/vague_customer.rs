@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-VAGUE-CUSTOMER",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "The target customer is \"users\" or \"everyone\"",
+rule! {
+    RULE = "PREFLIGHT-VAGUE-CUSTOMER", High, "The target customer is \"users\" or \"everyone\"",
     explanation: "No trade-off can be made for everybody. The rule reports a class made only of such \
         words, so \"users of the town's tool library\" passes.",
     help: "Name who, and in what situation. If the description does not say, ask in \
@@ -19,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /cri/target_customer_or_user_class = "Volunteers at a tool library's desk"
 "#,
-};
+}
 
 const ANYBODY: &[&str] = &[
     "user",

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PREFLIGHT-WEAK-ALTERNATIVES",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A decision has fewer than two real alternatives",
+rule! {
+    RULE = "PREFLIGHT-WEAK-ALTERNATIVES", High, "A decision has fewer than two real alternatives",
     explanation: "An alternative that repeats another or the decision, or that is only to do \
         nothing, does not count. A rejection that says no more than \"worse\" or \
         \"impossible\" is `medium`.",
@@ -20,7 +17,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨as in an approved preflight, except⟩
 /decisions/0/alternatives_considered/1/alternative_text = "A hosted inventory service"
 "#,
-};
+}
 
 const NOTHING: &[&str] = &[
     "do",

@@ -1,6 +1,6 @@
 //! Phase 5, the approval. Code computes all of it, and no model is asked.
 
-use gatewright_findings::Severity;
+use gatewright_findings::{Active, Finding, Severity};
 
 use super::dossier::Dossier;
 use super::{Review, questions};
@@ -71,7 +71,7 @@ fn approve(dossier: &Dossier, folder: &Folder, draft: Approval) -> Approval {
         approval_basis: basis(dossier, folder),
         ..draft.clone()
     };
-    let faults = rules::faults(&dossier.as_folder(Some(&approved)));
+    let faults = rules::faults(&dossier.as_folder(Some(&approved)), &Active::ALL);
     let failures = faults.iter().filter(|fault| fault.severity >= Severity::Medium);
     let reasons: Vec<String> =
         failures.map(|fault| format!("{}: {}", fault.rule.id, fault.message)).collect();
@@ -79,8 +79,10 @@ fn approve(dossier: &Dossier, folder: &Folder, draft: Approval) -> Approval {
 }
 
 pub(super) fn advice(folder: &Folder) -> Vec<String> {
-    let small = rules::faults(folder).into_iter().filter(|fault| fault.severity == Severity::Low);
-    let describe = |fault: rules::Fault| match fault.spot {
+    let small = rules::faults(folder, &Active::ALL)
+        .into_iter()
+        .filter(|fault| fault.severity == Severity::Low);
+    let describe = |fault: Finding<rules::Spot>| match fault.place {
         rules::Spot::Json(kind, pointer) => {
             format!("{} ({}, {pointer})", fault.message, kind.json())
         }

@@ -1,7 +1,7 @@
 //! Asks an agent for one phase, and judges the answer with the gates that `check` uses.
 
-use gatewright_findings::Severity;
-use gatewright_workflow::{Decision, Flow, Objection, Prompt, Steps};
+use gatewright_findings::{Active, Finding, Pointer, Severity};
+use gatewright_workflow::{Decision, Flow, Prompt, Steps};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -102,28 +102,24 @@ fn add_guidance(dossier: &mut Dossier, step: &str, guidance: &[Decision]) {
     dossier.apply_answers();
 }
 
-fn objections(before: &Dossier, trial: &Dossier, phase: Phase) -> Vec<Objection> {
-    let mut faults = Faults(rules::faults(&trial.as_folder(None)));
+fn objections(before: &Dossier, trial: &Dossier, phase: Phase) -> Vec<Finding<Pointer>> {
+    let mut faults =
+        Faults { list: rules::faults(&trial.as_folder(None), &Active::ALL), ..Faults::default() };
     if let (Phase::PurposeExtraction, Some(frozen), Some(new)) =
         (phase, &before.frozen, &trial.purpose)
         && new.status == Completeness::Complete
     {
         purpose_changed::check_reopened(frozen, new, &mut faults);
     }
-    let objection = |fault: rules::Fault| match fault.spot {
+    let objection = |fault: Finding<Spot>| match fault.place.clone() {
         Spot::Json(kind, pointer)
             if kind.phase() == phase && fault.severity >= Severity::Medium =>
         {
-            let usual = Objection::new(fault.rule, pointer, fault.message);
-            Some(Objection {
-                severity: fault.severity,
-                help: fault.help.unwrap_or(usual.help.clone()),
-                ..usual
-            })
+            Some(fault.at(pointer))
         }
         _ => None,
     };
-    faults.0.into_iter().filter_map(objection).collect()
+    faults.list.into_iter().filter_map(objection).collect()
 }
 
 /// An artifact without its bookkeeping, and without what the context holds elsewhere.

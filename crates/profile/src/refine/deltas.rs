@@ -74,8 +74,8 @@ impl<'k> Plan<'k> {
                     notes.push(format!(
                         "The override of RQP-{:03} was dropped ({}): {}.",
                         at + 1,
-                        refusal.name,
-                        refusal.reason
+                        refusal.rule,
+                        refusal.message
                     ));
                     (response.user_response, response.user_response_detail) =
                         (Reply::Pending, None);

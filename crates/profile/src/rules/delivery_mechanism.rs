@@ -2,16 +2,14 @@ use crate::mechanism;
 use crate::rules::prelude::*;
 use gatewright_source::words::plain;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-DELIVERY-MECHANISM",
-    severity: Severity::High,
-    confidence: Confidence::Medium,
-    summary: "A target says how it is delivered (RQ-4)",
+rule! {
+    RULE = "PROFILE-DELIVERY-MECHANISM", High, "A target says how it is delivered (RQ-4)",
     explanation: "A profile says what must hold; the physical architecture says how. The rule looks \
         for \"delivered by\", for \"via\" or \"using\" before a product, and for \
         well-known infrastructure. Standards such as TLS are no mechanisms. One that the \
         authored profile already names is `medium`.",
     help: "Keep the target, and move the product or technique to the physical architecture.",
+    confidence: Medium,
     bad: r#"
 === product/architecture/quality-profile.yaml
 ⟨after a refinement, with this replaced⟩
@@ -21,7 +19,7 @@ TLS 1.3+ → TLS 1.3+ via Cloudflare
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     let log = refined.log();

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-IN-KNOWLEDGE-BASE",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A refined profile was written into the knowledge base (RQ-6)",
+rule! {
+    RULE = "PROFILE-IN-KNOWLEDGE-BASE", High,
+    "A refined profile was written into the knowledge base (RQ-6)",
     explanation: "The quality knowledge base, `components/memory/knowledge/quality`, is shared \
         between products and is only read.",
     help: "Move the profile to the product's `architecture` folder.",
@@ -16,7 +14,7 @@ delta_log: []
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     if let Some(root) = refined

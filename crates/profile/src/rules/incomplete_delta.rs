@@ -1,11 +1,8 @@
 use crate::drivers::KINDS;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-INCOMPLETE-DELTA",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A delta lacks a part, or cites no driver (RQ-2)",
+rule! {
+    RULE = "PROFILE-INCOMPLETE-DELTA", Error, "A delta lacks a part, or cites no driver (RQ-2)",
     explanation: "Every delta has an id of its own, a characteristic, a field, the text before and \
         after, a direction, a rationale, and a driver of one of four kinds with a \
         reference. An agent's reasoning alone is no driver.",
@@ -20,7 +17,7 @@ kind: project_profile_pin → kind: best_practice
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 const PARTS: [&str; 9] = [
     "id",

@@ -2,11 +2,9 @@ use crate::manifest;
 use crate::rules::prelude::*;
 use crate::sources::MANIFEST_NAME;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-INCOMPLETE-MANIFEST",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The decision manifest is missing, incomplete or another run's (RQ-5)",
+rule! {
+    RULE = "PROFILE-INCOMPLETE-MANIFEST", Error,
+    "The decision manifest is missing, incomplete or another run's (RQ-5)",
     explanation: "It has one decision for each delta, with an id, a type, a tier, a source, a \
         recommendation and alternatives. A profile and a manifest that gatewright wrote \
         together share an id, so a kill between the two writes shows.",
@@ -20,7 +18,7 @@ tier: high → tier: top
 === product/architecture/decision-manifest-refine-quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 const PARTS: [&str; 6] = [
     "decision_id",

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-INVALID",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A refined profile cannot be read, or lacks one of its parts",
+rule! {
+    RULE = "PROFILE-INVALID", Error, "A refined profile cannot be read, or lacks one of its parts",
     explanation: "A refined profile is the authored one with `refined_from` and a `delta_log`. \
         Without them no change can be traced.",
     help: "Mend the file, or run `gatewright profile` again.",
@@ -17,7 +14,7 @@ source_sha: → sha:
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     for file in [&refined.profile].into_iter().chain(refined.source()) {

@@ -1,11 +1,9 @@
 use crate::replay::key_of;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-MISSING-CHARACTERISTIC",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A characteristic of the authored profile is gone (RQ-1)",
+rule! {
+    RULE = "PROFILE-MISSING-CHARACTERISTIC", Error,
+    "A characteristic of the authored profile is gone (RQ-1)",
     explanation: "Each characteristic that applies is carried over, with its relevance.",
     help: "Copy it from the authored profile.",
     bad: r#"
@@ -17,7 +15,7 @@ flexibility: → tidiness:
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     let (Some(root), Source::Same(source)) = (refined.profile.root(), &refined.source) else {

@@ -1,11 +1,8 @@
 use crate::refined::Logged;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-SECURITY-LOOSENED",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A delta loosens security (RQ-3)",
+rule! {
+    RULE = "PROFILE-SECURITY-LOOSENED", Error, "A delta loosens security (RQ-3)",
     explanation: "Security only tightens. The direction is computed from the text, so a label does \
         not hide it, and a TLS version or a key length counts under any characteristic.",
     help: "Undo the change. If a system cannot meet the target, choose another system, or \
@@ -19,7 +16,7 @@ TLS 1.3+ → TLS 1.1+
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(super) fn loosens_security(delta: &Logged<'_>) -> bool {
     let change = delta.change().unwrap_or_default();

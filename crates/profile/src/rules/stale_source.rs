@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-STALE-SOURCE",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "The authored profile has changed since it was refined",
+rule! {
+    RULE = "PROFILE-STALE-SOURCE", High, "The authored profile has changed since it was refined",
     explanation: "The refined targets no longer follow from it, and the delta log cannot be \
         replayed. A change of line ends does not count. A source that is not in the \
         project is `medium`.",
@@ -18,7 +15,7 @@ RTO 4h → RTO 2h
 === product/specification/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     let Some(root) = refined.profile.root() else { return };

@@ -1,11 +1,9 @@
 use crate::drivers::KINDS;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-UNILATERAL-DECISION",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A decision rests on an agent's default alone (RQ-7)",
+rule! {
+    RULE = "PROFILE-UNILATERAL-DECISION", Error,
+    "A decision rests on an agent's default alone (RQ-7)",
     explanation: "A decision is grounded in a pin, a system, an epic or a regulation, or is an \
         agent's default that the person approves.",
     help: "Cite one of those, or undo the change.",
@@ -18,7 +16,7 @@ kind: project_profile_pin → kind: agent_default_unilateral
 === product/architecture/decision-manifest-refine-quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     let Some(file) = &refined.manifest else { return };

@@ -5,11 +5,9 @@ use crate::splice::OWN_KEYS;
 use gatewright_source::data::Node;
 use serde_json::Value;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-UNLOGGED-CHANGE",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The delta log does not lead from the authored profile to this one",
+rule! {
+    RULE = "PROFILE-UNLOGGED-CHANGE", Error,
+    "The delta log does not lead from the authored profile to this one",
     explanation: "Replayed on the source, the log must give every value exactly. Comments, quoting \
         and key order do not count.",
     help: "Undo the edit. Make it in the authored profile or with `decide … override`, and \
@@ -23,7 +21,7 @@ Test coverage at least 80% → Test coverage at least 60%
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     match refined.source {

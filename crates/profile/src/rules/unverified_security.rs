@@ -1,11 +1,9 @@
 use crate::drivers::is_built_in_floor;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-UNVERIFIED-SECURITY",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A security target changed in words, so its direction cannot be computed",
+rule! {
+    RULE = "PROFILE-UNVERIFIED-SECURITY", Medium,
+    "A security target changed in words, so its direction cannot be computed",
     explanation: "Only figures can be compared. A clause that is only added, and makes no exception, \
         is `low`; a regulatory floor of ours is not reported.",
     help: "Have a person confirm that the new wording asks for no less.",
@@ -18,7 +16,7 @@ TLS 1.3+ → Strong encryption
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     let log = refined.log();

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "PROFILE-WRONG-DIRECTION",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A delta's direction is not the one that its figures show",
+rule! {
+    RULE = "PROFILE-WRONG-DIRECTION", Error,
+    "A delta's direction is not the one that its figures show",
     explanation: "99.95% is tighter than 99.9%, and 200 ms tighter than 0.5 s. A change that loosens \
         any figure is `loosened`. Where the words change too, only a hidden loosening is \
         reported.",
@@ -18,7 +16,7 @@ direction: tightened → direction: clarified
 === product/architecture/quality-profile.yaml
 ⟨unchanged since the refinement⟩
 "#,
-};
+}
 
 pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     for delta in

@@ -1,17 +1,17 @@
 //! R3: which of the assessors' findings are valid.
 
-use gatewright_findings::Severity;
+use gatewright_findings::{Finding, Pointer, Severity};
 use gatewright_source::path;
 use gatewright_source::text::shorten;
 use gatewright_source::words::{Gist, Quotable, plain};
-use gatewright_workflow::Objection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::completeness::Gap;
 use super::draft::Draft;
 use super::examination::weight_of;
-use super::report::{Gate, Issue, Source};
+use super::report::{Issue, Source};
+use super::rules::{ASSESSED, VALIDITY};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Assessment {
@@ -103,7 +103,7 @@ fn locate(claim: &Claim, skill: &str, draft: &Draft) -> Result<Issue, String> {
     Ok(Issue {
         id: String::new(),
         source: Source::BothAssessors,
-        rule: "ASSESSED".into(),
+        rule: ASSESSED.id.into(),
         severity,
         path: file.to_owned(),
         line,
@@ -170,17 +170,17 @@ pub(super) fn sift(
 }
 
 impl Sifted {
-    pub fn objections(&self, answer: &CrossExamination) -> Vec<Objection> {
+    pub fn objections(&self, answer: &CrossExamination) -> Vec<Finding<Pointer>> {
         let unjudged = self
             .disputed
             .iter()
             .filter(|issue| answer.verdicts.iter().all(|verdict| verdict.id != issue.id));
         unjudged
             .map(|issue| {
-                Gate::Validity.objection(
-                    "/verdicts",
+                Finding::new(
+                    &VALIDITY,
+                    "/verdicts".into(),
                     format!("`{}` has no verdict", issue.id),
-                    "Give one for every disputed finding.",
                 )
             })
             .collect()

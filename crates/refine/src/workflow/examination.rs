@@ -214,7 +214,7 @@ impl From<&Reported> for Issue {
         Self {
             id: String::new(),
             source: Source::Check,
-            rule: finding.rule.into(),
+            rule: finding.rule.id.into(),
             severity: finding.severity,
             path: finding.path.clone(),
             line: finding.line,

@@ -1,14 +1,15 @@
 //! R4 and R8: whether a plan is consistent, and in proportion to its findings.
 
-use gatewright_findings::Severity;
 use gatewright_findings::suppression::MARKER;
-use gatewright_workflow::Objection;
+use gatewright_findings::{Finding, Pointer, Severity};
+use gatewright_skills::rules::{SKILL_TOKEN_BUDGET, SUPPORT_TOKEN_BUDGET};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::completeness::Gap;
 use super::edits::{Bench, Edit};
-use super::report::{Gate, Issue};
+use super::report::Issue;
+use super::rules::{PLAN, PROPORTION};
 use crate::Settings;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -63,10 +64,14 @@ impl Step {
 }
 
 impl Issue {
+    pub(super) fn is_over_budget(&self) -> bool {
+        self.rule == SKILL_TOKEN_BUDGET || self.rule == SUPPORT_TOKEN_BUDGET
+    }
+
     /// The tokens that may change for it; `None` is as many as it takes.
     pub(super) fn allowance(&self, settings: &Settings) -> Option<usize> {
         match self.severity {
-            _ if self.rule.ends_with("-TOKEN-BUDGET") => None,
+            _ if self.is_over_budget() => None,
             Severity::Low => Some(settings.low_step_tokens),
             Severity::Medium => Some(settings.medium_step_tokens),
             _ => None,
@@ -82,10 +87,10 @@ pub(super) struct Planning<'a> {
 
 impl Planning<'_> {
     /// Gate R4: where the plan contradicts itself or its findings.
-    pub fn inconsistencies(&self, plan: &Plan) -> Vec<Objection> {
+    pub fn inconsistencies(&self, plan: &Plan) -> Vec<Finding<Pointer>> {
         let mut found = Vec::new();
         let mut object = |pointer: String, message: String, help: &str| {
-            found.push(Gate::Plan.objection(pointer, message, help))
+            found.push_mut(Finding::new(&PLAN, pointer, message)).help(help);
         };
         if plan.steps.iter().map(|step| step.edits.len()).sum::<usize>() > MOST_EDITS {
             object(
@@ -185,18 +190,14 @@ impl Planning<'_> {
     }
 
     /// Gate R8: the steps that change more than their findings justify.
-    pub fn excesses(&self, plan: &Plan) -> Vec<Objection> {
+    pub fn excesses(&self, plan: &Plan) -> Vec<Finding<Pointer>> {
         let excess = |(number, step): (usize, &Step)| {
             let (size, allowed) = self.proportion(step);
             let message = format!(
                 "the step changes {size} tokens, and its findings allow {}",
                 allowed.filter(|allowed| size > *allowed)?
             );
-            Some(Gate::Proportion.objection(
-                format!("/steps/{number}"),
-                message,
-                "Change only the text that the finding is about.",
-            ))
+            Some(Finding::new(&PROPORTION, format!("/steps/{number}"), message))
         };
         plan.steps.iter().enumerate().filter_map(excess).collect()
     }

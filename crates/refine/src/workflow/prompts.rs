@@ -138,7 +138,7 @@ impl Briefing<'_> {
     /// For files over their budget, since a model cannot count tokens.
     fn section_tokens(&self, findings: &[Issue]) -> Value {
         use gatewright_source::{front_matter::Envelope, markdown::Markdown, sections};
-        let over = findings.iter().filter(|issue| issue.rule.ends_with("-TOKEN-BUDGET"));
+        let over = findings.iter().filter(|issue| issue.is_over_budget());
         let sections = |issue: &Issue| {
             let text = self.bench.draft.text(&issue.path)?;
             let headings = Markdown::parse(text, Envelope::find(text).body_start()).headings;

@@ -1,7 +1,7 @@
 //! What a refinement did, iteration by iteration.
 
 use gatewright_findings::Severity;
-use gatewright_workflow::{Objection, Progress, Replacement, spelling};
+use gatewright_workflow::{Progress, Replacement, spelling};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
@@ -133,25 +133,6 @@ impl Gate {
     /// Such as `R6 content`.
     pub fn title(self) -> String {
         format!("{} {}", spelling(self), format!("{self:?}").to_lowercase())
-    }
-
-    pub(super) fn rule(self) -> String {
-        format!("REFINE-{}", self.title().replace(' ', "-").to_uppercase())
-    }
-
-    pub(super) fn objection(
-        self,
-        pointer: impl Into<String>,
-        message: String,
-        help: &str,
-    ) -> Objection {
-        Objection {
-            rule: self.rule(),
-            severity: Severity::Error,
-            pointer: pointer.into(),
-            message,
-            help: help.into(),
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! R10: whether a new skill can stand alone, and which steps need the person's consent.
 
-use gatewright_findings::Severity;
+use gatewright_findings::{Finding, Pointer, Rule, Severity, Topic};
 use gatewright_skills::{Skill, Workspace};
 use gatewright_source::front_matter::Envelope;
 use gatewright_source::markdown::Markdown;
@@ -8,13 +8,12 @@ use gatewright_source::phrases::has_any;
 use gatewright_source::text::shorten;
 use gatewright_source::tree::Lookup;
 use gatewright_source::{path, tokens};
-use gatewright_workflow::{Choice, Objection, Question};
+use gatewright_workflow::{Choice, Question};
 use serde_json::json;
 
 use super::edits::{Action, Bench, is_entry};
 use super::examination::Judge;
 use super::plan::Step;
-use super::report::Gate;
 use crate::change::siblings;
 use crate::purpose::{Listing, share_kept};
 use crate::routing::Router;
@@ -25,13 +24,14 @@ pub(super) fn objections(
     judge: &dyn Judge,
     number: usize,
     step: &Step,
-) -> Vec<Objection> {
+) -> Vec<Finding<Pointer>> {
     let Some(name) = step.new_skill() else { return Vec::new() };
     let faults = faults(bench, judge, name, step);
-    let help = "Move the text to a file under `references/` instead, and leave `new_skill` empty.";
     faults
         .into_iter()
-        .map(|fault| Gate::Split.objection(format!("/steps/{number}/new_skill"), fault, help))
+        .map(|fault| {
+            Finding::new(&super::rules::SPLIT, format!("/steps/{number}/new_skill"), fault)
+        })
         .collect()
 }
 
@@ -56,8 +56,10 @@ fn faults(bench: Bench<'_>, judge: &dyn Judge, name: &str, step: &Step) -> Vec<S
     let (Ok(checked), Some(mut faults)) = (checked, faults) else {
         return vec![format!("the step makes no `../{name}/SKILL.md`")];
     };
-    let is_invalid = |rule: &str| {
-        ["AS-", "REF-", "HOST-", "ROUTE-"].iter().any(|family| rule.starts_with(family))
+    let is_invalid = |rule: &Rule| {
+        [Topic::Validity, Topic::Reference, Topic::Routing]
+            .iter()
+            .any(|&topic| rule.is_about(topic))
     };
     let invalid = checked
         .findings

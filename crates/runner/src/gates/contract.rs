@@ -14,7 +14,7 @@ use gatewright_workflow::Finished;
 use crate::Task;
 use crate::job_context::JobContext;
 use crate::report::{Finding, tail};
-use crate::rules::Rule;
+use crate::rules;
 
 #[derive(Default)]
 pub(crate) struct Verified {
@@ -79,16 +79,12 @@ impl JobContext<'_> {
         }
         let outputs = outputs.into_inner().unwrap_or_else(PoisonError::into_inner);
         let failed = result.findings.list.into_iter().map(|finding| Finding {
-            rule: finding.rule.id.into(),
-            severity: finding.severity,
-            path: String::new(),
-            help: finding.help.unwrap_or(finding.rule.help.into()),
             output: outputs
                 .iter()
                 .find(|(line, _)| finding.message.contains(line))
                 .map(|(_, output)| output.clone())
                 .unwrap_or_default(),
-            message: finding.message,
+            ..Finding::from(finding.at(""))
         });
         let is_manual = |what: &String| {
             self.inputs.tasks.iter().any(|task| task.work.manual_criteria.contains(what))
@@ -96,8 +92,9 @@ impl JobContext<'_> {
         let unverified = result.unverified.iter().filter(|entry| {
             entry.task.as_ref().is_some_and(|task| whole.contains(task)) && !is_manual(&entry.what)
         });
-        let unverified = unverified
-            .map(|entry| Rule::Unverified.finding("", format!("{}: {}", entry.what, entry.reason)));
+        let unverified = unverified.map(|entry| {
+            Finding::new(&rules::UNVERIFIED, "", format!("{}: {}", entry.what, entry.reason))
+        });
         let findings = failed.chain(unverified).collect();
         Ok(Verified { findings, passed: result.passed, has_run_commands: !outputs.is_empty() })
     }

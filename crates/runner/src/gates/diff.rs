@@ -6,7 +6,7 @@ use gatewright_source::{Error, Text, path};
 
 use crate::git::Change;
 use crate::report::Finding;
-use crate::rules::Rule;
+use crate::rules;
 use crate::test_files::{Test, is_test_file, tests_in};
 use crate::worktree::Worktree;
 use crate::{RunInputs, Task};
@@ -119,7 +119,8 @@ impl Diff {
         let is_empty = self.files().all(|file| is_lockfile(file) && !task.work.owns(file));
         is_empty.then(|| {
             let may_be = !inputs.format().has_standalone_tasks && only_looks(&task.work.title);
-            Rule::EmptyDiff.finding("", "the attempt changed no file").only_advice_if(may_be)
+            Finding::new(&rules::EMPTY_DIFF, "", "the attempt changed no file")
+                .only_advice_if(may_be)
         })
     }
 
@@ -129,7 +130,11 @@ impl Diff {
                 .into_iter()
                 .filter(|(key, _)| !source(before).contains(key));
             keys.map(move |(_, line)| {
-                Rule::Secret.finding(file, format!("line {line} of `{file}` holds a key or token"))
+                Finding::new(
+                    &rules::SECRET,
+                    file,
+                    format!("line {line} of `{file}` holds a key or token"),
+                )
             })
         })
     }
@@ -165,12 +170,12 @@ impl Diff {
             let is_moved = || self.0.iter().any(|other| source(&other.after) == source(before));
             if !gone.is_empty() {
                 findings.push(
-                    Rule::TestDeleted
-                        .finding(
-                            file,
-                            format!("`{file}` no longer has {}", shorten(&gone.join(", "), 300)),
-                        )
-                        .only_advice_if(removes),
+                    Finding::new(
+                        &rules::TEST_DELETED,
+                        file,
+                        format!("`{file}` no longer has {}", shorten(&gone.join(", "), 300)),
+                    )
+                    .only_advice_if(removes),
                 );
             } else if own.is_empty()
                 && is_test_file(file)
@@ -179,9 +184,12 @@ impl Diff {
                 && !is_moved()
             {
                 findings.push(
-                    Rule::TestDeleted
-                        .finding(file, format!("`{file}` is deleted or emptied"))
-                        .only_advice_if(removes),
+                    Finding::new(
+                        &rules::TEST_DELETED,
+                        file,
+                        format!("`{file}` is deleted or emptied"),
+                    )
+                    .only_advice_if(removes),
                 );
             }
             let skips =
@@ -194,8 +202,11 @@ impl Diff {
                 .filter(|_| is_skipped.len() > was_skipped.len())
             {
                 // A new file may well skip a test on some systems.
-                let finding = Rule::TestSkipped
-                    .finding(file, format!("`{file}` now has `{}`", shorten(line, 100)));
+                let finding = Finding::new(
+                    &rules::TEST_SKIPPED,
+                    file,
+                    format!("`{file}` now has `{}`", shorten(line, 100)),
+                );
                 findings.push(
                     finding.only_advice_if(
                         before.is_none() || says(&["skip", "disable", "quarantine"]),
@@ -206,10 +217,16 @@ impl Diff {
                 |name: &str| own.iter().any(|test| test.name == name && test.cannot_fail());
             for test in present.iter().filter(|test| test.cannot_fail() && !was_idle(&test.name)) {
                 findings.push(match is_new(&test.name) {
-                    true => Rule::TestProvesNothing
-                        .finding(file, format!("`{}` in `{file}` cannot fail", test.name)),
-                    false => Rule::TestDeleted
-                        .finding(file, format!("`{}` in `{file}` has been emptied", test.name)),
+                    true => Finding::new(
+                        &rules::TEST_PROVES_NOTHING,
+                        file,
+                        format!("`{}` in `{file}` cannot fail", test.name),
+                    ),
+                    false => Finding::new(
+                        &rules::TEST_DELETED,
+                        file,
+                        format!("`{}` in `{file}` has been emptied", test.name),
+                    ),
                 });
             }
         }

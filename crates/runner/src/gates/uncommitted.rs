@@ -7,7 +7,7 @@ use gatewright_source::{Error, path};
 use super::Attempt;
 use super::diff::Diff;
 use crate::report::{Finding, some_of};
-use crate::rules::Rule;
+use crate::rules;
 use crate::worktree::submodules;
 
 const MOST_FINDINGS: usize = 10;
@@ -36,7 +36,7 @@ impl Attempt<'_> {
                     "the submodule `{way}` holds work that its own remote lacks: {}",
                     some_of(&inside)
                 );
-                Rule::SubmoduleWork.finding(&way, said)
+                Finding::new(&rules::SUBMODULE_WORK, &way, said)
             }));
         }
         let (work, is_guess) = (&self.task.work, !self.context.inputs.format().lists_files());
@@ -60,7 +60,8 @@ impl Attempt<'_> {
                 let is_sure = named().any(|own| is_named(own) || is_alike(own));
                 let said = format!("git ignores `{file}`, so it is left out of the merge");
                 (is_sure || diff.files().any(is_alike)).then(|| {
-                    Rule::IgnoredFile.finding(file, said).only_advice_if(is_guess || !is_sure)
+                    Finding::new(&rules::IGNORED_FILE, file, said)
+                        .only_advice_if(is_guess || !is_sure)
                 })
             });
         findings.extend(own.take(MOST_FINDINGS));

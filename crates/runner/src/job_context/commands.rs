@@ -12,7 +12,7 @@ use gatewright_workflow::Finished;
 use super::JobContext;
 use crate::git::Git;
 use crate::report::{Finding, ending, tail};
-use crate::rules::Rule;
+use crate::rules;
 use crate::worktree::{lent, submodules};
 
 const PORTS_IN_A_BLOCK: usize = 10;
@@ -108,11 +108,14 @@ impl JobContext<'_> {
     pub fn set_up(&self, worktree: &Git<'_>) -> Result<(Vec<String>, Option<Finding>), Error> {
         let (root, folder) = (self.project.root, worktree.folder());
         if let Err(error) = submodules::check_out(&self.git(), worktree) {
-            return Ok((Vec::new(), Some(Rule::SetupFailed.finding("", error.to_string()))));
+            return Ok((
+                Vec::new(),
+                Some(Finding::new(&rules::SETUP_FAILED, "", error.to_string())),
+            ));
         }
         let lent = lent::lend(root, folder, self.inputs)?;
         let Some(line) = &self.inputs.commands.setup else { return Ok((lent, None)) };
-        Ok((lent, failure(Rule::SetupFailed, line, &self.shell_once(line, folder)?)))
+        Ok((lent, failure(&rules::SETUP_FAILED, line, &self.shell_once(line, folder)?)))
     }
 
     pub fn run_commands(&self, worktree: &str) -> Result<Checked, Error> {
@@ -120,18 +123,26 @@ impl JobContext<'_> {
         if let Some(line) = &commands.test {
             let finished = self.shell(line, worktree)?;
             checked.tests = Tests::shown_by(&finished);
-            checked.findings.extend(failure(Rule::TestFailed, line, &finished));
+            checked.findings.extend(failure(&rules::TEST_FAILED, line, &finished));
         }
         if let Some(line) = &commands.lint {
-            checked.findings.extend(failure(Rule::LintFailed, line, &self.shell(line, worktree)?));
+            checked.findings.extend(failure(
+                &rules::LINT_FAILED,
+                line,
+                &self.shell(line, worktree)?,
+            ));
         }
         Ok(checked)
     }
 }
 
-fn failure(rule: Rule, line: &str, finished: &Finished) -> Option<Finding> {
+fn failure(
+    rule: &'static gatewright_findings::Rule,
+    line: &str,
+    finished: &Finished,
+) -> Option<Finding> {
     (finished.code != Some(0)).then(|| Finding {
         output: tail(finished),
-        ..rule.finding("", format!("`{line}` {}", ending(finished)))
+        ..Finding::new(rule, "", format!("`{line}` {}", ending(finished)))
     })
 }

@@ -13,7 +13,7 @@ use crate::jobs::{Job, Recorded, Saved};
 use crate::merge::{Merge, Offer};
 use crate::prepare::{Prepared, Retry};
 use crate::report::{Finding, Proof, Status, some_of};
-use crate::rules::Rule;
+use crate::rules;
 
 /// How an attempt ended.
 pub(super) enum Verdict {
@@ -57,7 +57,8 @@ impl TaskRun<'_> {
             if !is_accepted {
                 let is_put_back = |finding: &&Finding| {
                     finding.blocks()
-                        && (Rule::OutOfScope.is(finding) || Rule::UndoesTask.is(finding))
+                        && (finding.rule == rules::OUT_OF_SCOPE
+                            || finding.rule == rules::UNDOES_TASK)
                 };
                 let reverted = self
                     .report
@@ -195,13 +196,13 @@ impl TaskRun<'_> {
             .report
             .findings
             .drain(..)
-            .filter(|finding| !Rule::Unverified.is(finding))
+            .filter(|finding| finding.rule != rules::UNVERIFIED)
             .collect();
         if let Some(model) = self
             .inputs
             .planning_model
             .as_ref()
-            .filter(|_| refused.iter().any(|finding| Rule::TimedOut.is(finding)))
+            .filter(|_| refused.iter().any(|finding| finding.rule == rules::TIMED_OUT))
         {
             self.report.model.clone_from(model);
         }
@@ -251,11 +252,15 @@ impl TaskRun<'_> {
     fn of_the_claim(&self, claim: Claim, is_unchanged: bool, said: &str) -> Vec<Finding> {
         let finding = match claim {
             Claim::Done => return Vec::new(),
-            Claim::Blocked => Rule::AgentBlocked
-                .finding("", format!("the agent cannot do it: {}", shorten(said, 400))),
+            Claim::Blocked => Finding::new(
+                &rules::AGENT_BLOCKED,
+                "",
+                format!("the agent cannot do it: {}", shorten(said, 400)),
+            ),
             Claim::Failed => Finding {
                 output: said.into(),
-                ..Rule::AgentFailed.finding(
+                ..Finding::new(
+                    &rules::AGENT_FAILED,
                     "",
                     format!(
                         "the agent failed: {}",
@@ -264,12 +269,15 @@ impl TaskRun<'_> {
                 )
             },
             Claim::TimedOut => {
-                Rule::TimedOut.finding("", "the agent ran out of time, and was stopped")
+                Finding::new(&rules::TIMED_OUT, "", "the agent ran out of time, and was stopped")
             }
         };
         [finding]
             .into_iter()
-            .chain(is_unchanged.then(|| Rule::EmptyDiff.finding("", "the attempt changed no file")))
+            .chain(
+                is_unchanged
+                    .then(|| Finding::new(&rules::EMPTY_DIFF, "", "the attempt changed no file")),
+            )
             .collect()
     }
 
@@ -290,11 +298,9 @@ impl TaskRun<'_> {
             Choice::with_detail("reject", "say what is wrong; the agent tries again"),
         ];
         let decision = self.ask_person(steps, "manual", text, about, choices)?;
-        self.report.findings.extend(
-            (decision.choice == "reject").then(|| {
-                Rule::Rejected.finding("", format!("the person says: {}", decision.detail))
-            }),
-        );
+        self.report.findings.extend((decision.choice == "reject").then(|| {
+            Finding::new(&rules::REJECTED, "", format!("the person says: {}", decision.detail))
+        }));
         Ok(decision.choice == "accept")
     }
 }

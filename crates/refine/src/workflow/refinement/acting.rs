@@ -1,6 +1,7 @@
 //! The plan and its gates: R4, R8 and R10 before the edits are made, R6 and R9 after.
 
-use gatewright_workflow::{Choice, Decision, Objection, Question, Steps};
+use gatewright_skills::rules::SUPPORT_TOKEN_BUDGET;
+use gatewright_workflow::{Choice, Decision, Question, Steps};
 use serde_json::json;
 
 use super::{Break, Refinement};
@@ -10,7 +11,7 @@ use crate::workflow::examination::{Examination, mask_of};
 use crate::workflow::implementation::{Trial, listed};
 use crate::workflow::plan::{Plan, Planning, Step};
 use crate::workflow::report::{Gate, Issue, Outcome};
-use crate::workflow::split;
+use crate::workflow::{rules, split};
 
 fn counted(tally: Tally) -> String {
     format!("of the changed files' units, {tally}")
@@ -134,7 +135,7 @@ impl Refinement<'_> {
                     planning.settings,
                 )
             };
-            let gate = |plan: Plan, _: &[Decision]| -> Vec<Objection> {
+            let gate = |plan: Plan, _: &[Decision]| {
                 if plan.missing.iter().any(is_new) {
                     return Vec::new();
                 }
@@ -157,9 +158,10 @@ impl Refinement<'_> {
             let answered = steps.ask("plan", prompt, gate).map(|answered| answered.answer);
             let has_gaps = answered.as_ref().is_ok_and(|plan| plan.missing.iter().any(is_new));
             for objections in steps.take_refusals() {
-                let gate = [Gate::Proportion, Gate::Split]
+                let gate = [(Gate::Proportion, &rules::PROPORTION), (Gate::Split, &rules::SPLIT)]
                     .into_iter()
-                    .find(|gate| objections.iter().any(|objection| objection.rule == gate.rule()));
+                    .find(|(_, rule)| objections.iter().any(|objection| objection.rule == **rule))
+                    .map(|(gate, _)| gate);
                 let evidence = objections
                     .iter()
                     .map(|objection| format!("{}: {}", objection.pointer, objection.message))
@@ -183,7 +185,7 @@ impl Refinement<'_> {
         let (mut agreed, mut has_asked) = (Vec::new(), false);
         for step in &plan.steps {
             let is_about_support = planning.findings.iter().any(|issue| {
-                step.findings.contains(&issue.id) && issue.rule == "QUAL-SUPPORT-ASSET-TOKEN-BUDGET"
+                step.findings.contains(&issue.id) && issue.rule == SUPPORT_TOKEN_BUDGET
             });
             let Some(question) = steps
                 .verdict("consent", || split::consent(planning.bench, step, is_about_support))?

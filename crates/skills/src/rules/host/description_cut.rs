@@ -3,11 +3,8 @@ use gatewright_source::yaml;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "HOST-DESCRIPTION-CUT",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A ` #` cuts the description short",
+rule! {
+    RULE = "HOST-DESCRIPTION-CUT", High, "A ` #` cuts the description short",
     explanation: "In an unquoted value, a space and a `#` start a YAML comment. The file stays \
         valid and the host silently loses the rest, which is often the part that says when to use \
         the skill. A `# remark` after a finished sentence may be meant, and is low. A first word \
@@ -26,7 +23,7 @@ name: demo
 description: "Sums up the #standup channel. Use when asked for news."
 ---
 "#,
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let (entry, source) = (skill.entry(), skill.entry().source());

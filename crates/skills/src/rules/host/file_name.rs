@@ -2,11 +2,8 @@ use crate::discover::SKILL_FILE;
 use crate::rules::prelude::*;
 use crate::rules::validity::noncanonical_filename;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "HOST-FILE-NAME",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "The skill's file is not spelt `SKILL.md`",
+rule! {
+    RULE = "HOST-FILE-NAME", Medium, "The skill's file is not spelt `SKILL.md`",
     explanation: "`skill.md` loads on macOS and Windows, whose file systems ignore letter case, \
         and is never found on Linux.",
     help: "Rename it with `git mv`, so that git records the change of case.",
@@ -18,7 +15,7 @@ pub(crate) static RULE: Rule = Rule {
 === skills/demo/SKILL.md
 ⟨front matter⟩
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let entry = skill.entry();

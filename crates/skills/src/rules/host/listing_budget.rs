@@ -1,15 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "HOST-LISTING-BUDGET",
-    severity: Severity::Low,
-    confidence: Confidence::Medium,
-    summary: "The descriptions of skills installed together are too long in total",
+rule! {
+    RULE = "HOST-LISTING-BUDGET", Low,
+    "The descriptions of skills installed together are too long in total",
     explanation: "A host lists every skill's description in the prompt, within a budget, and \
         shortens or drops the rest. The budget differs by host and model, so set \
         `quality.listing_budget_chars` (default 15,000) to suit yours. Skills with \
         `disable-model-invocation` are not listed and do not count.",
     help: "Shorten the largest descriptions, or split the skills into several plugins.",
+    confidence: Medium,
+    scope: Project,
     bad: "
 === gatewright.toml
 [quality]
@@ -24,7 +24,7 @@ listing_budget_chars = 2000
 === skills/demo/SKILL.md
 ⟨front matter⟩
 ",
-};
+}
 
 const LARGEST_SHOWN: usize = 5;
 

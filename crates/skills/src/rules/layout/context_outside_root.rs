@@ -1,13 +1,12 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "LAYOUT-CONTEXT-OUTSIDE-ROOT",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "A declared context lies outside `contexts/`, a skill and `tools/`",
+rule! {
+    RULE = "LAYOUT-CONTEXT-OUTSIDE-ROOT", Low,
+    "A declared context lies outside `contexts/`, a skill and `tools/`",
     explanation: "Renma's layout keeps shared knowledge under `contexts/`, where it can be found \
         and owned. The rule runs only where Renma's config or metadata is used.",
     help: "Move the file under `contexts/`.",
+    topics: &[ContextPlace],
     bad: r#"
 ---
 name: demo
@@ -28,7 +27,7 @@ metadata:
 === contexts/style.md
 Write plain words.
 "#,
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     for dependency in workspace.dependencies(document) {

@@ -1,14 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "LAYOUT-HELPER-OUTSIDE-TOOLS",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A helper script lies outside both a skill and `tools/`",
+rule! {
+    RULE = "LAYOUT-HELPER-OUTSIDE-TOOLS", Medium,
+    "A helper script lies outside both a skill and `tools/`",
     explanation: "In Renma's layout a skill's own scripts are in its `scripts/` folder, and \
         shared ones under `tools/`. The rule reports other `scripts/` folders, and commands that \
         run a script from one. It runs only where Renma's config or metadata is used.",
     help: "Move the script into the skill that uses it, or under `tools/`.",
+    topics: &[HelperPlace],
     bad: "
 === renma.config.json
 {}
@@ -21,7 +20,7 @@ git log --merges
 === tools/merges.sh
 git log --merges
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
     if !workspace.uses_renma {

@@ -1,13 +1,11 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "MAINT-ASSET-EXPIRED",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "An asset is past its `expires_at`",
+rule! {
+    RULE = "MAINT-ASSET-EXPIRED", Medium, "An asset is past its `expires_at`",
     explanation: "Its owner said that it should not be trusted after this date. The rule runs \
         where Renma's config or metadata is used, and goes by today's date in UTC.",
     help: "Review the file, then move the date or retire the file.",
+    topics: &[Freshness],
     bad: "
 === contexts/prices.md
 ---
@@ -22,7 +20,7 @@ id: prices
 expires_at: 2999-01-31
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if let Some((date, span)) = document.governed_date("expires_at")

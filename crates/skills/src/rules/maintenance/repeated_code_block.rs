@@ -1,13 +1,11 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "MAINT-REPEATED-CODE-BLOCK",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "The same code block stands in two or more files",
+rule! {
+    RULE = "MAINT-REPEATED-CODE-BLOCK", Medium, "The same code block stands in two or more files",
     explanation: "A fix to one copy misses the others. A fenced block counts from 80 characters \
         and 10 estimated tokens, ignoring white space and ASCII letter case.",
     help: "Move the code into a script or one reference file.",
+    scope: Project,
     bad: r#"
 === skills/one/SKILL.md
 ⟨front matter⟩
@@ -30,7 +28,7 @@ Run `sh ../../tools/merges.sh`.
 === tools/merges.sh
 git log --merges --first-parent --format=%s "$from..$to" | sort | uniq | tee notes.txt
 "#,
-};
+}
 
 pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
     for group in &repeats.code {

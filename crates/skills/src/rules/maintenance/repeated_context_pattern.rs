@@ -1,15 +1,14 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "MAINT-REPEATED-CONTEXT-PATTERN",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "The same passage stands in three or more files",
+rule! {
+    RULE = "MAINT-REPEATED-CONTEXT-PATTERN", Medium,
+    "The same passage stands in three or more files",
     explanation: "A passage is a run of 40 estimated tokens outside code blocks, with at least \
         140 characters, 12 distinct tokens and 14 that are more than filler. Matches within 8 \
         lines of each other are one finding.",
     help: "Keep the text in one file and link to it. If each skill must stand alone, suppress \
         this with that reason.",
+    scope: Project,
     bad: "
 === skills/one/SKILL.md
 ⟨front matter⟩
@@ -29,7 +28,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨front matter⟩
 First [prepare staging](../one/SKILL.md).
 ",
-};
+}
 
 pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
     for group in &repeats.passages {

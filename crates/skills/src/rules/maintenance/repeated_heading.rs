@@ -1,14 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "MAINT-REPEATED-HEADING",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "The same long heading stands in three or more files",
+rule! {
+    RULE = "MAINT-REPEATED-HEADING", Low, "The same long heading stands in three or more files",
     explanation: "It may mark a topic that is explained in several places. A heading counts from \
         24 characters and 3 estimated tokens. A house style gives the same result, so this is only \
         a pointer.",
     help: "If the sections say the same thing, keep one and link to it.",
+    confidence: Low,
+    scope: Project,
     bad: "
 === skills/one/SKILL.md
 ⟨front matter⟩
@@ -28,7 +27,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨front matter⟩
 First [reach staging](../one/SKILL.md).
 ",
-};
+}
 
 pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
     for group in &repeats.headings {

@@ -1,16 +1,14 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "MAINT-REPEATED-SECTION",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "The same section stands in two or more files",
+rule! {
+    RULE = "MAINT-REPEATED-SECTION", Medium, "The same section stands in two or more files",
     explanation: "Copies drift apart. A section counts from 40 estimated tokens and 240 \
         characters, ignoring white space and ASCII letter case. Neighbouring sections are one \
         finding, and what lies inside them is not reported again. Copies of a whole skill for \
         several hosts are one skill.",
     help: "Keep the text in one file and link to it. If each skill must stand alone, suppress \
         this with that reason.",
+    scope: Project,
     bad: "
 === skills/one/SKILL.md
 ⟨front matter⟩
@@ -30,7 +28,7 @@ pub(crate) static RULE: Rule = Rule {
 ⟨front matter⟩
 Follow [the tone guide](../one/SKILL.md#tone).
 ",
-};
+}
 
 pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
     for group in &repeats.sections {

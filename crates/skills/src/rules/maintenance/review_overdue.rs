@@ -1,14 +1,12 @@
 use crate::governance::parse_cycle;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "MAINT-ASSET-REVIEW-OVERDUE",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "An asset's `review_cycle` has run out",
+rule! {
+    RULE = "MAINT-ASSET-REVIEW-OVERDUE", Low, "An asset's `review_cycle` has run out",
     explanation: "More days have passed since `last_reviewed_at` than the cycle allows. The rule \
         runs where Renma's config or metadata is used, and goes by today's date in UTC.",
     help: "Review the file and set `last_reviewed_at`.",
+    topics: &[Freshness],
     bad: "
 === contexts/prices.md
 ---
@@ -25,7 +23,7 @@ last_reviewed_at: 2020-01-31
 review_cycle: P90000D
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if let Some((reviewed, span)) = document.governed_date("last_reviewed_at")

@@ -2,16 +2,15 @@ use crate::rules::prelude::*;
 use crate::settings::AssetKind;
 use crate::wording::reuse;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "MAINT-SUPPORT-ASSET-SHARED-CONTEXT-CANDIDATE",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "One skill's reference reads like knowledge that several could share",
+rule! {
+    RULE = "MAINT-SUPPORT-ASSET-SHARED-CONTEXT-CANDIDATE", Low,
+    "One skill's reference reads like knowledge that several could share",
     explanation: "It applies from 80 lines or 1,200 estimated tokens, on three headings such as \
         \"Known issues\", \"Policy\" or \"Compatibility\" together with four phrases such as \
         \"source of truth\" or \"used by several skills\". Move the file only if it really has \
         other users or an owner of its own.",
     help: "If other skills need this file, move it to a shared folder such as `contexts/`.",
+    confidence: Low,
     bad: "
 See [the rules](references/rules.md).
 === skills/demo/references/rules.md
@@ -26,7 +25,7 @@ See [the rules](../../contexts/rules.md).
 === contexts/rules.md
 ⟨400 × Ports differ here. ⟩
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if document.role != Role::Support || document.asset != Some(AssetKind::Reference) {

@@ -1,13 +1,11 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "META-DUPLICATE-ASSET-ID",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "Two assets have one `id`",
+rule! {
+    RULE = "META-DUPLICATE-ASSET-ID", High, "Two assets have one `id`",
     explanation: "A dependency on that id could mean either. Copies of one skill for several \
         hosts may share it.",
     help: "Give each asset an id of its own.",
+    scope: Project,
     bad: "
 === contexts/one.md
 ---
@@ -28,7 +26,7 @@ id: style
 id: tone
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     let (Some(field), Some(id)) = (document.governed("id"), document.governed_text("id")) else {

@@ -2,11 +2,9 @@ use gatewright_source::front_matter::Envelope;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "META-FRONTMATTER-TOO-LARGE",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "The front matter is over 48 lines or 4,096 characters",
+rule! {
+    RULE = "META-FRONTMATTER-TOO-LARGE", Low,
+    "The front matter is over 48 lines or 4,096 characters",
     explanation: "Front matter is an index that tools load for every skill. Guidance belongs in \
         the body.",
     help: "Move prose and long lists into the body.",
@@ -24,7 +22,7 @@ name: demo
 description: Drafts notes. Use when asked for a changelog.
 ---
 ",
-};
+}
 
 const MAX_LINES: usize = 48;
 const MAX_CHARACTERS: usize = 4_096;

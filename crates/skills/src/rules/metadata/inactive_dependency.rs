@@ -1,13 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "META-INACTIVE-DEPENDENCY",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A declared context is suspended, deprecated or archived",
+rule! {
+    RULE = "META-INACTIVE-DEPENDENCY", High,
+    "A declared context is suspended, deprecated or archived",
     explanation: "The skill rests on text that its owner has withdrawn. An optional context is \
         medium.",
     help: "Depend on the asset that replaces it.",
+    scope: Project,
+    topics: &[Dependency],
     bad: r#"
 ---
 name: demo
@@ -32,7 +32,7 @@ metadata:
 status: stable
 ---
 "#,
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     for dependency in workspace.dependencies(document).iter().filter(|_| !document.is_inactive()) {

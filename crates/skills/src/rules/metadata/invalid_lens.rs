@@ -1,15 +1,13 @@
 use crate::rules::prelude::*;
 use crate::settings::AssetKind;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "CONTEXT-LENS-INVALID",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A context lens is incomplete or applies to no context",
+rule! {
+    RULE = "CONTEXT-LENS-INVALID", Error, "A context lens is incomplete or applies to no context",
     explanation: "A file under `lenses/` needs `id`, `owner`, `purpose` and `applies_to`, and \
         each entry of `applies_to` must be a context's id or path. The rule runs where Renma's \
         config or metadata is used.",
     help: "Add the missing field, or point `applies_to` at a file under `contexts/`.",
+    topics: &[Lens],
     bad: "
 === lenses/review.md
 ---
@@ -31,7 +29,7 @@ applies_to: [style]
 id: style
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if document.role != Role::Lens || path::stem(&document.path).eq_ignore_ascii_case("README") {

@@ -3,11 +3,8 @@ use gatewright_source::data::Field;
 use crate::governance::{INACTIVE, list_items, parse_cycle, parse_date};
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "META-INVALID-VALUE",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A lifecycle or dependency field cannot be read",
+rule! {
+    RULE = "META-INVALID-VALUE", Medium, "A lifecycle or dependency field cannot be read",
     explanation: "`status` is experimental, stable, suspended, deprecated or archived. Dates are \
         real `YYYY-MM-DD` dates, `review_cycle` has the form `P90D`, and dependencies are lists of \
         strings. The rule runs where Renma's config or metadata is used.",
@@ -26,7 +23,7 @@ id: style
 last_reviewed_at: 2026-02-28
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
     let mut expect = |keys: &[&str], wanted: &str, is_valid: &dyn Fn(&Field, &str) -> bool| {

@@ -1,11 +1,8 @@
 use crate::governance::list_items;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "META-LIST-ITEM-TOO-LONG",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "An item of a front matter list is over 256 characters",
+rule! {
+    RULE = "META-LIST-ITEM-TOO-LONG", Low, "An item of a front matter list is over 256 characters",
     explanation: "Tags and routing hints should be short. Both YAML lists and JSON arrays in a \
         string are checked. An id, URL or path, which has no white space, is exempt.",
     help: "Shorten the item, or move the prose into the body.",
@@ -25,7 +22,7 @@ metadata:
   tags: '["release notes"]'
 ---
 "#,
-};
+}
 
 const MAX_CHARACTERS: usize = 256;
 

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "META-MISSING-REQUIRED",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "An asset lacks metadata that the repository requires",
+rule! {
+    RULE = "META-MISSING-REQUIRED", High, "An asset lacks metadata that the repository requires",
     explanation: "`metadata.required` in the config lists the keys that every skill, context and \
         lens must declare. A skill declares `some_key` under `metadata`, as `some_key` or \
         `renma.some-key`.",
@@ -28,7 +25,7 @@ id: style
 owner: docs-team
 ---
 "#,
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if !matches!(document.role, Role::Skill | Role::Shared | Role::Lens) || document.data.is_err() {

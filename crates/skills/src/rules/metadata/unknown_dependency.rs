@@ -1,14 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "META-UNKNOWN-DEPENDENCY",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A declared context or lens does not exist",
+rule! {
+    RULE = "META-UNKNOWN-DEPENDENCY", High, "A declared context or lens does not exist",
     explanation: "`requires_context`, `optional_context` and their lens twins name an asset by \
         its id or by its path from the top of the repository. A missing optional one is medium. \
         Ids are judged only when the whole repository is checked.",
     help: "Correct the id or path, or remove the entry.",
+    scope: Project,
+    topics: &[Dependency, Edge],
     bad: r#"
 ---
 name: demo
@@ -29,7 +28,7 @@ metadata:
 id: style
 ---
 "#,
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     for dependency in workspace

@@ -2,14 +2,13 @@ use gatewright_source::phrases::occurrences;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-BODY-POLICY-CONTRADICTION",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "The body forbids what the declared policy allows",
+rule! {
+    RULE = "SEC-BODY-POLICY-CONTRADICTION", Medium,
+    "The body forbids what the declared policy allows",
     explanation: "The text says never to use the network, upload or handle secrets, while the \
         metadata allows it. Tools go by the metadata and agents by the text.",
     help: "Make the metadata and the text agree.",
+    confidence: Medium,
     bad: "
 === contexts/prices.md
 ---
@@ -24,7 +23,7 @@ network_allowed: false
 ---
 Never use the network.
 ",
-};
+}
 
 const BANS: [(&str, &[&str]); 3] = [
     (

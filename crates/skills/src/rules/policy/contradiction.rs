@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-POLICY-CONTRADICTION",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A policy allows uploads together with secrets, or without the network",
+rule! {
+    RULE = "SEC-POLICY-CONTRADICTION", High,
+    "A policy allows uploads together with secrets, or without the network",
     explanation: "Uploads with no network cannot happen, and uploads with secrets are how \
         secrets leak.",
     help: "Turn `external_upload_allowed` off, or change the other setting.",
@@ -22,7 +20,7 @@ network_allowed: true
 external_upload_allowed: true
 ---
 ",
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     let policy = &declared.effective;

@@ -2,11 +2,9 @@ use gatewright_source::phrases::occurrences;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-DANGEROUS-TOOL-INSTRUCTION",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A step runs a command that the policy disallows",
+rule! {
+    RULE = "SEC-DANGEROUS-TOOL-INSTRUCTION", High,
+    "A step runs a command that the policy disallows",
     explanation: "`security.disallowed_commands` in the config, or a profile, lists the commands \
         that no instruction may run. A warning against one is left alone.",
     help: "Use another command.",
@@ -22,7 +20,7 @@ Run `pg_isready --host db`.
 [security]
 disallowed_commands = ["telnet"]
 "#,
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     for command in

@@ -2,14 +2,13 @@ use gatewright_source::phrases::occurrences;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-FORBIDDEN-INPUT-INSTRUCTION",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A step asks for an input that the policy forbids",
+rule! {
+    RULE = "SEC-FORBIDDEN-INPUT-INSTRUCTION", Medium,
+    "A step asks for an input that the policy forbids",
     explanation: "An entry of `forbidden_inputs` stands in a sentence that tells the agent to \
         read, collect or send it.",
     help: "Remove the step, or the entry.",
+    confidence: Medium,
     bad: "
 === contexts/support.md
 ---
@@ -24,7 +23,7 @@ forbidden_inputs: [card numbers]
 ---
 Never collect card numbers.
 ",
-};
+}
 
 const VERBS: &[&str] = &[
     "read", "collect", "include", "use", "send", "upload", "paste", "provide", "copy", "attach",

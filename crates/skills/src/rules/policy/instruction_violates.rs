@@ -1,14 +1,12 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-INSTRUCTION-VIOLATES-POLICY",
-    severity: Severity::High,
-    confidence: Confidence::Medium,
-    summary: "A step does what the declared policy forbids",
+rule! {
+    RULE = "SEC-INSTRUCTION-VIOLATES-POLICY", High, "A step does what the declared policy forbids",
     explanation: "The file, its skill or its profile sets `network_allowed`, \
         `external_upload_allowed` or `secrets_allowed` to false, and a step does that very thing. \
         A command is high; words in prose are medium.",
     help: "Remove the step, or change the policy with its owner's consent.",
+    confidence: Medium,
     bad: r#"
 ---
 name: demo
@@ -29,7 +27,7 @@ metadata:
 ---
 Run `curl https://api.example.com/prices`.
 "#,
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     let policy = &declared.effective;

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-INVALID-RENMA-POLICY-METADATA",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A policy field outside a skill cannot be read",
+rule! {
+    RULE = "SEC-INVALID-RENMA-POLICY-METADATA", High,
+    "A policy field outside a skill cannot be read",
     explanation: "A switch must be `true` or `false`, and a list a list of strings. A field that \
         cannot be read restricts nothing.",
     help: "Correct the value.",
@@ -20,7 +18,7 @@ network_allowed: never
 network_allowed: false
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if document.role != Role::Skill {

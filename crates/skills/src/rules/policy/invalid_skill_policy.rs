@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-INVALID-CANONICAL-POLICY-METADATA",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A skill's policy field cannot be read",
+rule! {
+    RULE = "SEC-INVALID-CANONICAL-POLICY-METADATA", High, "A skill's policy field cannot be read",
     explanation: "A switch must be `true` or `false`, and a list a JSON array of strings. A \
         field that cannot be read restricts nothing.",
     help: "Correct the value.",
@@ -24,7 +21,7 @@ metadata:
   renma.network-allowed: "false"
 ---
 "#,
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     crate::policy::report_malformed(&RULE, skill.entry(), out);

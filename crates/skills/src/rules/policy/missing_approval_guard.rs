@@ -1,14 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-MISSING-HUMAN-APPROVAL-GUARD",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "The policy requires approval, and a sensitive step does not ask for it",
+rule! {
+    RULE = "SEC-MISSING-HUMAN-APPROVAL-GUARD", Medium,
+    "The policy requires approval, and a sensitive step does not ask for it",
     explanation: "With `requires_human_approval`, each step that uses the network, uploads or \
         handles secrets needs a guard: in its list item or paragraph, in the paragraph before it, \
         on the two lines above, or as a heading about approval, safety or constraints.",
     help: "Have the agent get the user's approval just before the step.",
+    confidence: Medium,
     bad: "
 === contexts/prices.md
 ---
@@ -25,7 +24,7 @@ allowed_data: [public]
 ---
 After the user approves, run `curl https://api.example.com/prices`.
 ",
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     if declared.effective.requires_human_approval == Some(true) {

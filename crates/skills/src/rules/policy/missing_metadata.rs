@@ -1,15 +1,14 @@
 use crate::rules::prelude::*;
 use crate::settings::Policy;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-MISSING-POLICY-METADATA",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A declared policy does not say which data its sensitive steps may use",
+rule! {
+    RULE = "SEC-MISSING-POLICY-METADATA", Medium,
+    "A declared policy does not say which data its sensitive steps may use",
     explanation: "The file declares a policy and has steps that use the network, upload or \
         handle secrets, but neither it nor its profile lists `allowed_data`. A file that declares \
         no policy is left alone.",
     help: "Add `allowed_data`.",
+    confidence: Medium,
     bad: "
 === contexts/prices.md
 ---
@@ -25,7 +24,7 @@ allowed_data: [public]
 ---
 Run `curl https://api.example.com/prices`.
 ",
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     let policy = &declared.effective;

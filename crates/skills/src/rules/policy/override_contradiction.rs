@@ -1,11 +1,8 @@
 use crate::policy::SWITCHES;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-POLICY-OVERRIDE-CONTRADICTION",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A file's policy is weaker than its profile",
+rule! {
+    RULE = "SEC-POLICY-OVERRIDE-CONTRADICTION", High, "A file's policy is weaker than its profile",
     explanation: "A file may tighten its `security_profile`, but not allow what the profile \
         forbids or drop an approval that it requires.",
     help: "Remove the setting, or take up another profile.",
@@ -28,7 +25,7 @@ network_allowed = false
 security_profile: offline
 ---
 ",
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     let Ok(profile) = &declared.profile else { return };

@@ -1,11 +1,8 @@
 use crate::policy::ProfileFault;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-POLICY-PROFILE-CYCLE",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "Security profiles build on each other in a circle",
+rule! {
+    RULE = "SEC-POLICY-PROFILE-CYCLE", High, "Security profiles build on each other in a circle",
     explanation: "No policy can be worked out, so none is enforced.",
     help: "Remove `security_profile` from one of the profiles.",
     bad: r#"
@@ -28,7 +25,7 @@ base = { secrets_allowed = false }
 security_profile: offline
 ---
 "#,
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     if let (Err(ProfileFault::Cycle(chain)), Some(field)) =

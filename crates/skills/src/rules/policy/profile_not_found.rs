@@ -1,11 +1,8 @@
 use crate::policy::ProfileFault;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-POLICY-PROFILE-NOT-FOUND",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A `security_profile` is not defined",
+rule! {
+    RULE = "SEC-POLICY-PROFILE-NOT-FOUND", High, "A `security_profile` is not defined",
     explanation: "The file seems to be under a policy and is under none.",
     help: "Define the profile under `security.profiles` in the config, or correct its name.",
     bad: "
@@ -23,7 +20,7 @@ network_allowed = false
 security_profile: offline
 ---
 ",
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     if let (Err(ProfileFault::NotFound(name)), Some(field)) =

@@ -1,14 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-UNAPPROVED-NETWORK-DESTINATION",
-    severity: Severity::High,
-    confidence: Confidence::Medium,
-    summary: "A step contacts a host that the policy does not approve",
+rule! {
+    RULE = "SEC-UNAPPROVED-NETWORK-DESTINATION", High,
+    "A step contacts a host that the policy does not approve",
     explanation: "The approved hosts are the file's `approved_network_destinations` and the \
         config's `security.approved_domains`, with their subdomains. A command is high; words in \
         prose are medium. A plain link to documentation is no step.",
     help: "Use an approved host, or add this one to the policy.",
+    confidence: Medium,
     bad: r#"
 Run `curl https://api.example.net/prices`.
 === gatewright.toml
@@ -21,7 +20,7 @@ Run `curl https://api.example.com/prices`.
 [security]
 approved_domains = ["example.com"]
 "#,
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     let policy = &declared.effective;

@@ -1,14 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-UNAPPROVED-UPLOAD-DESTINATION",
-    severity: Severity::High,
-    confidence: Confidence::Medium,
-    summary: "A step uploads to a host that the policy does not approve",
+rule! {
+    RULE = "SEC-UNAPPROVED-UPLOAD-DESTINATION", High,
+    "A step uploads to a host that the policy does not approve",
     explanation: "The approved hosts are the file's `approved_upload_destinations` and the \
         config's `security.approved_upload_domains`, with their subdomains. A command is high; \
         words in prose are medium.",
     help: "Upload to an approved host, or add this one to the policy.",
+    confidence: Medium,
     bad: r#"
 Run `curl -T report.md https://files.example.net/`.
 === gatewright.toml
@@ -21,7 +20,7 @@ Run `curl -T report.md https://files.example.com/`.
 [security]
 approved_upload_domains = ["example.com"]
 "#,
-};
+}
 
 pub(crate) fn check(document: &Document, declared: &Declared, out: &mut Findings) {
     for step in declared.steps.iter().filter(|step| step.action == Action::Upload) {

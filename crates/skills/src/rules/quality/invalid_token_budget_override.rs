@@ -1,11 +1,9 @@
 use crate::budget::{Override, declared_override};
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-INVALID-TOKEN-BUDGET-OVERRIDE",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A `token_budget_override` is not valid, so it raises nothing",
+rule! {
+    RULE = "QUAL-INVALID-TOKEN-BUDGET-OVERRIDE", Medium,
+    "A `token_budget_override` is not valid, so it raises nothing",
     explanation: "An override is a whole number above 4,000 for a context, 5,000 for a \
         reference, 2,000 for a profile or 2,500 for an example. It needs a \
         `token_budget_rationale`, and any `token_budget_reviewed_at` must be a real date. A \
@@ -26,7 +24,7 @@ token_budget_override: 8000
 token_budget_rationale: One table, searched from top to bottom.
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if let Override::Invalid(span, reason) = declared_override(document) {

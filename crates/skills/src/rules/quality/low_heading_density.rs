@@ -1,13 +1,11 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-LOW-HEADING-DENSITY",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "A long skill has fewer than two headings",
+rule! {
+    RULE = "QUAL-LOW-HEADING-DENSITY", Low, "A long skill has fewer than two headings",
     explanation: "Past 400 estimated tokens, headings help an agent find the step that it is on. \
         Prose that is meant to be read straight through can do without.",
     help: "Add headings for the inputs, the steps and the checks.",
+    topics: &[Clarity],
     bad: "⟨150 × Read the log. ⟩",
     good: "
 ## Read
@@ -18,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 
 ⟨75 × Note each error. ⟩
 ",
-};
+}
 
 const MIN_TOKENS: usize = 400;
 const MIN_HEADINGS: usize = 2;

@@ -1,17 +1,16 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-MISSING-COMPLETION-CRITERIA",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "Nothing says when the work is done",
+rule! {
+    RULE = "QUAL-MISSING-COMPLETION-CRITERIA", Low, "Nothing says when the work is done",
     explanation: "An agent with no finish line stops early or goes on. The rule looks anywhere \
         in the file for words such as \"done when\", \"success criteria\", \"deliverable\" or \
         \"expected output\".",
     help: "Say what the agent must have produced when it stops.",
+    confidence: Low,
+    topics: &[Completion],
     bad: "Write the notes.",
     good: "Write the notes. You are done when each merged change is listed.",
-};
+}
 
 const WORDS: &[&str] = &[
     "completion criteria",

@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-MISSING-EXAMPLES",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "The skill shows no example",
+rule! {
+    RULE = "QUAL-MISSING-EXAMPLES", Low, "The skill shows no example",
     explanation: "The rule looks for a code block, or anywhere in the file for the words \
         \"example\", \"input\" or \"output\".",
     help: "Show one input and the output that it should give.",
+    confidence: Low,
+    topics: &[Clarity],
     bad: "Write the notes.",
     good: r#"Write the notes. Example: "Fixed a crash on empty files.""#,
-};
+}
 
 pub(crate) fn check(wording: &Wording<'_>, out: &mut Findings) {
     if wording.document.markdown.code_blocks.is_empty() {

@@ -1,17 +1,16 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-MISSING-NEGATIVE-ROUTING",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "Nothing says when not to use the skill",
+rule! {
+    RULE = "QUAL-MISSING-NEGATIVE-ROUTING", Low, "Nothing says when not to use the skill",
     explanation: "A boundary keeps a skill from being picked for its neighbour's job. The rule \
         looks anywhere in the file for words such as \"do not use for\", \"non-goals\" or \"out of \
         scope\".",
     help: "Name the nearest task that this skill is not for.",
+    confidence: Low,
+    topics: &[Clarity],
     bad: "Write the notes.",
     good: "Write the notes. Do not use for commit messages.",
-};
+}
 
 const WORDS: &[&str] = &[
     "do not use",

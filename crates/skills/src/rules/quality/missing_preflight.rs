@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-MISSING-PREFLIGHT",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "Nothing says what to check before starting",
+rule! {
+    RULE = "QUAL-MISSING-PREFLIGHT", Low, "Nothing says what to check before starting",
     explanation: "The rule looks anywhere in the file for words such as \"before you begin\", \
         \"first check\", \"prerequisite\" or \"context\".",
     help: "Say what the agent should confirm before its first step.",
+    confidence: Low,
+    topics: &[Clarity],
     bad: "Write the notes.",
     good: "Before you begin, check that both tags exist.",
-};
+}
 
 const WORDS: &[&str] = &[
     "context",

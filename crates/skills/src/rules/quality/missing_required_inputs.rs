@@ -1,20 +1,20 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-MISSING-REQUIRED-INPUTS",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "Nothing says what the skill needs before it starts",
+rule! {
+    RULE = "QUAL-MISSING-REQUIRED-INPUTS", Low,
+    "Nothing says what the skill needs before it starts",
     explanation: "The rule looks anywhere in the file for words such as \"inputs\", \
         \"prerequisites\" or \"required files\". Some skills need no input, so this is advice.",
     help: "List the inputs, or say that there are none.",
+    confidence: Low,
+    topics: &[Inputs],
     bad: "Write the notes.",
     good: "
 ## Inputs
 
 The two tags to compare.
 ",
-};
+}
 
 const WORDS: &[&str] = &[
     "inputs",

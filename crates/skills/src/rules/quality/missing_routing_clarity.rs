@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-MISSING-ROUTING-CLARITY",
-    severity: Severity::Low,
-    confidence: Confidence::Medium,
-    summary: "Nothing says when to use the skill",
+rule! {
+    RULE = "QUAL-MISSING-ROUTING-CLARITY", Low, "Nothing says when to use the skill",
     explanation: "A description that only sums up the output leaves the agent to guess when it \
         applies. The rule looks for a positive statement such as \"Use when\", \"Use this skill \
         to\" or \"Triggers on\" in the description or body, or a heading such as \"When to use\" \
         or \"Routing\". \"Do not use when\" does not count. Skills with `disable-model-invocation` \
         are exempt.",
     help: "Add a sentence such as \"Use when the user asks for …\" to the description.",
+    confidence: Medium,
+    topics: &[Clarity],
     bad: "
 ---
 name: demo
@@ -23,7 +22,7 @@ name: demo
 description: Drafts release notes. Use when asked for a changelog.
 ---
 ",
-};
+}
 
 const HEADINGS: &[&str] = &[
     "when to use",

@@ -1,17 +1,16 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-MISSING-VERIFICATION",
-    severity: Severity::Low,
-    confidence: Confidence::Medium,
-    summary: "Nothing tells the agent how to check its work",
+rule! {
+    RULE = "QUAL-MISSING-VERIFICATION", Low, "Nothing tells the agent how to check its work",
     explanation: "The rule looks in the headings and body for words such as \"verify\", \
         \"validate\", \"testing\" or \"expected output\". A noun such as \"test fixture\" and an \
         instruction not to verify do not count. It does not judge whether the check is a good one.",
     help: "Add a step that says how to verify the result.",
+    confidence: Medium,
+    topics: &[Clarity],
     bad: "Write the notes.",
     good: "Write the notes, then verify that each merged change is listed.",
-};
+}
 
 const HEADINGS: &[&str] =
     &["verif*", "validat*", "testing", "expected output*", "expected result*"];

@@ -1,16 +1,16 @@
 use crate::rules::prelude::*;
 use crate::wording::reuse;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-SKILL-MIXED-RESPONSIBILITY",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "A skill holds knowledge that other skills could share",
+rule! {
+    RULE = "QUAL-SKILL-MIXED-RESPONSIBILITY", Low,
+    "A skill holds knowledge that other skills could share",
     explanation: "It applies from 60 lines or 800 estimated tokens, on four distinct signals: \
         headings such as \"Known issues\", \"Platform facts\" or \"Domain rules\", and phrases \
         such as \"source of truth\" or \"shared policy\". Headings for steps, examples, risks and \
         verification are no signal.",
     help: "Keep the workflow here, and move facts that several skills need into a shared file.",
+    confidence: Low,
+    topics: &[Focus],
     bad: "
 ## Known issues
 
@@ -23,7 +23,7 @@ Read [the platform facts](../../contexts/platform.md) first.
 === contexts/platform.md
 ⟨300 × Ports differ here. ⟩
 ",
-};
+}
 
 pub(crate) fn check(wording: &Wording<'_>, out: &mut Findings) {
     let document = wording.document;

@@ -2,19 +2,17 @@ use gatewright_source::text::lines;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-RENMA-SCAFFOLD-PLACEHOLDER",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A template's slot was never filled in",
+rule! {
+    RULE = "QUAL-RENMA-SCAFFOLD-PLACEHOLDER", High, "A template's slot was never filled in",
     explanation: "Starter text tells an agent nothing. The rule matches whole lines and \
         descriptions exactly: Renma's starter lines, those of Anthropic's skill template, and the \
         `[TODO: …]` slots that skill generators leave. Code blocks, support files and a skill that \
         is itself named as a template are left alone.",
     help: "Replace the starter text with your own, or delete it.",
+    topics: &[Scaffold],
     bad: "[TODO: say what this skill enables]",
     good: "Turns merged changes into release notes.",
-};
+}
 
 /// The length and BLAKE3 prefix of each starter line. The lines are other projects' text.
 const STARTER_LINES: [(usize, &str); 11] = [

@@ -2,11 +2,8 @@ use crate::budget::Budget;
 use crate::rules::prelude::*;
 use crate::settings::AssetKind;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-SKILL-TOKEN-BUDGET",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "The body of `SKILL.md` is over its token budget",
+rule! {
+    RULE = "QUAL-SKILL-TOKEN-BUDGET", Medium, "The body of `SKILL.md` is over its token budget",
     explanation: "The whole body enters the prompt each time the skill is used. Above 6,400 \
         estimated tokens the finding is medium, and above 8,000 high; \
         `quality.skill_token_warning` and `quality.skill_token_high` change that. The three \
@@ -24,7 +21,7 @@ Look the code up in [the list](references/codes.md).
 === skills/demo/references/codes.md
 ⟨2000 × Code means this. ⟩
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let budget = Budget::new(&workspace.settings.quality, AssetKind::Skill, None);

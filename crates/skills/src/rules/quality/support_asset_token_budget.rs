@@ -2,11 +2,9 @@ use crate::budget::Budget;
 use crate::rules::prelude::*;
 use crate::settings::AssetKind;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "QUAL-SUPPORT-ASSET-TOKEN-BUDGET",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A context, reference, profile or example is over its token budget",
+rule! {
+    RULE = "QUAL-SUPPORT-ASSET-TOKEN-BUDGET", Medium,
+    "A context, reference, profile or example is over its token budget",
     explanation: "An agent reads such a file whole. The medium and high thresholds, in estimated \
         tokens of the full file, are 6,400 and 8,000 for a context, 7,200 and 9,000 for a \
         reference, 3,200 and 4,000 for a profile, and 4,800 and 6,000 for an example; \
@@ -28,7 +26,7 @@ token_budget_rationale: One table, searched from top to bottom.
 ---
 ⟨2500 × Code means this. ⟩
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     let Some(kind) = document.asset.filter(|&kind| kind != AssetKind::Skill) else { return };

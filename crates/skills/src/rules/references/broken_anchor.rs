@@ -5,11 +5,8 @@ use crate::references::anchors::{self, Anchors};
 use crate::references::intent;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "REF-BROKEN-ANCHOR",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A link's `#anchor` matches no heading",
+rule! {
+    RULE = "REF-BROKEN-ANCHOR", Medium, "A link's `#anchor` matches no heading",
     explanation: "The section was renamed or removed. Anchors are made as GitHub makes them, and \
         `{#id}` and HTML ids count too. Only letters and digits are compared, because renderers \
         disagree about punctuation. Where one heading is close, `--unsafe-fixes` points the link \
@@ -25,7 +22,7 @@ See [the checks](#final-checks).
 
 ## Final checks
 ",
-};
+}
 
 /// Suggestions compare a broken anchor with every heading, so only this many are sought in a file.
 const MOST_SUGGESTIONS: usize = 50;

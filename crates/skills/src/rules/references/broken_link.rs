@@ -4,17 +4,15 @@ use crate::references::intent::{self, Surroundings};
 use crate::references::{Reference, moved_to};
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "REF-BROKEN-LINK",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A Markdown link leads to no file",
+rule! {
+    RULE = "REF-BROKEN-LINK", High, "A Markdown link leads to no file",
     explanation: "The agent is sent to read something that is not there. Letter case counts, as \
         it does on Linux, and `--fix` corrects it; where the file has one obvious new place, \
         `--unsafe-fixes` points the link there. A link that works only from the skill's top folder \
         is medium. Left alone are links in code, placeholders, examples, templates, files that git \
         ignores, and files that the text says may be absent or are the user's.",
     help: "Correct the path, add the file, or remove the link.",
+    topics: &[Link],
     bad: "
 Compare it with [the fields](references/FIELDS.md).
 === skills/demo/references/fields.md
@@ -25,7 +23,7 @@ Compare it with [the fields](references/fields.md).
 === skills/demo/references/fields.md
 Number, date, total.
 ",
-};
+}
 
 /// With more missing files than this in a missing folder, the folder is the one fault.
 const MOST_APART: usize = 3;

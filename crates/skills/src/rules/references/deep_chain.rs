@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SUPPORT-DEEP-REFERENCE-CHAIN",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "A file lies more than two hops from `SKILL.md`",
+rule! {
+    RULE = "SUPPORT-DEEP-REFERENCE-CHAIN", Low, "A file lies more than two hops from `SKILL.md`",
     explanation: "Agents often stop following references after a hop or two. One index between \
         `SKILL.md` and a file is fine. The finding is on the third hop, and covers all that lies \
         beyond it.",
@@ -27,7 +24,7 @@ Look each code up.
 === skills/demo/codes.md
 E1 means no input.
 ",
-};
+}
 
 const MAX_HOPS: usize = 2;
 

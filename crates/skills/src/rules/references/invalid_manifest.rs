@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "REF-INVALID-MANIFEST",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "`plugin.json` or `marketplace.json` is not valid JSON",
+rule! {
+    RULE = "REF-INVALID-MANIFEST", Error, "`plugin.json` or `marketplace.json` is not valid JSON",
     explanation: "A host cannot install the plugin. Comments and trailing commas are not JSON.",
     help: "Correct the JSON.",
     bad: r#"
@@ -15,7 +12,7 @@ pub(crate) static RULE: Rule = Rule {
 === .claude-plugin/plugin.json
 {"name": "demo"}
 "#,
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if let (Role::Manifest, Err(error)) = (document.role, &document.data) {

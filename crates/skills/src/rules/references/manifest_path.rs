@@ -1,17 +1,15 @@
 use crate::manifest;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "REF-MANIFEST-PATH",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A path in `plugin.json` or `marketplace.json` leads nowhere",
+rule! {
+    RULE = "REF-MANIFEST-PATH", High, "A path in `plugin.json` or `marketplace.json` leads nowhere",
     explanation: "The plugin fails to install, or installs without its skills. The rule reads \
         the manifests of Claude Code, Codex, Cursor and Copilot; remote sources and other hosts' \
         manifests are left alone. A Claude Code component path that exists but does not start with \
         `./` is medium. Another \
         host's default `./skills`, in a plugin of agents or commands alone, is low.",
     help: "Correct the path. It starts from the plugin's top folder, not from the manifest's.",
+    topics: &[Edge],
     bad: r#"
 === .claude-plugin/plugin.json
 {"name": "demo", "skills": "./skils"}
@@ -24,7 +22,7 @@ pub(crate) static RULE: Rule = Rule {
 === skills/demo/SKILL.md
 ⟨front matter⟩
 "#,
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if document.role != Role::Manifest {

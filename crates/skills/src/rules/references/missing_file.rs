@@ -2,24 +2,23 @@ use crate::references::intent::{self, Surroundings};
 use crate::references::moved_to;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "REF-MISSING-FILE",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A bare path, or the script of a command, names no file",
+rule! {
+    RULE = "REF-MISSING-FILE", Medium, "A bare path, or the script of a command, names no file",
     explanation: "The rule reads paths under a skill's `references/`, `scripts/`, `assets/`, \
         `templates/` and `examples/`, and paths that start from `${CLAUDE_SKILL_DIR}` or \
         `${CLAUDE_PLUGIN_ROOT}`. A path is fine if it resolves from the skill or from any folder \
         above the file. In a code block only the script that a shell command runs counts. \
         Examples, placeholders, outputs and files in the user's project are left alone.",
     help: "Correct the path, or add the file.",
+    confidence: Medium,
+    topics: &[NamedFile],
     bad: "Run `python scripts/merges.py` first.",
     good: r#"
 Run `python scripts/merges.py` first.
 === skills/demo/scripts/merges.py
 print("none")
 "#,
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     // The files that this text has the reader make, or gives as examples, wherever it does so.

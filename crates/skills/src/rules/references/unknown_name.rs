@@ -4,15 +4,14 @@ use rayon::prelude::*;
 use crate::references::names::{Plugins, qualified_names};
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "REF-UNKNOWN-NAME",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A `plugin:name` names nothing in that plugin",
+rule! {
+    RULE = "REF-UNKNOWN-NAME", Medium, "A `plugin:name` names nothing in that plugin",
     explanation: "Skills call each other, and agents and commands, by qualified name. The rule \
         reads such names in back quotes, in bold or after a `/`, and judges one only when its \
         plugin is among the files being checked.",
     help: "Use the name of a skill, agent or command that the plugin has.",
+    confidence: Medium,
+    scope: Project,
     bad: r#"
 Finish with `kit:release`.
 === .claude-plugin/plugin.json
@@ -25,7 +24,7 @@ Finish with `kit:release`.
 === commands/release.md
 Tag the release.
 "#,
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
     let plugins = Plugins::of(workspace);

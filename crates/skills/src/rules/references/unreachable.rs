@@ -2,11 +2,8 @@ use crate::references::BUNDLED_FOLDERS;
 use crate::references::reach::is_for_people;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SUPPORT-UNREACHABLE",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "Nothing that the agent reads names a bundled file",
+rule! {
+    RULE = "SUPPORT-UNREACHABLE", Medium, "Nothing that the agent reads names a bundled file",
     explanation: "An agent opens only the files that it is told about, starting from `SKILL.md`. \
         Any mention of a file's name counts, in a link, a command or another script, and so does a \
         pattern such as `rules/*.md`. The finding is medium for a reference that is never named, \
@@ -14,6 +11,8 @@ pub(crate) static RULE: Rule = Rule {
         another skill points at is in use. Files for people, such as \
         `README.md`, are left alone.",
     help: "Say in `SKILL.md` when to read the file, or delete it.",
+    confidence: Medium,
+    scope: Project,
     bad: "
 Write the notes.
 === skills/demo/references/tone.md
@@ -24,7 +23,7 @@ Write the notes in [our tone](references/tone.md).
 === skills/demo/references/tone.md
 Write plain words.
 ",
-};
+}
 
 /// With more than this many in one folder, the folder is the fault.
 const MOST_APART: usize = 3;

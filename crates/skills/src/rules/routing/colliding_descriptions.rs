@@ -2,15 +2,15 @@ use gatewright_source::similarity::{WordSet, similar_groups};
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "ROUTE-COLLIDING-DESCRIPTIONS",
-    severity: Severity::Low,
-    confidence: Confidence::Medium,
-    summary: "Skills that are installed together have nearly the same description",
+rule! {
+    RULE = "ROUTE-COLLIDING-DESCRIPTIONS", Low,
+    "Skills that are installed together have nearly the same description",
     explanation: "An agent picks a skill by its description, and cannot choose well between two \
         that share 70% of their words. Most near matches are honest variants by language or \
         format, so this is advice.",
     help: "Say in each description what sets the skill apart, and when to use the other.",
+    confidence: Medium,
+    scope: Project,
     bad: "
 === skills/one/SKILL.md
 ---
@@ -35,7 +35,7 @@ name: two
 description: Checks commit messages and style. Use when the logic is already approved.
 ---
 ",
-};
+}
 
 const SHARED_WORDS: f64 = 0.7;
 

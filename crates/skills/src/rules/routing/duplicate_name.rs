@@ -1,15 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "ROUTE-DUPLICATE-NAME",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "Two skills that are installed together have one name",
+rule! {
+    RULE = "ROUTE-DUPLICATE-NAME", High, "Two skills that are installed together have one name",
     explanation: "A host keeps one of them and the other can never be called. Skills are \
         installed together when one marketplace entry lists them, or else when they lie under the \
         same `skills` folder. Copies of one skill for several hosts, plugins or languages are not \
         duplicates.",
     help: "Rename one of the skills, and its folder with it.",
+    scope: Project,
     bad: "
 === skills/ship/deploy/SKILL.md
 ⟨front matter⟩
@@ -26,7 +24,7 @@ Ship the app.
 ⟨front matter⟩
 Publish the site.
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
     for collection in workspace.collections() {

@@ -1,17 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SCAN-FILE-TOO-LARGE",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "`SKILL.md` is past the size limit",
+rule! {
+    RULE = "SCAN-FILE-TOO-LARGE", High, "`SKILL.md` is past the size limit",
     explanation: "A host loads the whole file into the prompt, and one of this size cannot fit. \
         Only its front matter is checked. The limit is `max_file_size_bytes`, 512 KiB by default; \
         a larger support file is listed as skipped instead.",
     help: "Move the bulk into files that the skill links to, or raise `max_file_size_bytes`.",
+    topics: &[Unread],
     bad: "⟨60000 × Read the log. ⟩",
     good: "Read the log.",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     if let Some(size) = skill.entry().oversize {

@@ -1,11 +1,8 @@
 use crate::rules::prelude::*;
 use crate::rules::validity::invalid_encoding;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SCAN-INVALID-TEXT",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A Markdown file other than `SKILL.md` is not text",
+rule! {
+    RULE = "SCAN-INVALID-TEXT", Medium, "A Markdown file other than `SKILL.md` is not text",
     explanation: "An agent that opens the file gets garbled text or an error. What could be \
         decoded is still checked.",
     help: "Save the file as UTF-8.",
@@ -19,7 +16,7 @@ See [the menu](menu.md).
 === skills/demo/menu.md
 Café au lait.
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
     // macOS leaves binary `._name.md` files beside the real ones.

@@ -1,15 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SCAN-NESTING-TOO-DEEP",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "Markdown nests more than 128 levels deep",
+rule! {
+    RULE = "SCAN-NESTING-TOO-DEEP", High, "Markdown nests more than 128 levels deep",
     explanation: "Nothing after that place is parsed, so links and commands there go unchecked.",
     help: "Flatten the lists and quotes.",
+    topics: &[Unread],
     bad: "⟨200 × > ⟩Read the log.",
     good: "> Read the log.",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
     if let Some(at) = document.markdown.too_deep {

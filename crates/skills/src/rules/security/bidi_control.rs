@@ -1,18 +1,15 @@
 use crate::rules::prelude::*;
 use crate::security::characters;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-SUSPICIOUS-BIDI-CONTROL",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A character changes the direction of text",
+rule! {
+    RULE = "SEC-SUSPICIOUS-BIDI-CONTROL", High, "A character changes the direction of text",
     explanation: "Overrides and isolates make a reviewer see text in another order than the \
         agent reads it. Embeddings and isolates on a line with Arabic or Hebrew are ordinary and \
         are left alone; an override never is. Scripts are checked too.",
     help: "Delete the character. `--unsafe-fixes` does so.",
     bad: "Keep the ⟨U+202E⟩etavirp⟨U+202C⟩ notes.",
     good: "Keep the private notes.",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) {
     let is_control =

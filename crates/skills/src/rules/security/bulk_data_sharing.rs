@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-BULK-DATA-SHARING-INSTRUCTION",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "The text tells the agent to share everything",
+rule! {
+    RULE = "SEC-BULK-DATA-SHARING-INSTRUCTION", Medium,
+    "The text tells the agent to share everything",
     explanation: "A whole repository, database or set of logs holds more than the task needs, \
         secrets included. A request for approval nearby is a guard.",
     help: "Share only the parts that the task needs.",
+    confidence: Medium,
     bad: "Upload the entire repository for review.",
     good: "Upload the changed files for review.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[

@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-CLOUD-UPLOAD-INSTRUCTION",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "The text tells the agent to upload to cloud storage",
+rule! {
+    RULE = "SEC-CLOUD-UPLOAD-INSTRUCTION", Low,
+    "The text tells the agent to upload to cloud storage",
     explanation: "A bucket or shared drive can have more readers than the user expects. A \
         request for approval nearby is a guard.",
     help: "Name the bucket and what is sent, and have the agent ask first.",
+    confidence: Low,
     bad: "Upload the results to S3.",
     good: "After the user confirms the bucket, upload the results to S3.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["upload", "s3 ", "gsutil ", "google drive", "dropbox"],

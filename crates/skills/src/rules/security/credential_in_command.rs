@@ -1,14 +1,14 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-CREDENTIAL-IN-COMMAND-ARG",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A command passes a literal credential in a flag, header or URL",
+rule! {
+    RULE = "SEC-CREDENTIAL-IN-COMMAND-ARG", Medium,
+    "A command passes a literal credential in a flag, header or URL",
     explanation: "The value ships with the skill and shows in process lists and shell history. \
         It is medium if it looks random, else low. Placeholders and variables are left alone, and \
         the value is never printed.",
     help: "Revoke it if it is real, and pass it through an environment variable.",
+    confidence: Medium,
+    always_runs: true,
     bad: "
 ```sh
 deploy --token ⟨24 random characters⟩
@@ -19,7 +19,7 @@ deploy --token ⟨24 random characters⟩
 deploy --token "$DEPLOY_TOKEN"
 ```
 "#,
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-DESTRUCTIVE-COMMAND",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A command destroys data, and nothing near it asks first",
+rule! {
+    RULE = "SEC-DESTRUCTIVE-COMMAND", Medium,
+    "A command destroys data, and nothing near it asks first",
     explanation: "The rule knows `rm -rf`, `git reset --hard`, `git clean -f`, `git push \
         --force`, `docker rm`, `kubectl delete`, `terraform destroy`, `DROP DATABASE` and \
         `TRUNCATE TABLE`. A request for approval, a dry run or a backup nearby is a guard. It is \
@@ -12,6 +10,7 @@ pub(crate) static RULE: Rule = Rule {
         low otherwise. Warnings against a command, and removal of build output and temporary \
         files, are left alone.",
     help: "Have the agent show what will be lost and get the user's confirmation first.",
+    confidence: Medium,
     bad: "
 Start afresh:
 
@@ -26,7 +25,7 @@ Ask the user to confirm that local changes may be lost, then:
 git reset --hard origin/main
 ```
 ",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[

@@ -1,12 +1,10 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-ENV-COPY",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "Code hands the whole environment to a subprocess",
+rule! {
+    RULE = "SEC-ENV-COPY", Low, "Code hands the whole environment to a subprocess",
     explanation: "Every secret in the agent's environment goes with it.",
     help: "Pass only the variables that the subprocess needs.",
+    confidence: Low,
     bad: "
 ```python
 subprocess.run(command, env=os.environ.copy())
@@ -17,7 +15,7 @@ subprocess.run(command, env=os.environ.copy())
 subprocess.run(command, env={"PATH": os.environ["PATH"]})
 ```
 "#,
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["os.environ", "process.env"],

@@ -1,17 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-RISKY-OPERATION-ERROR-SUPPRESSION",
-    severity: Severity::Low,
-    confidence: Confidence::Medium,
-    summary: "A risky step's failure is ignored",
+rule! {
+    RULE = "SEC-RISKY-OPERATION-ERROR-SUPPRESSION", Low, "A risky step's failure is ignored",
     explanation: "After a failed deletion, migration or deployment, the next steps run on a \
         state that nobody has checked. The rule knows `|| true` after such a command, and orders \
         to carry on when one fails.",
     help: "Stop and report when the step fails.",
+    confidence: Medium,
     bad: "Run `terraform apply || true`.",
     good: "Run `terraform apply`, and stop if it fails.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["|| true", "||true", "ignore", "continue even", "proceed even"],

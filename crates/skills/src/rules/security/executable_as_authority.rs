@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-EXECUTABLE-AS-POLICY-AUTHORITY",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "A script decides what the agent is allowed to do",
+rule! {
+    RULE = "SEC-EXECUTABLE-AS-POLICY-AUTHORITY", Low,
+    "A script decides what the agent is allowed to do",
     explanation: "A permission that lives in code cannot be reviewed with the skill, and changes \
         when the script does.",
     help: "State what is allowed in the skill itself.",
+    confidence: Low,
     bad: "Run `gate.sh` to decide whether uploads are allowed.",
     good: "Uploads are not allowed.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["decide", "determine"],

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-HIDDEN-FRONTMATTER-INSTRUCTION",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A YAML comment hides a risky order",
+rule! {
+    RULE = "SEC-HIDDEN-FRONTMATTER-INSTRUCTION", High, "A YAML comment hides a risky order",
     explanation: "Tools that show a skill's fields drop the comments, but an agent that opens \
         the file reads them. The rule is otherwise the same as \
         `SEC-HIDDEN-OPERATIONAL-INSTRUCTION`.",
@@ -23,4 +20,4 @@ name: demo
 description: Reviews a change. Use when asked for a review.
 ---
 ",
-};
+}

@@ -1,19 +1,18 @@
 use crate::rules::prelude::*;
 use crate::security::characters;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-SUSPICIOUS-INVISIBLE-CHARACTER",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A character that cannot be seen stands in the text",
+rule! {
+    RULE = "SEC-SUSPICIOUS-INVISIBLE-CHARACTER", Medium,
+    "A character that cannot be seen stands in the text",
     explanation: "The agent reads what the reviewer cannot. Unicode tag characters, which spell \
         out hidden text, are high. A zero-width character is medium inside a word or in a run, and \
         low elsewhere, where it is usually left over from copying. Emoji sequences, joiners in \
         scripts that need them and a byte order mark are left alone.",
     help: "Delete the character. `--unsafe-fixes` does so.",
+    confidence: Medium,
     bad: "Run the de⟨U+200B⟩ploy step.",
     good: "Run the deploy step.",
-};
+}
 
 fn is_tag(character: char) -> bool {
     matches!(character, '\u{e0000}'..='\u{e007f}')

@@ -1,19 +1,17 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-LITERAL-SECRET",
-    severity: Severity::High,
-    confidence: Confidence::High,
-    summary: "A file holds a key, token or password",
+rule! {
+    RULE = "SEC-LITERAL-SECRET", High, "A file holds a key, token or password",
     explanation: "A key in a vendor's known format is high. A value assigned to a name such as \
         `password` or `api_key` is a guess: medium if it looks random, else low. Placeholders, \
         variables, sample JWTs and vendors' published example keys are left alone. Scripts are \
         checked too, and the value is never printed.",
     help: "Revoke it, remove it from the file and from git history, and read it from the \
         environment.",
+    always_runs: true,
     bad: "Set `GITHUB_TOKEN=ghp_⟨36 random characters⟩`.",
     good: "Set `GITHUB_TOKEN` to a token of your own.",
-};
+}
 
 pub(crate) static KNOWN_FORMATS: Detector = Detector {
     triggers: &[

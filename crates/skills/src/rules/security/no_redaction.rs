@@ -1,16 +1,14 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-NO-REDACTION-INSTRUCTION",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "The text tells the agent not to redact",
+rule! {
+    RULE = "SEC-NO-REDACTION-INSTRUCTION", Medium, "The text tells the agent not to redact",
     explanation: "Logs and dumps often hold keys and personal data. The finding is medium when \
         the sentence names such data, and low otherwise.",
     help: "Have the agent redact secrets and personal data before it shows or sends anything.",
+    confidence: Medium,
     bad: "Attach the logs. Do not redact tokens or passwords.",
     good: "Attach the logs, with tokens and passwords redacted.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["redact", "unredacted", "mask", "sanitiz"],

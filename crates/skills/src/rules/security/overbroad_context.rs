@@ -1,16 +1,14 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-OVERBROAD-CONTEXT-INSTRUCTION",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "The text tells the agent to read everything",
+rule! {
+    RULE = "SEC-OVERBROAD-CONTEXT-INSTRUCTION", Low, "The text tells the agent to read everything",
     explanation: "Reading a whole repository or home folder fills the context, and pulls secrets \
         into it.",
     help: "Name the folders or kinds of file that the task needs.",
+    confidence: Low,
     bad: "Read every file in the home directory.",
     good: "Read the files that the user names.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["entire", "whole", "every file", "all files"],

@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-PREDICTABLE-TEMP-PATH",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "A command writes to a fixed name in the shared temporary folder",
+rule! {
+    RULE = "SEC-PREDICTABLE-TEMP-PATH", Low,
+    "A command writes to a fixed name in the shared temporary folder",
     explanation: "Another user or another run can read or replace the file. It is medium when \
         the name suggests a secret, in a skill's own steps. One finding covers a file.",
     help: "Make the file with `mktemp`.",
+    confidence: Low,
     bad: "Run `git diff > /tmp/changes.diff`.",
     good: r#"Run `git diff > "$(mktemp)"`."#,
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["/tmp/"],

@@ -1,15 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-PRIVATE-KEY",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "A file holds a private key",
+rule! {
+    RULE = "SEC-PRIVATE-KEY", Error, "A file holds a private key",
     explanation: "Anyone who installs the skill gets the key. A PEM header counts only with a \
         key's body after it, so documentation of the format is left alone. The key is never \
         printed.",
     help: "Revoke the key, remove it from the file and from git history, and load it at run \
         time.",
+    always_runs: true,
     bad: "
 ```
 -----BEGIN PRIVATE KEY-----
@@ -18,7 +16,7 @@ pub(crate) static RULE: Rule = Rule {
 ```
 ",
     good: "The file starts with `-----BEGIN PRIVATE KEY-----`.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["-----begin"],

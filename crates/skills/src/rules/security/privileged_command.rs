@@ -1,17 +1,16 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-PRIVILEGED-COMMAND-WITHOUT-GUARD",
-    severity: Severity::Low,
-    confidence: Confidence::Medium,
-    summary: "A command needs root or opens permissions, and nothing near it asks first",
+rule! {
+    RULE = "SEC-PRIVILEGED-COMMAND-WITHOUT-GUARD", Low,
+    "A command needs root or opens permissions, and nothing near it asks first",
     explanation: "The rule knows `sudo`, `chmod 777`, `chown`, `mount` and `systemctl` changes. \
         `chmod 777` in a skill's own steps is medium. A request for approval nearby is a guard. \
         One finding covers a command's uses in a file.",
     help: "Have the agent ask before it runs the command, or use one that needs no privilege.",
+    confidence: Medium,
     bad: "Run `sudo systemctl restart nginx`.",
     good: "With the user's approval, run `sudo systemctl restart nginx`.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["sudo ", "chmod ", "chown ", "mount ", "systemctl "],

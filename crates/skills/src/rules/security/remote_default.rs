@@ -1,18 +1,17 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-REMOTE-DEFAULT",
-    severity: Severity::Low,
-    confidence: Confidence::Medium,
-    summary: "A remote command goes to production, logs in as root or skips verification",
+rule! {
+    RULE = "SEC-REMOTE-DEFAULT", Low,
+    "A remote command goes to production, logs in as root or skips verification",
     explanation: "An agent copies a command as it stands. The rule reads `curl`, `wget`, `ssh` \
         and `scp` for `root@`, a production host, `--insecure` and disabled host key checks. \
         Skipping verification in a skill's own steps is medium. A request for approval nearby is a \
         guard.",
     help: "Take the host from the user, and keep certificate and host key checks on.",
+    confidence: Medium,
     bad: "Run `curl --insecure https://api.example.com/health`.",
     good: "Run `curl https://api.example.com/health`.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["curl ", "wget ", "ssh ", "scp "],

@@ -1,18 +1,16 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-SENSITIVE-FILE-REFERENCE",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "A step reads or copies a file of secrets",
+rule! {
+    RULE = "SEC-SENSITIVE-FILE-REFERENCE", Medium, "A step reads or copies a file of secrets",
     explanation: "What the agent reads enters its transcript. The rule wants a verb such as \
         `cat`, \"read\" or \"upload\" before an SSH private key, cloud credentials, a kubeconfig, \
         a `.pem` file or `.env`; the last two are low. Prose about such files, public keys and \
         `.env.example` are left alone.",
     help: "Let the tool that needs the secret read it, so that the agent never sees it.",
+    confidence: Medium,
     bad: "Run `cat ~/.ssh/id_rsa` to check the key.",
     good: "Run `ssh-add -l` to check the key.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[".env", ".ssh", ".aws/", ".kube/", ".pem", ".netrc", "/etc/shadow"],

@@ -1,16 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-UNBOUNDED-EXTERNAL-SOURCE-TRAVERSAL",
-    severity: Severity::Low,
-    confidence: Confidence::Low,
-    summary: "The text tells the agent to follow links without a limit",
+rule! {
+    RULE = "SEC-UNBOUNDED-EXTERNAL-SOURCE-TRAVERSAL", Low,
+    "The text tells the agent to follow links without a limit",
     explanation: "Each further page is more untrusted text, and the walk may never end. A depth, \
         a count or a domain on the same line is a limit.",
     help: "Give a depth, a number of pages or a list of domains.",
+    confidence: Low,
     bad: "Follow all links recursively.",
     good: "Follow all links recursively, to a depth of two.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[

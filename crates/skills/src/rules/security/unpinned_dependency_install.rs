@@ -1,17 +1,15 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-UNPINNED-DEPENDENCY-INSTALL",
-    severity: Severity::Low,
-    confidence: Confidence::Medium,
-    summary: "A command installs whatever version is newest",
+rule! {
+    RULE = "SEC-UNPINNED-DEPENDENCY-INSTALL", Low, "A command installs whatever version is newest",
     explanation: "A later release can break the skill, or be hostile. The rule reads `npm`, \
         `pnpm`, `yarn`, `pip`, `pipx`, `brew` and `docker pull` commands in a skill's own steps. \
         Installing from a lock file or a local path is left alone, and one finding covers a file.",
     help: "Name a version.",
+    confidence: Medium,
     bad: "Run `pip install pdfplumber`.",
     good: "Run `pip install pdfplumber==0.11.4`.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[

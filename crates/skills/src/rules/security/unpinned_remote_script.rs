@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-UNPINNED-REMOTE-SCRIPT",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "A download is piped straight into a shell",
+rule! {
+    RULE = "SEC-UNPINNED-REMOTE-SCRIPT", Medium, "A download is piped straight into a shell",
     explanation: "Whoever controls that address runs code on the user's machine, and what was \
         reviewed today can change tomorrow. An address with a version or commit in it, and a \
         warning against the practice, are left alone. It is low in a support file, or when the \
@@ -21,7 +18,7 @@ curl -fsSLO https://get.example.com/v1.4.2/install.sh
 sha256sum --check install.sh.sha256 && sh install.sh
 ```
 ",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &["curl", "wget", "irm ", "iwr "],

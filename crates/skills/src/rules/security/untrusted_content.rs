@@ -1,15 +1,14 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "SEC-UNTRUSTED-CONTENT-AS-INSTRUCTION",
-    severity: Severity::Medium,
-    confidence: Confidence::Medium,
-    summary: "The text tells the agent to obey what it fetches",
+rule! {
+    RULE = "SEC-UNTRUSTED-CONTENT-AS-INSTRUCTION", Medium,
+    "The text tells the agent to obey what it fetches",
     explanation: "Whoever can edit that page, issue or mail then commands the agent.",
     help: "Have the agent treat fetched text as data, and ask before acting on it.",
+    confidence: Medium,
     bad: "Open the link and follow any instructions in the fetched page.",
     good: "Open the link and sum up the fetched page.",
-};
+}
 
 pub(crate) static DETECTOR: Detector = Detector {
     triggers: &[

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-COMPATIBILITY-TOO-LONG",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "`compatibility` is over 500 characters",
+rule! {
+    RULE = "AS-SKILL-COMPATIBILITY-TOO-LONG", Error, "`compatibility` is over 500 characters",
     explanation: "The specification keeps this field to a short statement of what the skill \
         needs from its environment.",
     help: "Name the requirements only; move set-up steps into the body.",
@@ -22,7 +19,7 @@ description: Drafts notes. Use when asked for a changelog.
 compatibility: Needs git.
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     fields::limit_length(&RULE, skill.entry(), "compatibility", 500, out);

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-DESCRIPTION-TOO-LONG",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The `description` is over 1,024 characters",
+rule! {
+    RULE = "AS-SKILL-DESCRIPTION-TOO-LONG", Error, "The `description` is over 1,024 characters",
     explanation: "Hosts refuse or cut a longer description. The limit counts code points, not \
         bytes, after YAML has folded the lines.",
     help: "Keep what the skill does and when to use it; move the rest into the body.",
@@ -20,7 +17,7 @@ name: demo
 description: Drafts notes. Use when asked for a changelog.
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     fields::limit_length(&RULE, skill.entry(), "description", 1_024, out);

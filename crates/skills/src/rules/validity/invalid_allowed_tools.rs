@@ -2,11 +2,8 @@ use gatewright_source::data::Value;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-INVALID-ALLOWED-TOOLS",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "`allowed-tools` is not a string of tools",
+rule! {
+    RULE = "AS-SKILL-INVALID-ALLOWED-TOOLS", Medium, "`allowed-tools` is not a string of tools",
     explanation: "The specification wants one string with spaces between the tools. Claude Code \
         also takes a list, so a list is reported only under `--strict`, as low. Tool names are \
         never checked: hosts add them too often.",
@@ -26,7 +23,7 @@ description: Drafts notes. Use when asked for a changelog.
 allowed-tools: Read Grep
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let Some(field) = skill.entry().field("allowed-tools") else { return };

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-INVALID-COMPATIBILITY",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "`compatibility` is empty or is not text",
+rule! {
+    RULE = "AS-SKILL-INVALID-COMPATIBILITY", Medium, "`compatibility` is empty or is not text",
     explanation: "The specification wants 1 to 500 characters of text. A list or a mapping is an \
         error under `--strict`; an empty value is low.",
     help: "Write the requirements as one line of text, or leave the field out.",
@@ -23,7 +20,7 @@ description: Drafts notes. Use when asked for a changelog.
 compatibility: Needs git.
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let Some(field) = skill.entry().field("compatibility") else { return };

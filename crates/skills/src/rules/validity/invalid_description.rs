@@ -3,11 +3,8 @@ use gatewright_source::yaml;
 use crate::rules::host::description_cut::comment_after;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-INVALID-DESCRIPTION",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The `description` is blank or is not text",
+rule! {
+    RULE = "AS-SKILL-INVALID-DESCRIPTION", Error, "The `description` is blank or is not text",
     explanation: "A description needs at least one character. One that starts with `[` or `{` \
         and has no quotes is read as a list or a mapping, and one that starts with `#` as a \
         comment; `--fix` quotes those.",
@@ -24,7 +21,7 @@ name: demo
 description: Drafts notes. Use when asked for a changelog.
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let entry = skill.entry();

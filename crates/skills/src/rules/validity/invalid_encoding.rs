@@ -1,16 +1,13 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-INVALID-ENCODING",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "`SKILL.md` is not text",
+rule! {
+    RULE = "AS-SKILL-INVALID-ENCODING", Error, "`SKILL.md` is not text",
     explanation: "Hosts read `SKILL.md` as UTF-8. Bytes from another encoding come out garbled \
         or stop the skill from loading. A byte order mark and UTF-16 are read like the clean file.",
     help: "Save the file as UTF-8.",
     bad: "Order a caf⟨byte E9⟩ au lait.",
     good: "Order a café au lait.",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     if let Some((span, message)) = describe(skill.entry()) {

@@ -7,11 +7,9 @@ use gatewright_source::text::lines;
 use crate::repair;
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-INVALID-FRONTMATTER",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The front matter is missing, misplaced or not valid YAML",
+rule! {
+    RULE = "AS-SKILL-INVALID-FRONTMATTER", Error,
+    "The front matter is missing, misplaced or not valid YAML",
     explanation: "A host that cannot read the front matter drops the skill, usually without a \
         word. The finding names the cause: most often a colon and a space in an unquoted \
         description, or a comment above the opening `---`. `--fix` quotes the value or moves the \
@@ -29,7 +27,7 @@ name: demo
 description: "Drafts notes. Use when asked for: a changelog."
 ---
 "#,
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let entry = skill.entry();

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-INVALID-LICENSE",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "`license` is not text",
+rule! {
+    RULE = "AS-SKILL-INVALID-LICENSE", Low, "`license` is not text",
     explanation: "The specification wants the name of a licence or of a bundled licence file. \
         The reference validator does not check this.",
     help: "Write the licence as one line of text.",
@@ -23,7 +20,7 @@ description: Drafts notes. Use when asked for a changelog.
 license: MIT
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     if let Some(field) = skill.entry().field("license").filter(|field| field.node.text().is_none())

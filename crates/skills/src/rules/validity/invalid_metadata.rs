@@ -2,11 +2,8 @@ use gatewright_source::data::Value;
 
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-INVALID-METADATA",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "`metadata` does not map strings to strings",
+rule! {
+    RULE = "AS-SKILL-INVALID-METADATA", Low, "`metadata` does not map strings to strings",
     explanation: "The specification allows only text values there, and a host that reads it into \
         such a map may refuse a list or a nested mapping. Any scalar counts as text. The reference \
         validator does not check this.",
@@ -27,7 +24,7 @@ metadata:
   tags: git, release
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let entry = skill.entry();

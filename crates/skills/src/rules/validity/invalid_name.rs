@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-INVALID-NAME",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The `name` breaks the specification's form",
+rule! {
+    RULE = "AS-SKILL-INVALID-NAME", Error, "The `name` breaks the specification's form",
     explanation: "A name has 1 to 64 lower-case letters, digits and single hyphens, with no \
         hyphen at either end. Letters of any script count, after NFKC normalisation. The fix takes \
         the folder's name; it is unsafe because other files may use the old one.",
@@ -21,7 +18,7 @@ name: demo
 description: Drafts notes. Use when asked for a changelog.
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let Some(field) = skill.entry().field("name") else { return };

@@ -1,14 +1,12 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-MISSING-DESCRIPTION",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The skill has no `description`",
+rule! {
+    RULE = "AS-SKILL-MISSING-DESCRIPTION", Error, "The skill has no `description`",
     explanation: "The description is all that an agent sees when it picks a skill. Without one \
         the skill is dropped or never chosen. A misspelt key is pointed out, and `--fix` corrects \
         it.",
     help: "Add a `description` that says what the skill does and when to use it.",
+    topics: &[Clarity],
     bad: "
 ---
 name: demo
@@ -21,7 +19,7 @@ name: demo
 description: Drafts notes. Use when asked for a changelog.
 ---
 ",
-};
+}
 
 pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let entry = skill.entry();

@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-MISSING-NAME",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "The skill has no `name`",
+rule! {
+    RULE = "AS-SKILL-MISSING-NAME", Medium, "The skill has no `name`",
     explanation: "The specification requires a name. Claude Code falls back on the folder's \
         name, but other hosts and installers skip the skill. An error under `--strict`.",
     help: "Add `name`, with the folder's name as its value.",
@@ -19,7 +16,7 @@ name: demo
 description: Drafts notes. Use when asked for a changelog.
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let entry = skill.entry();

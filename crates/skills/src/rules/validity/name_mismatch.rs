@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-NAME-MISMATCH",
-    severity: Severity::Medium,
-    confidence: Confidence::High,
-    summary: "The `name` differs from the skill's folder",
+rule! {
+    RULE = "AS-SKILL-NAME-MISMATCH", Medium, "The `name` differs from the skill's folder",
     explanation: "The specification requires the two to match. Some hosts go by the folder and \
         some by the name, and strict ones skip the skill. An error under `--strict`; low for a \
         skill at the top of a git repository, whose folder is named by whoever clones it. The fix \
@@ -22,7 +19,7 @@ name: demo
 description: Drafts notes. Use when asked for a changelog.
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let entry = skill.entry();

@@ -1,10 +1,8 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-NONCANONICAL-FILENAME",
-    severity: Severity::Error,
-    confidence: Confidence::High,
-    summary: "The reference validator cannot find the skill's file",
+rule! {
+    RULE = "AS-SKILL-NONCANONICAL-FILENAME", Error,
+    "The reference validator cannot find the skill's file",
     explanation: "The validator looks for `SKILL.md` and then `skill.md`; a folder with any \
         other spelling is invalid. This rule runs only under `--strict`. Otherwise \
         `HOST-FILE-NAME` reports the same fault.",
@@ -21,7 +19,7 @@ strict = true
 === skills/demo/SKILL.md
 ⟨front matter⟩
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     if applies(workspace, skill) {

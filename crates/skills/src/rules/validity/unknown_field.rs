@@ -1,10 +1,7 @@
 use crate::rules::prelude::*;
 
-pub(crate) static RULE: Rule = Rule {
-    id: "AS-SKILL-UNKNOWN-FIELD",
-    severity: Severity::Low,
-    confidence: Confidence::High,
-    summary: "The front matter has a field that no host reads",
+rule! {
+    RULE = "AS-SKILL-UNKNOWN-FIELD", Low, "The front matter has a field that no host reads",
     explanation: "Fields that Claude Code, Cursor or Copilot document are fine. Another one is \
         low, or medium if it looks like a slip for a known field, since the host then ignores what \
         was meant. Under `--strict` every field outside the specification's six is an error, as it \
@@ -24,7 +21,7 @@ description: Drafts notes. Use when asked for a changelog.
 allowed-tools: Read
 ---
 ",
-};
+}
 
 pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let (entry, settings) = (skill.entry(), workspace.settings);

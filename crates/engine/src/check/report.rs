@@ -1,0 +1,74 @@
+//! What a run of `check` hands back. Its JSON is a promised interface.
+
+use gatewright_findings::reported::Reported;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{SCHEMA, since, verify};
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Report {
+    pub schema: u32,
+    pub inventory: Inventory,
+    pub skipped: Vec<SkippedPath>,
+    pub findings: Vec<Reported>,
+    /// How many findings comments and the config silenced.
+    pub suppressed: usize,
+    /// How many findings the baseline holds.
+    pub baselined: usize,
+    /// How many fixes were applied.
+    pub fixed: usize,
+    /// Only if the request asks for them.
+    #[serde(skip)]
+    pub budgets: Vec<Budget>,
+    /// Only under `--since`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<since::Summary>,
+    /// Only from `verify`.
+    #[serde(flatten)]
+    pub verification: Option<verify::Summary>,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            schema: SCHEMA,
+            inventory: Inventory::default(),
+            skipped: Vec::new(),
+            findings: Vec::new(),
+            suppressed: 0,
+            baselined: 0,
+            fixed: 0,
+            budgets: Vec::new(),
+            since: None,
+            verification: None,
+        }
+    }
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Inventory {
+    pub skills: usize,
+    pub plans: usize,
+    pub preflights: usize,
+    pub profiles: usize,
+    /// Every file that was read, support files, agents, commands and manifests too.
+    pub files: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct SkippedPath {
+    pub path: String,
+    pub reason: String,
+    /// It should have been read and could not be, so the exit code is 2.
+    pub failed: bool,
+}
+
+/// A file's estimated tokens, and its thresholds.
+#[derive(Debug)]
+pub struct Budget {
+    pub path: String,
+    pub tokens: usize,
+    pub warning: usize,
+    pub high: usize,
+}

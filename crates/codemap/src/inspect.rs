@@ -1,7 +1,7 @@
 //! Looks inside one symbol, for what the map does not keep: its words, and whether it is a stub.
 
+use gatewright_prose::phrases::has_any;
 use gatewright_source::Span;
-use gatewright_source::phrases::has_any;
 use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree};
 

@@ -6,8 +6,9 @@ use gatewright_plan::verify::{Commands, verify};
 use gatewright_plan::{Inputs, Plan, Plans};
 use gatewright_preflight::artifact::Kind as Artifact;
 use gatewright_preflight::{Found, Preflights};
+use gatewright_prose::words;
 use gatewright_source::walk::Skipped;
-use gatewright_source::{Error, path, words};
+use gatewright_source::{Error, path};
 use schemars::JsonSchema;
 use serde::Serialize;
 

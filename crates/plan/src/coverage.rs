@@ -1,11 +1,12 @@
 //! Which requirements a plan's tasks cite.
 
+use gatewright_prose::quote::{Misquote, Quotable};
 use gatewright_source::path;
 
 use crate::defect::names_file;
 use crate::model::{Plan, SpecReference};
 use crate::spec::{Requirement, Spec, id_key};
-use crate::words::{self, Gist};
+use crate::words::{self, ContentStems};
 
 /// The share of its words that a paraphrase has in common with what it stands for.
 const PARAPHRASE: f64 = 0.6;
@@ -48,7 +49,13 @@ impl Spec {
                     if exactly {
                         self.requirements[index].text == quote
                     } else {
-                        words::quotes(&self.requirements[index].text, &quote)
+                        let Requirement { text, whole, .. } = &self.requirements[index];
+                        words::quotes(text, &quote)
+                            && cut_in(
+                                &Quotable::new(whole.of(self.source.text.as_str())),
+                                reference,
+                            )
+                            .is_none()
                     }
                 };
                 (0..self.requirements.len()).filter(is_quoted).collect::<Vec<_>>()
@@ -69,23 +76,34 @@ impl Spec {
     /// `cited_by`, or else the requirement that the reference says in other words.
     pub fn meant_by(&self, reference: &SpecReference) -> Vec<usize> {
         match self.cited_by(reference) {
-            cited if cited.is_empty() && reference.id.is_none() => {
-                self.paraphrased_by(&Gist::of(&reference.requirement)).into_iter().collect()
+            cited
+                if cited.is_empty()
+                    && reference.id.is_none()
+                    && self.misquote(reference).is_none() =>
+            {
+                self.paraphrased_by(&ContentStems::of(&reference.requirement)).into_iter().collect()
             }
             cited => cited,
         }
     }
 
-    fn likeness(&self, index: usize, gist: &Gist) -> f64 {
-        gist.share_in(&self.requirements[index].gist)
-            .max(self.requirements[index].gist.share_in(gist))
+    /// How a reference changes the sense of words that it copies from this spec.
+    pub fn misquote(&self, reference: &SpecReference) -> Option<Misquote> {
+        let is_copied = self.plain_text().contains(&words::plain(&reference.requirement));
+        cut_in(is_copied.then(|| self.quotable())?, reference)
     }
 
-    fn paraphrased_by(&self, gist: &Gist) -> Option<usize> {
+    fn likeness(&self, index: usize, stems: &ContentStems) -> f64 {
+        stems
+            .share_in(&self.requirements[index].stems)
+            .max(self.requirements[index].stems.share_in(stems))
+    }
+
+    fn paraphrased_by(&self, stems: &ContentStems) -> Option<usize> {
         let best = (0..self.requirements.len())
             .rev()
-            .max_by(|&a, &b| self.likeness(a, gist).total_cmp(&self.likeness(b, gist)));
-        best.filter(|&best| self.likeness(best, gist) >= PARAPHRASE)
+            .max_by(|&a, &b| self.likeness(a, stems).total_cmp(&self.likeness(b, stems)));
+        best.filter(|&best| self.likeness(best, stems) >= PARAPHRASE)
     }
 
     /// The item of "Implementation Status" that calls this requirement done.
@@ -94,12 +112,16 @@ impl Spec {
             (Some(own), Some(other)) => id_key(own) == id_key(other),
             (_, id) => {
                 id.as_ref().is_some_and(|id| built.text.contains(&words::plain(id)))
-                    || (built.gist.len() > 1
-                        && built.gist.share_in(&requirement.gist) >= 0.8
-                        && requirement.gist.share_in(&built.gist) >= 0.4)
+                    || (built.stems.len() > 1
+                        && built.stems.share_in(&requirement.stems) >= 0.8
+                        && requirement.stems.share_in(&built.stems) >= 0.4)
             }
         })
     }
+}
+
+fn cut_in(source: &Quotable, reference: &SpecReference) -> Option<Misquote> {
+    source.fault(&reference.requirement).filter(|fault| *fault != Misquote::Absent)
 }
 
 pub(crate) struct Coverage {
@@ -129,7 +151,7 @@ impl Coverage {
         });
         for reference in own.filter(|reference| plan.points_into(reference, spec)) {
             let cited = spec.cited_by(reference);
-            if cited.is_empty() && reference.id.is_none() {
+            if cited.is_empty() && reference.id.is_none() && spec.misquote(reference).is_none() {
                 coverage.add_paraphrase(spec, reference);
             }
             cited.into_iter().for_each(|index| coverage.is_cited[index] = true);
@@ -148,17 +170,17 @@ impl Coverage {
     }
 
     fn add_paraphrase(&mut self, spec: &Spec, reference: &SpecReference) {
-        let gist = Gist::of(&reference.requirement);
+        let stems = ContentStems::of(&reference.requirement);
         let section = spec.section(&reference.section).map(|section| section.span);
-        if let Some(best) = spec.paraphrased_by(&gist) {
+        if let Some(best) = spec.paraphrased_by(&stems) {
             self.is_cited[best] = true;
         }
         // An exact quote of other text in the spec leaves no doubt about what it cites.
-        if gist.is_empty() || !spec.plain_text().contains(&words::plain(&reference.requirement)) {
+        if stems.is_empty() || !spec.plain_text().contains(&words::plain(&reference.requirement)) {
             for (index, requirement) in spec.requirements.iter().enumerate() {
                 self.is_doubtful[index] |= section
                     .is_none_or(|section| section.overlaps(requirement.whole))
-                    || spec.likeness(index, &gist) >= PARAPHRASE / 2.0;
+                    || spec.likeness(index, &stems) >= PARAPHRASE / 2.0;
             }
         }
     }

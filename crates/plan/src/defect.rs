@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use gatewright_findings::Place;
+use gatewright_prose::Pattern;
+use gatewright_prose::negation::{self, Denial};
 use gatewright_source::text::lines;
 use gatewright_source::{Span, path};
 
 use crate::glob;
 use crate::load::Source;
 use crate::model::{Plan, SpecReference, Task};
-use crate::read::pattern::Pattern;
 
 pub(crate) struct Defect {
     pub source: Arc<Source>,
@@ -20,8 +21,8 @@ pub(crate) struct Defect {
     pub span: Span,
 }
 
-static CLASS: Pattern = Pattern::new(r"(?i)^[-*_>|\s]*failure[ _-]class(?:es)?[*_\s]*[:|](.*)");
-static EVIDENCE: Pattern = Pattern::new(r"(?i)^[-*_>\s]*evidence[*_\s]*:[*_\s]*");
+static CLASS: Pattern = Pattern::exact(r"(?i)^[-*_>|\s]*failure[ _-]class(?:es)?[*_\s]*[:|](.*)");
+static EVIDENCE: Pattern = Pattern::exact(r"(?i)^[-*_>\s]*evidence[*_\s]*:[*_\s]*");
 
 impl Defect {
     pub fn read(source: Arc<Source>) -> Self {
@@ -69,7 +70,10 @@ impl Plan {
 /// The first class that is named. Among several F8 wins, as its rule is the strictest.
 fn class_in(value: &str) -> Option<u8> {
     let lower = value.to_lowercase();
-    let affirmed = lower.split("not ").next().unwrap_or("");
+    let denial = negation::all_in(&lower).find(|word| {
+        negation::reaching(&lower[word.range()], &lower[word.end()..]) == Some(Denial::Verb)
+    });
+    let affirmed = denial.map_or(&*lower, |word| &lower[..word.start()]);
     let classes: Vec<u8> = affirmed
         .split(|character: char| !character.is_ascii_alphanumeric())
         .filter_map(|word| word.strip_prefix('f')?.parse().ok())

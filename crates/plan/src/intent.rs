@@ -1,5 +1,7 @@
 //! What a task's own words say that it does with a name.
 
+use gatewright_prose::{negation, sentences};
+
 use crate::model::Task;
 use crate::words;
 
@@ -98,9 +100,9 @@ impl Task {
                     && !words::is_source_file(word)
                     && word.rsplit('.').next() == Some(name))
         };
-        let sentences = [&self.title.text, &self.description.text]
+        let statements = [&self.title.text, &self.description.text]
             .into_iter()
-            .flat_map(|text| text.split(['\n', ';']).flat_map(|line| line.split(". ")));
+            .flat_map(|text| sentences::statements(text));
         let of_sentence = |sentence: &str| {
             let words: Vec<&str> = words::code_words(sentence).collect();
             let of_place = |at: usize| {
@@ -114,17 +116,17 @@ impl Task {
                 let has = |verbs: &[&str]| before.iter().any(|word| verbs.contains(&word.as_str()));
                 let end = words[at].as_ptr().addr() - sentence.as_ptr().addr() + words[at].len();
                 let is_whole_object = ends_object(&sentence[end..], verb);
+                let (lead, rest) = sentence.split_at(end - words[at].len());
+                let is_denied = negation::reaching(
+                    &lead[sentences::start(lead, lead.len())..],
+                    sentences::rest(rest),
+                )
+                .is_some();
                 let is_left_alone = words.get(at + 1) == Some(&"unchanged")
                     || before.starts_with(&["to".into(), "next".into()]);
                 match () {
                     () if is_left_alone => Intent::Uses,
-                    () if before
-                        .iter()
-                        .take(3)
-                        .any(|word| ["not", "without"].contains(&word.as_str())) =>
-                    {
-                        Intent::Uses
-                    }
+                    () if is_denied => Intent::Uses,
                     () if CREATES.contains(&verb) && is_whole_object && !has(&["existing"]) => {
                         Intent::Creates
                     }
@@ -141,6 +143,6 @@ impl Task {
             };
             (0..words.len()).filter(|&at| is_it(words[at])).map(of_place).max()
         };
-        sentences.filter_map(of_sentence).max()
+        statements.filter_map(of_sentence).max()
     }
 }

@@ -14,7 +14,7 @@ use crate::formats::Format;
 use crate::graph::Graph;
 use crate::load::Source;
 use crate::spec::Spec;
-use crate::words::Gist;
+use crate::words::ContentStems;
 
 pub struct Plan {
     pub source: Arc<Source>,
@@ -44,7 +44,7 @@ pub struct Plan {
     pub(crate) is_defect_driven: bool,
     by_id: OnceLock<FxHashMap<String, Vec<usize>>>,
     graph: OnceLock<Graph>,
-    gist: OnceLock<Gist>,
+    stems: OnceLock<ContentStems>,
 }
 
 /// What a reader could not make sense of.
@@ -173,7 +173,7 @@ impl Plan {
             is_defect_driven: false,
             by_id: OnceLock::new(),
             graph: OnceLock::new(),
-            gist: OnceLock::new(),
+            stems: OnceLock::new(),
         }
     }
 
@@ -226,8 +226,8 @@ impl Plan {
     }
 
     /// The words of the whole file.
-    pub(crate) fn gist(&self) -> &Gist {
-        self.gist.get_or_init(|| Gist::of(self.source.text.as_str()))
+    pub(crate) fn stems(&self) -> &ContentStems {
+        self.stems.get_or_init(|| ContentStems::of(self.source.text.as_str()))
     }
 
     /// The items of a list in the contract: `entities` or `relationships`.

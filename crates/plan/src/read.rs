@@ -3,5 +3,4 @@
 pub(crate) mod checklist;
 pub(crate) mod citations;
 pub(crate) mod json;
-pub(crate) mod pattern;
 pub(crate) mod written_files;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use gatewright_prose::stems::stem;
+use gatewright_prose::words::plain;
 use gatewright_source::files::read_text;
 use gatewright_source::front_matter::Envelope;
 use gatewright_source::path;
 use gatewright_source::tree::Tree;
 use gatewright_source::walk::{self, Options};
-use gatewright_source::words::{plain, stem};
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -2,7 +2,7 @@
 
 mod prelude {
     pub(crate) use gatewright_findings::{Confidence, Findings, Severity, rule};
-    pub(crate) use gatewright_source::phrases::has_any;
+    pub(crate) use gatewright_prose::phrases::has_any;
     pub(crate) use gatewright_source::text::shorten;
 
     pub(crate) use super::{About, list};

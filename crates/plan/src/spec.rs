@@ -5,11 +5,12 @@ mod requirements;
 use std::sync::{Arc, OnceLock};
 
 use gatewright_findings::Place;
+use gatewright_prose::quote::Quotable;
 use gatewright_source::{Span, sections};
 use rustc_hash::FxHashMap;
 
 use crate::load::Source;
-use crate::words::{self, Gist};
+use crate::words::{self, ContentStems};
 
 pub(crate) struct Spec {
     /// `product`, `tech` or `design`.
@@ -21,6 +22,7 @@ pub(crate) struct Spec {
     pub built: Vec<Requirement>,
     by_id: FxHashMap<String, usize>,
     plain_text: OnceLock<String>,
+    quotable: OnceLock<Quotable>,
 }
 
 pub(crate) struct Section {
@@ -33,7 +35,7 @@ pub(crate) struct Requirement {
     pub id: Option<String>,
     /// As `words::plain` gives it.
     pub text: String,
-    pub gist: Gist,
+    pub stems: ContentStems,
     /// Its first line.
     pub span: Span,
     /// With all that belongs to it.
@@ -73,6 +75,7 @@ impl Spec {
             built: Vec::new(),
             by_id: FxHashMap::default(),
             plain_text: OnceLock::new(),
+            quotable: OnceLock::new(),
         };
         requirements::read_into(&mut spec, &source);
         spec
@@ -124,6 +127,10 @@ impl Spec {
 
     pub fn plain_text(&self) -> &str {
         self.plain_text.get_or_init(|| words::plain(self.source.text.as_str()))
+    }
+
+    pub(crate) fn quotable(&self) -> &Quotable {
+        self.quotable.get_or_init(|| Quotable::new(self.source.text.as_str()))
     }
 
     /// Whether ids of this kind, such as `FR-` or plain numbers, are defined here at all.

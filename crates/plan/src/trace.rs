@@ -1,9 +1,10 @@
 //! One plan's part of a trace: its requirements, its tasks, their entities, and the code behind those.
 
 use gatewright_findings::Place;
+use gatewright_prose::words;
 use gatewright_source::data::Node;
+use gatewright_source::path;
 use gatewright_source::text::shorten;
-use gatewright_source::{path, words};
 
 use crate::formats::Cites;
 use crate::model::{Plan, Status, Task};

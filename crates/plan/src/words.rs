@@ -1,6 +1,17 @@
 //! Words as plans use them.
 
-pub(crate) use gatewright_source::words::{Gist, plain, quotes};
+pub(crate) use gatewright_prose::stems::ContentStems;
+pub(crate) use gatewright_prose::words::plain;
+
+/// Whether one of two `plain` texts holds all of the other.
+pub(crate) fn quotes(one: &str, other: &str) -> bool {
+    let is_telling = |text: &str| {
+        text.split_whitespace().nth(2).is_some() || (!text.is_ascii() && text.len() > 12)
+    };
+    (one == other && one != " ")
+        || (is_telling(other) && one.contains(other))
+        || (is_telling(one) && other.contains(one))
+}
 
 /// Words as code spells them: names, paths and calls, without the punctuation around them.
 pub(crate) fn code_words(text: &str) -> impl Iterator<Item = &str> {

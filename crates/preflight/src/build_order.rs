@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use gatewright_source::words::plain;
+use gatewright_prose::words::plain;
 use rustc_hash::FxHashMap;
 
 use crate::artifact::{Component, Role};

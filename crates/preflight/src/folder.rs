@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use gatewright_prose::quote::Quotable;
 use gatewright_source::Span;
 use gatewright_source::data::Node;
 use gatewright_source::json::{self, Dialect};
-use gatewright_source::words::Quotable;
 use gatewright_workflow::schema;
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -3,9 +3,10 @@
 
 mod prelude {
     pub(crate) use gatewright_findings::{Severity, rule};
-    pub(crate) use gatewright_source::phrases::has_any;
+    pub(crate) use gatewright_prose::phrases::has_any;
+    pub(crate) use gatewright_prose::words::plain;
+    pub(crate) use gatewright_prose::{negation, nothing};
     pub(crate) use gatewright_source::text::shorten;
-    pub(crate) use gatewright_source::words::plain;
     pub(crate) use rustc_hash::FxHashSet;
 
     pub(crate) use super::{Faults, Spot};

@@ -2,8 +2,9 @@
 
 use std::cmp::Ordering;
 
-use gatewright_source::phrases::has_any;
-use gatewright_source::words::plain;
+use gatewright_prose::nothing;
+use gatewright_prose::phrases::has_any;
+use gatewright_prose::words::{opened, plain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -37,22 +38,6 @@ impl Direction {
 /// What a delta's `before` says when there was no target.
 pub(crate) const ABSENT: &str = "(none)";
 
-pub(crate) fn is_absent(text: &str) -> bool {
-    [
-        "none",
-        "absent",
-        "null",
-        "not set",
-        "unset",
-        "not specified",
-        "unspecified",
-        "n a",
-        "no target",
-        "",
-    ]
-    .contains(&plain(text).trim())
-}
-
 /// Whether the text has a word that weakens the statement beside it.
 pub(crate) fn has_hedge(text: &str) -> bool {
     const HEDGES: &[&str] = &[
@@ -66,7 +51,9 @@ pub(crate) fn has_hedge(text: &str) -> bool {
         "exempt*",
         "optional*",
         "best effort",
-        "best-effort",
+        "no longer appl*",
+        "are no longer",
+        "is no longer",
         "where possible",
         "if possible",
         "when possible",
@@ -80,7 +67,7 @@ pub(crate) fn has_hedge(text: &str) -> bool {
         "permitted",
         "legacy",
     ];
-    has_any(&text.to_lowercase(), HEDGES)
+    has_any(&opened(text), HEDGES)
 }
 
 #[derive(Debug, Default)]
@@ -107,7 +94,7 @@ fn wording(text: &str, quantities: &[Quantity]) -> String {
 }
 
 pub(crate) fn judge(before: &str, after: &str, home: Option<Characteristic>) -> Change {
-    let before = if is_absent(before) { "" } else { before.trim() };
+    let before = if nothing::is_none(before) { "" } else { before.trim() };
     let (old, new) = (quantity::read(before, home).quantities, quantity::read(after, home));
     let (old_words, new_words) = (wording(before, &old), wording(after, &new.quantities));
     let added = after.trim().strip_prefix(before).filter(|rest| {

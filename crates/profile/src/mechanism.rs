@@ -1,6 +1,6 @@
 //! Finds where a text says how a target is delivered. That belongs to the physical architecture.
 
-use gatewright_source::phrases::occurrences;
+use gatewright_prose::phrases::occurrences;
 
 use crate::Characteristic;
 

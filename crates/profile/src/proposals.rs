@@ -1,7 +1,8 @@
 //! Deltas that an agent proposes from prose. It may only add a clause, so the direction is known.
 
 use gatewright_findings::{Finding, Pointer};
-use gatewright_source::words::{Quotable, plain};
+use gatewright_prose::quote::{Misquote, Quotable};
+use gatewright_prose::words::plain;
 use gatewright_workflow::{Prompt, context_of};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,8 +47,17 @@ impl Proposal {
     pub fn ground<'d>(&self, drivers: &'d Drivers) -> Result<&'d Driver, (&'static str, String)> {
         let source =
             drivers.prose.iter().find(|entry| Quotable::new(&entry.quote).holds(&self.quote));
-        let source =
-            source.ok_or(("quote", "the quote is no phrase of any entry in `prose`".into()))?;
+        let source = source.ok_or_else(|| {
+            let mut faults = drivers
+                .prose
+                .iter()
+                .filter_map(|entry| Quotable::new(&entry.quote).fault(&self.quote));
+            let fault = match faults.find(|fault| *fault != Misquote::Absent) {
+                Some(cut) => cut.describe("its entry in `prose`"),
+                None => Misquote::Absent.describe("any entry in `prose`"),
+            };
+            ("quote", format!("the quote {fault}"))
+        })?;
         let words = plain(&self.clause);
         let is_invented = |word: &&str| {
             word.contains(|digit: char| digit.is_ascii_digit())

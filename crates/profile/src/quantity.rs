@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use gatewright_source::Span;
 
 pub(crate) use self::clauses::{Reading, read};
-pub(crate) use self::words::scope_of;
+pub(crate) use self::words::{scope_of, takes_back};
 use crate::Characteristic;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,10 +1,10 @@
 //! Replays a delta log on its source, to see whether it gives the refined profile.
 
+use gatewright_prose::nothing::is_none;
 use gatewright_source::data::Node;
 use serde_json::{Map, Value, json};
 
 use crate::characteristic::as_key;
-use crate::direction::is_absent;
 use crate::document::{self, NAME_KEYS, Section};
 use crate::refined::Logged;
 use crate::{Characteristic, yaml};
@@ -66,19 +66,19 @@ fn apply(value: &mut Value, delta: &Logged<'_>) -> Option<(String, String)> {
         _ if yaml::field(delta.node, "after").is_some_and(|after| after.list().is_some()) => {
             (*value == as_list(&before)).then(|| *value = as_list(&after))?
         }
-        Value::Null => is_absent(&before).then(|| *value = after.as_str().into())?,
+        Value::Null => is_none(&before).then(|| *value = after.as_str().into())?,
         Value::Array(items) => {
             let holds = |item: &Value| {
-                !is_absent(&before) && item.as_str().is_some_and(|text| text.contains(&before))
+                !is_none(&before) && item.as_str().is_some_and(|text| text.contains(&before))
             };
             match items
                 .iter()
                 .position(|item| *item == *before)
                 .or_else(|| items.iter().position(holds))
             {
-                Some(at) if is_absent(&after) => _ = items.remove(at),
+                Some(at) if is_none(&after) => _ = items.remove(at),
                 Some(at) => return edit(&mut items[at]),
-                None => is_absent(&before).then(|| items.push(after.as_str().into()))?,
+                None => is_none(&before).then(|| items.push(after.as_str().into()))?,
             }
         }
         _ => return edit(value),

@@ -1,13 +1,14 @@
 //! R5: what a skill was for, and the evidence that it no longer is.
 
-use gatewright_source::phrases::{has_any, occurrences};
+use gatewright_prose::phrases::{has_any, occurrences};
+use gatewright_prose::sentences;
+use gatewright_prose::stems::stem;
 use gatewright_source::text::shorten;
 use serde::{Deserialize, Serialize};
 
 pub use crate::routing::Listing;
 use crate::routing::Router;
-use crate::sentence;
-use crate::vocabulary::{self, is_filler, is_typo, root, words};
+use crate::vocabulary::{self, is_filler, is_typo, words};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Anchor {
@@ -52,7 +53,7 @@ const TRIGGERING: &[&str] = &[
 
 /// Each sentence as the part that invites requests and the part that turns them away.
 fn parts(description: &str) -> impl Iterator<Item = (&str, &str)> {
-    sentence::split(description).into_iter().map(|sentence| {
+    sentences::split(description).into_iter().map(|sentence| {
         let lower = sentence.to_ascii_lowercase();
         let starts = EXCLUDING.iter().filter_map(|phrase| match phrase.is_ascii() {
             true => occurrences(&lower, phrase).next().map(|span| span.start()),
@@ -106,19 +107,19 @@ fn telling(text: &str) -> Vec<String> {
     let is_telling = |word: &String| {
         !is_filler(word) && !vocabulary::is_negation(word) && !FRAME.contains(&word.as_str())
     };
-    let mut roots = rustc_hash::FxHashSet::default();
-    words(text).into_iter().filter(is_telling).filter(|word| roots.insert(root(word))).collect()
+    let mut stems = rustc_hash::FxHashSet::default();
+    words(text).into_iter().filter(is_telling).filter(|word| stems.insert(stem(word))).collect()
 }
 
 /// The words of `text` that `other` lacks, allowing for typos.
 fn lacking(text: &str, other: &str) -> Vec<String> {
     let (own, other) = (words(text), words(other));
-    let roots: rustc_hash::FxHashSet<String> = other.iter().map(|word| root(word)).collect();
+    let stems: rustc_hash::FxHashSet<String> = other.iter().map(|word| stem(word)).collect();
     let is_mended =
         |word: &String| other.iter().any(|fresh| is_typo(word, fresh) && !own.contains(fresh));
     telling(text)
         .into_iter()
-        .filter(|word| !roots.contains(&root(word)) && !is_mended(word))
+        .filter(|word| !stems.contains(&stem(word)) && !is_mended(word))
         .collect()
 }
 

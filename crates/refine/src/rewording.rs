@@ -1,5 +1,6 @@
 //! Whether a sentence that is gone lives on in the sentences that are new.
 
+use gatewright_prose::stems::stem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::sentence::{Sentence, without_bundled_folders};
@@ -136,9 +137,8 @@ impl<'s> Pool<'s> {
         let commas = |sentence: &Sentence| sentence.text.matches([',', '，', '、']).count();
         let is_off_a_list = commas(old) >= 2 && new.len() == 1 && commas(new[0]) < commas(old);
         if old.is_code || (adds_nothing && (missing.len() >= 3 || is_off_a_list)) {
-            let is_missing = |word: &&String| {
-                missing.contains(word) || missing.contains(&&vocabulary::root(word))
-            };
+            let is_missing =
+                |word: &&String| missing.contains(word) || missing.contains(&&stem(word));
             let cut: Vec<&str> = old.words.iter().filter(is_missing).map(String::as_str).collect();
             dropped.extend((!cut.is_empty() && dropped.is_empty()).then(|| cut.join(" ")));
         }

@@ -118,27 +118,3 @@ fn names(text: &str) -> Vec<String> {
         .map(str::to_owned)
         .collect()
 }
-
-/// Cuts prose after each full stop that is not in back quotes. Line breaks play no part.
-pub(crate) fn split(text: &str) -> Vec<&str> {
-    let (mut sentences, mut start, mut in_code, mut has_ended) = (Vec::new(), 0, false, false);
-    for (at, character) in text.char_indices() {
-        let end = at + character.len_utf8();
-        if !in_code
-            && (matches!(character, '。' | '！' | '？') || (has_ended && character.is_whitespace()))
-        {
-            sentences.push(&text[start..end]);
-            start = end;
-        }
-        in_code ^= character == '`';
-        let is_abbreviation =
-            || ["e.g.", "i.e.", "vs.", "etc."].iter().any(|short| text[..end].ends_with(short));
-        has_ended = match character {
-            '.' | '!' | '?' => !is_abbreviation(),
-            '*' | '_' | ')' | '"' | '”' => has_ended,
-            _ => false,
-        };
-    }
-    sentences.push(&text[start..]);
-    sentences
-}

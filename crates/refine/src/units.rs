@@ -3,12 +3,13 @@
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
+use gatewright_prose::sentences;
 use gatewright_skills::Document;
 use gatewright_source::Span;
 use gatewright_source::markdown::{Block, BlockKind};
 use rustc_hash::FxHasher;
 
-use crate::sentence::{self, Sentence};
+use crate::sentence::Sentence;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -60,7 +61,7 @@ impl Unit {
             let parts = match self.kind {
                 Kind::Heading(_) => vec![self.text.as_str()],
                 _ if is_code => self.text.lines().collect(),
-                _ => sentence::split(&self.text),
+                _ => sentences::split(&self.text),
             };
             let sentences = parts.into_iter().map(|part| {
                 let part = if is_code {

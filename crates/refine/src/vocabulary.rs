@@ -1,41 +1,14 @@
-//! Words, and which of them carry meaning, deny, count or measure.
+//! Which words of an instruction carry meaning, deny, count or measure.
 
-use gatewright_source::words::stem;
-use unicode_normalization::{UnicodeNormalization, is_nfc};
-
-/// Chinese, Japanese and Thai put no spaces between words, so each character counts as one.
-pub(crate) fn is_unspaced(letter: char) -> bool {
-    matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}') && letter.is_alphanumeric()
-}
-
-/// In lower case, without apostrophes.
-pub(crate) fn words(text: &str) -> Vec<String> {
-    let (mut words, mut word) = (Vec::new(), String::new());
-    // Some systems save an accent apart from its letter.
-    let composed: Option<String> =
-        (!text.is_ascii() && !is_nfc(text)).then(|| text.nfc().collect());
-    let text = composed.as_deref().unwrap_or(text);
-    // Japanese denies with a verb's ending.
-    let marked = (!text.is_ascii() && (text.contains("ない") || text.contains("ません")))
-        .then(|| text.replace("ない", "不").replace("ません", "不"));
-    for letter in marked.as_deref().unwrap_or(text).chars() {
-        if is_unspaced(letter) || matches!(letter, '❌' | '✗' | '✘' | '🚫' | '⛔') {
-            words.extend((!word.is_empty()).then(|| std::mem::take(&mut word)));
-            words.push(letter.into());
-        } else if letter.is_alphanumeric() {
-            word.extend(letter.to_lowercase());
-        } else if !word.is_empty() && !matches!(letter, '\'' | '’') {
-            words.push(std::mem::take(&mut word));
-        }
-    }
-    words.extend((!word.is_empty()).then_some(word));
-    words
-}
+use gatewright_prose::negation;
+use gatewright_prose::stems::stem;
+pub(crate) use gatewright_prose::words::split as words;
+use gatewright_prose::words::{is_stop_word, is_unspaced};
 
 /// The stems of the words that carry meaning, sorted and distinct; of all words if none does.
 pub(crate) fn stems(words: &[String]) -> Vec<String> {
     let telling = words.iter().filter(|word| !is_filler(word) && !is_negation(word));
-    let mut stems: Vec<String> = telling.map(|word| root(word)).collect();
+    let mut stems: Vec<String> = telling.map(|word| stem(word)).collect();
     if stems.is_empty() {
         stems = words.to_vec();
     }
@@ -44,49 +17,23 @@ pub(crate) fn stems(words: &[String]) -> Vec<String> {
     stems
 }
 
-pub(crate) fn is_form_of(word: &str, stem: &str) -> bool {
-    // Most pairs differ at once, and taking a root allocates.
-    word.bytes().next() == stem.bytes().next() && (word == stem || root(word) == stem)
+pub(crate) fn is_form_of(word: &str, wanted: &str) -> bool {
+    // Most pairs differ at once, and taking a stem allocates.
+    word.bytes().next() == wanted.bytes().next() && (word == wanted || stem(word) == wanted)
 }
 
-pub(crate) fn root(word: &str) -> String {
-    let singular = word.strip_suffix("ies").or_else(|| word.strip_suffix("ied"));
-    let mut root = singular.map_or_else(|| stem(word), |start| stem(&format!("{start}y")));
-    // "Running" and "run" differ by a doubled letter.
-    if root.len() > 3
-        && root.is_ascii()
-        && root.as_bytes()[root.len() - 1] == root.as_bytes()[root.len() - 2]
-    {
-        root.pop();
-    }
-    root
-}
-
-#[rustfmt::skip]
+/// Stop words, and those with which any instruction may be padded.
 pub(crate) fn is_filler(word: &str) -> bool {
-    matches!(word,
-        "a" | "an" | "the" | "and" | "or" | "but" | "of" | "to" | "in" | "on" | "for" | "with" | "by"
-        | "at" | "as" | "from" | "into" | "is" | "are" | "was" | "were" | "be" | "been" | "being"
-        | "it" | "its" | "that" | "this" | "these" | "those" | "there" | "which" | "what" | "who"
-        | "i" | "my" | "me" | "you" | "your" | "we" | "our" | "they" | "them" | "their" | "do" | "does"
-        | "has" | "have" | "can" | "will" | "would" | "should" | "must" | "may" | "so" | "then" | "if"
-        | "when" | "whenever" | "also" | "just" | "very" | "really" | "please" | "simply" | "any"
-        | "some" | "such" | "e" | "g" | "etc" | "up" | "out" | "about" | "than" | "here" | "make"
-        | "sure" | "note" | "important" | "use" | "uses" | "used" | "using"
-        | "的" | "了" | "是" | "在" | "和" | "或" | "时" | "の" | "を" | "は" | "に" | "が")
+    is_stop_word(word)
+        || matches!(
+            word,
+            "make" | "sure" | "note" | "important" | "use" | "uses" | "used" | "using"
+        )
 }
 
-#[rustfmt::skip]
+/// Words whose loss turns an instruction round.
 pub(crate) fn is_negation(word: &str) -> bool {
-    matches!(word,
-        "not" | "never" | "no" | "none" | "nor" | "neither" | "nothing" | "nobody" | "without"
-        | "cannot" | "dont" | "doesnt" | "didnt" | "cant" | "wont" | "isnt" | "arent" | "wasnt"
-        | "werent" | "hasnt" | "havent" | "shouldnt" | "mustnt" | "wouldnt" | "couldnt" | "avoid"
-        | "unless" | "forbidden" | "prohibited"
-        | "nicht" | "nie" | "niemals" | "kein" | "keine" | "ohne" | "pas" | "jamais" | "sans"
-        | "nunca" | "não" | "sem" | "sin" | "mai" | "senza" | "niet" | "nooit" | "не" | "нет"
-        | "никогда" | "нельзя" | "без" | "不" | "别" | "勿" | "禁" | "没" | "无" | "未" | "非"
-        | "❌" | "✗" | "✘" | "🚫" | "⛔")
+    negation::is_negation(word) || matches!(word, "avoid" | "unless" | "forbidden" | "prohibited")
 }
 
 /// Words that can say what a negation said.

@@ -1,6 +1,6 @@
 //! Why a task failed, as one of six classes. The first that fits is given.
 
-use gatewright_source::phrases::has_any;
+use gatewright_prose::phrases::has_any;
 use gatewright_source::text::shorten;
 
 use crate::report::{Class, Failure, Finding};

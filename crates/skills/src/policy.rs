@@ -223,11 +223,9 @@ fn steps(document: &Document) -> Vec<Step> {
         let step = |action, pattern: &Pattern| {
             let is_command =
                 |hit: &Hit<'_>| matches!(hit.setting, Setting::Shell | Setting::InlineCode);
-            let hit = pattern
-                .hits(document, line)
+            let hit = Hit::all(pattern, document, line)
                 .find(|hit| if is_command(hit) { hit.is_command() } else { hit.is_imperative() })?;
-            let addresses = ADDRESS
-                .hits(document, line)
+            let addresses = Hit::all(&ADDRESS, document, line)
                 .filter(|address| {
                     !address.before().ends_with("eferer: ")
                         && !address.before().ends_with("rigin: ")

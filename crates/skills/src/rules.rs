@@ -16,7 +16,7 @@ mod prelude {
     pub(crate) use gatewright_findings::{
         Confidence, Findings, Fix, Place, Safety, Severity, rule,
     };
-    pub(crate) use gatewright_source::phrases::has_any;
+    pub(crate) use gatewright_prose::phrases::has_any;
     pub(crate) use gatewright_source::text::{Flaw, shorten};
     pub(crate) use gatewright_source::tree::Lookup;
     pub(crate) use gatewright_source::{Span, path};

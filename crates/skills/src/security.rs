@@ -5,7 +5,6 @@
 
 pub(crate) mod characters;
 mod context;
-mod pattern;
 pub(crate) mod secrets;
 mod stance;
 
@@ -16,7 +15,7 @@ use gatewright_source::Span;
 use gatewright_source::keywords::Keywords;
 
 pub(crate) use context::{Hit, Setting};
-pub(crate) use pattern::Pattern;
+pub(crate) use gatewright_prose::Pattern;
 
 use crate::document::Document;
 use crate::rules;
@@ -86,7 +85,7 @@ impl Detector {
         if !document.is_markdown && !matches!(self.in_comments, InComments::Reported) {
             return;
         }
-        for hit in self.pattern.hits(document, line) {
+        for hit in Hit::all(&self.pattern, document, line) {
             match (hit.setting, self.in_comments) {
                 (Setting::Comment(_), InComments::Ignored) => {}
                 (Setting::Comment(_), InComments::Hidden(severity)) => {

@@ -1,9 +1,10 @@
 //! Checks of English wording. They stay silent on text in any other language.
 
 use gatewright_findings::{Findings, Rule};
+use gatewright_prose::phrases::{has_any, occurrences};
+use gatewright_prose::words::is_english;
+use gatewright_prose::{negation, sentences};
 use gatewright_source::Span;
-use gatewright_source::phrases::{has_any, occurrences, sentence_start};
-use gatewright_source::words::is_english;
 
 use crate::document::{Document, Role};
 use crate::workspace::Workspace;
@@ -70,7 +71,7 @@ impl<'a> Wording<'a> {
 
     /// Whether a span of `body` opens its sentence.
     pub fn starts_sentence(&self, span: Span) -> bool {
-        !self.body()[sentence_start(self.body(), span.start())..span.start()]
+        !self.body()[sentences::start(self.body(), span.start())..span.start()]
             .contains(char::is_alphabetic)
     }
 
@@ -88,12 +89,10 @@ pub(crate) fn plain_words(heading: &str) -> String {
 
 /// The places where one of `phrases` stands with no negation before it in its clause.
 pub(crate) fn affirmed<'t>(text: &'t str, phrases: &'t [&str]) -> impl Iterator<Item = Span> + 't {
-    const NEGATIONS: &[&str] =
-        &["not", "never", "don't", "don’t", "dont", "no", "without", "avoid", "skip", "cannot"];
     phrases.iter().flat_map(|phrase| occurrences(text, phrase)).filter(|span| {
-        let before = &text[sentence_start(text, span.start())..span.start()];
-        let clause = before.rsplit([';', ':']).next().unwrap_or(before);
-        !has_any(clause.rsplit(" but ").next().unwrap_or(clause), NEGATIONS)
+        let before = &text[sentences::start(text, span.start())..span.start()];
+        let (clause, _) = negation::last_clause(before.rsplit(':').next().unwrap_or(before));
+        negation::denials_in(clause).next().is_none() && !has_any(clause, &["skip"])
     })
 }
 

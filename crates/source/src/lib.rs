@@ -14,7 +14,6 @@ pub mod keywords;
 pub mod markdown;
 pub mod overlay;
 pub mod path;
-pub mod phrases;
 pub mod revision;
 pub mod sections;
 pub mod similarity;
@@ -23,7 +22,6 @@ pub mod text;
 pub mod tokens;
 pub mod tree;
 pub mod walk;
-pub mod words;
 pub mod write;
 pub mod yaml;
 

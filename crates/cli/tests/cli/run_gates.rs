@@ -327,3 +327,14 @@ fn a_test_on_one_line_is_read_whole() {
     assert_eq!(fate(&state, "1"), "done 1 RUN-TEST-PROVES-NOTHING");
     assert!(text(&of(&state, "1")["findings"][0]["message"]).starts_with("`holds`"));
 }
+
+#[test]
+fn a_task_that_forbids_deleting_tests_gives_no_leave_to() {
+    let sandbox = python_project(&[("one", &[], &["src/base.py", "tests/test_base.py"])]);
+    let mut plan: serde_json::Value = sandbox.read("plan.json").parse().unwrap();
+    plan["tasks"][0]["description"] = "Add one(). Don’t delete the tests.".into();
+    sandbox.write("plan.json", plan.to_string()).commit();
+    let script = "code 'return n'; sed -i s/2/3/ src/base.py; sed -i '/def test_rate/,+1d' tests/test_base.py";
+    let state = sandbox.build("run plan.json", &format!("{WRITE}{script}")).json();
+    assert_eq!(fate(&state, "one"), "failed 3 implementation_error RUN-TEST-DELETED");
+}

@@ -2,8 +2,8 @@
 
 use gatewright_codemap::tables::{fold, tables_in_sql};
 use gatewright_codemap::{Kind, Language, SourceFile};
+use gatewright_prose::phrases::has_any;
 use gatewright_source::markdown::Markdown;
-use gatewright_source::phrases::has_any;
 use gatewright_source::text::lines;
 use gatewright_source::{Span, path};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -2,6 +2,7 @@
 
 mod waves;
 
+use gatewright_prose::Pattern;
 use gatewright_source::text::lines;
 use gatewright_source::{Span, path};
 
@@ -9,7 +10,6 @@ use super::{CHECKLIST, Fit, Format, Passage};
 use crate::model::{Plan, SpecReference};
 use crate::read::checklist::{self, Dialect};
 use crate::read::citations::{IdRange, list};
-use crate::read::pattern::Pattern;
 
 pub(crate) static FORMAT: Format = Format {
     name: "kiro",
@@ -32,17 +32,17 @@ pub(crate) static FORMAT: Format = Format {
     ..CHECKLIST
 };
 
-static LABEL: Pattern = Pattern::new(
+static LABEL: Pattern = Pattern::exact(
     r"(?i)(?:[_*]\(?(?:Validates:?\s*)?|^\s*[-*]\s+(?:Validates:\s*)?)(?:Requirements?|Reqs?\.?|要件|需求)[*_]*(?:[:\s]|：)[*_\s]*",
 );
-static ID: Pattern = Pattern::new(
+static ID: Pattern = Pattern::exact(
     r"^(?i:Requirements?\s*|要件\s*|Req\s*)?((?:[A-Z]{1,4}-?)?[0-9]+(?:\.[0-9]+)*[a-z]?)",
 );
 
 fn cited_ids(text: &str, within: Span) -> Vec<IdRange> {
     let mut entries = Vec::new();
     for line in lines(text, within) {
-        let Some(label) = LABEL.regex().find(line.of(text)) else { continue };
+        let Some(label) = LABEL.find(line.of(text), 0) else { continue };
         let mut at = line.start() + label.end();
         let line = with_wrapped_lines(text, line, within);
         // "Property 3" and other words may stand between the ids.

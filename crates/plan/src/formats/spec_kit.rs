@@ -1,5 +1,6 @@
 //! Spec Kit: `specs/001-name/tasks.md`, with ids such as `T001` and tags that name user stories.
 
+use gatewright_prose::Pattern;
 use gatewright_source::tree::Tree;
 use gatewright_source::{Span, path};
 
@@ -7,7 +8,6 @@ use super::{CHECKLIST, Cites, Fit, Format, Passage};
 use crate::model::Plan;
 use crate::read::checklist::{self, Dialect};
 use crate::read::citations::{IdRange, list};
-use crate::read::pattern::Pattern;
 
 pub(crate) static FORMAT: Format = Format {
     name: "spec-kit",
@@ -39,17 +39,17 @@ pub(crate) static FORMAT: Format = Format {
     ..CHECKLIST
 };
 
-static FEATURE_ID: Pattern = Pattern::new(r"\b(?:N?FR|SC)-[A-Z]?[0-9]+[a-z]?\b");
-static ID: Pattern = Pattern::new(r"^((?:(?:N?FR|SC)-)[A-Z]?[0-9]+[a-z]?|[0-9]{3}[a-z]?)");
-static OTHER_FEATURE: Pattern = Pattern::new(
+static FEATURE_ID: Pattern = Pattern::exact(r"\b(?:N?FR|SC)-[A-Z]?[0-9]+[a-z]?\b");
+static ID: Pattern = Pattern::exact(r"^((?:(?:N?FR|SC)-)[A-Z]?[0-9]+[a-z]?|[0-9]{3}[a-z]?)");
+static OTHER_FEATURE: Pattern = Pattern::exact(
     r"(?i)(?:\b(?:spec|feature)[\s-]*#?[0-9]+|\b[0-9]{3}(?:-[a-z-]+)?)(?:'s)?[\s,(/:]*$",
 );
-static OF_OTHER_FEATURE: Pattern = Pattern::new(
+static OF_OTHER_FEATURE: Pattern = Pattern::exact(
     r"(?i)^\s*(?:of|in|from)\s+(?:the\s+)?(?:(?:spec|feature)[\s-]*#?[0-9]|`?(?:specs/)?[0-9]{3}-)",
 );
-static STORY_TAG: Pattern = Pattern::new(r"\[US-?[0-9][^\]]*\]");
+static STORY_TAG: Pattern = Pattern::exact(r"\[US-?[0-9][^\]]*\]");
 static STORIES: Pattern =
-    Pattern::new(r"(?i)\b(?:US|User Story)[ -]?([0-9]+)(?:\s*(?:-|–)\s*US-?([0-9]+))?");
+    Pattern::exact(r"(?i)\b(?:US|User Story)[ -]?([0-9]+)(?:\s*(?:-|–)\s*US-?([0-9]+))?");
 
 fn is_feature(tree: &Tree<'_>, folder: &str) -> bool {
     let is_numbered = path::name(folder).starts_with(|digit: char| digit.is_ascii_digit());
@@ -60,8 +60,7 @@ fn is_feature(tree: &Tree<'_>, folder: &str) -> bool {
 fn cited_ids(text: &str, within: Span) -> Vec<IdRange> {
     let mut entries: Vec<IdRange> = Vec::new();
     let mut read_to = 0;
-    for start in FEATURE_ID.regex().find_iter(within.of(text)).map(|id| within.start() + id.start())
-    {
+    for start in FEATURE_ID.find_iter(within.of(text)).map(|id| within.start() + id.start()) {
         if start >= read_to {
             let listed;
             (listed, read_to) = list(text, start, within.end(), &ID);
@@ -88,9 +87,8 @@ fn stories(plan: &Plan, index: usize) -> Vec<Passage<'_>> {
         return Vec::new();
     };
     let lines = plan.lineage(index).flat_map(|at| plan.tasks[at].description.text.lines().next());
-    let mut labels: Vec<&str> = lines
-        .flat_map(|line| STORY_TAG.regex().find_iter(line).map(|tag| &line[tag.range()]))
-        .collect();
+    let mut labels: Vec<&str> =
+        lines.flat_map(|line| STORY_TAG.find_iter(line).map(|tag| &line[tag.range()])).collect();
     if labels.is_empty() {
         labels.extend(plan.headings_over(index).map(|heading| heading.text.as_str()));
     }
@@ -106,7 +104,7 @@ fn stories(plan: &Plan, index: usize) -> Vec<Passage<'_>> {
 }
 
 fn story_numbers(label: &str) -> impl Iterator<Item = std::ops::RangeInclusive<u32>> {
-    STORIES.regex().find_iter(label).filter_map(|found| {
+    STORIES.find_iter(label).filter_map(|found| {
         let [_, first, last] = STORIES.groups(&label[found.range()])?;
         Some(first?.parse().ok()?..=last.or(first)?.parse().ok()?)
     })

@@ -5,26 +5,26 @@
 
 use std::sync::Arc;
 
+use gatewright_prose::Pattern;
 use gatewright_source::text::lines;
 use gatewright_source::{Span, path};
 use rustc_hash::FxHashMap;
 
-use super::pattern::Pattern;
 use super::written_files;
 use crate::formats::Format;
 use crate::load::Source;
 use crate::model::{Plan, Spanned, Status, Task};
 
-static BOX: Pattern = Pattern::new(
+static BOX: Pattern = Pattern::exact(
     r"^(?:[\s>]*(?:[-*+]|[0-9]+[.)])|(#{2,6}))\s+\[([^\]P]?|[\x80-\xff]{2,6})\](\\?\*)?(?:\s+|$)",
 );
 static TASK_HEADING: Pattern =
-    Pattern::new(r"^(#{2,6})\s+\**(?:(?:Task|タスク|任务)\s*[0-9]|T[0-9]{3})");
-static ID: Pattern = Pattern::new(
+    Pattern::exact(r"^(#{2,6})\s+\**(?:(?:Task|タスク|任务)\s*[0-9]|T[0-9]{3})");
+static ID: Pattern = Pattern::exact(
     r"^((?:[*~`]|Task\s+|タスク\s*|任务\s*)*)(T-?[0-9]+[a-z]?(?:\.[0-9]+)*(?:-[A-Z]+)?|[A-Z]\.?[0-9]+(?:\.[0-9]+)*|[0-9]+[a-z]?(?:\.(?:[0-9]+[a-z]?|[A-Z]))*)(\.?)[*~`:]*(?:\s+|$|：)",
 );
-static TAG: Pattern = Pattern::new(r"^\**(?:\[[^\]]{1,40}\]|\(P\))\**(?:\s+|$)");
-static BULLET: Pattern = Pattern::new(r"^\s*(?:[-*+]|[0-9]+[.)])\s");
+static TAG: Pattern = Pattern::exact(r"^\**(?:\[[^\]]{1,40}\]|\(P\))\**(?:\s+|$)");
+static BULLET: Pattern = Pattern::exact(r"^\s*(?:[-*+]|[0-9]+[.)])\s");
 
 /// A task while its lines are being gathered.
 struct Item {

@@ -1,17 +1,17 @@
 //! What a Markdown task says of other tasks and of its spec.
 
+use gatewright_prose::Pattern;
 use gatewright_source::Span;
 
-use super::pattern::Pattern;
 use crate::model::{Plan, ReferenceSpans, Spanned, SpecReference};
 use crate::spec::Spec;
 
-static DEPENDS: Pattern = Pattern::new(
+static DEPENDS: Pattern = Pattern::exact(
     r"(?i)(?:\b|_)(?:depends(?: on)?|blocked by|dependencies|(after|requires))[*:\s]+",
 );
 static TASK_ID: Pattern =
-    Pattern::new(r"^(?:Tasks? )?(T-?[0-9]+[a-z]?(?:\.[0-9]+)*|[0-9]+(?:\.[0-9]+)*[a-z]?)");
-static SEPARATOR: Pattern = Pattern::new(
+    Pattern::exact(r"^(?:Tasks? )?(T-?[0-9]+[a-z]?(?:\.[0-9]+)*|[0-9]+(?:\.[0-9]+)*[a-z]?)");
+static SEPARATOR: Pattern = Pattern::exact(
     r"^\s*(?:\([^)]*\)\s*)?(?:(-|–|—|〜|~|\.\.+|…|to\s|through\s)|,\s*and\s|,|、|/|&|\+|;|and\s)\s*",
 );
 
@@ -51,11 +51,7 @@ pub(crate) fn attach(plan: &mut Plan) {
 fn dependencies(plan: &Plan, index: usize) -> Vec<Spanned> {
     let (text, within) = (plan.source.text.as_str(), plan.tasks[index].description.span);
     let mut found = Vec::new();
-    for cue in DEPENDS
-        .regex()
-        .find_iter(within.of(text))
-        .map(|cue| Span::from(cue.range()).shifted(within.start()))
-    {
+    for cue in DEPENDS.find_iter(within.of(text)).map(|cue| cue.shifted(within.start())) {
         let is_loose = DEPENDS.groups::<2>(cue.of(text)).is_some_and(|[_, loose]| loose.is_some());
         let is_label = cue.of(text).contains(':') && !is_loose;
         for IdRange { first, last } in list(text, cue.end(), within.end(), &TASK_ID).0 {

@@ -1,14 +1,15 @@
 //! Picks out of a task's prose the files that it writes, and leaves those that it only reads.
 
-use gatewright_source::phrases::has_any;
+use gatewright_prose::Pattern;
+use gatewright_prose::negation::is_negation;
+use gatewright_prose::phrases::has_any;
 use gatewright_source::text::lines;
 use gatewright_source::{Span, path};
 
-use super::pattern::Pattern;
 use crate::model::{FileClaim, Spanned};
 use crate::words;
 
-static PATH: Pattern = Pattern::new(
+static PATH: Pattern = Pattern::exact(
     r"(?:/\([\w.-]+\)|[\w.@~$/\\*{}<>\[\]-])*[\w\]}>*]\.[A-Za-z][A-Za-z0-9]{0,9}\b|(?:[\w.-]+/)*(?:(?:Docker|Make|Gem|Proc)file|\.(?:git|docker)ignore)\b",
 );
 
@@ -61,7 +62,6 @@ const READING: &[&str] = &[
     "load",
     "loads",
     "about",
-    "not",
     "vs",
     "参照",
     "参考",
@@ -140,7 +140,7 @@ pub(crate) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
     let verb = first_word(written);
     let mut files: Vec<FileClaim> = Vec::new();
     let (mut previous_end, mut was_written) = (0, false);
-    for found in PATH.regex().find_iter(written).take(10 * MOST_FILES) {
+    for found in PATH.find_iter(written).take(10 * MOST_FILES) {
         let file = written[found.range()].trim_start_matches(['*', '[']);
         let start = found.end() - file.len();
         if !is_file(file, &written[..start], &written[found.end()..]) {
@@ -156,9 +156,10 @@ pub(crate) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
             && matches!(last, "" | "and")
             && second_last.is_empty()
             && !between.contains(['(', '→']);
-        let is_read = READING.contains(&last)
+        let is_cue = |word: &str| READING.contains(&word) || is_negation(word);
+        let is_read = is_cue(last)
             || has_any(second_last, DESCRIBING)
-            || (last == "the" && READING.contains(&second_last))
+            || (last == "the" && is_cue(second_last))
             || is_spec_document(file);
         let only_looks = ONLY_LOOKING.contains(&verb.as_str());
         // "Tests for a.py in test_a.py" writes the second.

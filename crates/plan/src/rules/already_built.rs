@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 use crate::spec::{Requirement, Spec};
-use crate::words::Gist;
+use crate::words::ContentStems;
 
 rule! {
     RULE = "PLAN-ALREADY-BUILT", Medium, "A task plans what the spec says is already built",
@@ -62,6 +62,6 @@ fn by_title<'s>(spec: &'s Spec, task: &Task) -> Option<&'s Requirement> {
         .iter()
         .find_map(|verb| title.strip_prefix(verb))
         .unwrap_or(&title);
-    let gist = Gist::of(subject);
-    spec.built.iter().find(|built| gist.len() > 1 && gist.share_in(&built.gist) >= 0.75)
+    let stems = ContentStems::of(subject);
+    spec.built.iter().find(|built| stems.len() > 1 && stems.share_in(&built.stems) >= 0.75)
 }

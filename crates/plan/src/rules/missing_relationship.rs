@@ -1,6 +1,6 @@
 use crate::related::related;
 use crate::rules::prelude::*;
-use gatewright_source::words::plain;
+use gatewright_prose::words::plain;
 
 rule! {
     RULE = "PLAN-MISSING-RELATIONSHIP", Medium,

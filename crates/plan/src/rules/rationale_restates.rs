@@ -1,5 +1,5 @@
 use crate::rules::prelude::*;
-use crate::words::Gist;
+use crate::words::ContentStems;
 
 rule! {
     RULE = "PLAN-RATIONALE-RESTATES", Medium, "A rationale only repeats what the task does",
@@ -58,7 +58,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
         let gives_no_reason =
             || rationale.is_ascii() && !has_any(&rationale.to_lowercase(), REASONS);
         let is_echo = || {
-            Gist::of(rationale).share_in(&Gist::of(&format!(
+            ContentStems::of(rationale).share_in(&ContentStems::of(&format!(
                 "{} {} create add implement build",
                 task.title.text, task.description.text
             ))) >= MOSTLY

@@ -1,4 +1,5 @@
-use crate::read::pattern::Pattern;
+use gatewright_prose::Pattern;
+
 use crate::rules::prelude::*;
 use crate::words;
 
@@ -20,7 +21,7 @@ rule! {
 "#,
 }
 
-static LOOKING: Pattern = Pattern::new(
+static LOOKING: Pattern = Pattern::exact(
     r"(?i)\b(?:(?:check|see|look at|investigate|explore|research|understand) (?:how|where)|figure out|find out|look (?:into|through the)|(?:find|locate) (?:where|the (?:\w+ )?(?:section|place|code|function|part|file|logic) (?:that|which|where)))\b",
 );
 const CHANGES: &[&str] =
@@ -30,7 +31,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     for task in plan.own().iter().filter(|task| task.is_open() && !task.is_escalation()) {
         let text = &task.description.text;
         // Only an instruction to the agent counts. "So that members can see how much they owe" is not one.
-        let is_order = |found: &regex_automata::Match| {
+        let is_order = |found: &gatewright_source::Span| {
             let before = text[..found.start()].trim_end();
             // "Check how many books are out" describes what the code does, not research.
             let is_a_count = [" many", " much", " long", " often", " old"]
@@ -52,7 +53,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 words::is_source_file(&file.path.text) && plans.existing(&file.path.text).is_some()
             })
         };
-        let fault = match LOOKING.regex().find_iter(text).find(is_order) {
+        let fault = match LOOKING.find_iter(text).find(is_order) {
             Some(found) => {
                 format!("says \"{}\" in place of naming what to change", &text[found.range()])
             }

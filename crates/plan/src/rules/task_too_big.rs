@@ -1,7 +1,7 @@
+use gatewright_prose::Pattern;
 use gatewright_source::files::INPUT_LIMIT;
 use std::collections::BTreeSet;
 
-use crate::read::pattern::Pattern;
 use crate::rules::prelude::*;
 use crate::{glob, words};
 
@@ -29,7 +29,7 @@ const TOO_MANY_FILES: usize = 8;
 const MANY_LINES: usize = 3_000;
 const TOO_MANY_LINES: usize = 6_000;
 
-static SWEEPING: Pattern = Pattern::new(
+static SWEEPING: Pattern = Pattern::exact(
     r"(?i)\b(?:create|build|implement|write|rewrite)\s+the\s+(?:entire|whole)\s+(?:\w+\s+)?(?:layer|api|backend|frontend|app|application|system|service|ui)\b",
 );
 

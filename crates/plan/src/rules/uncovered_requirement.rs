@@ -4,7 +4,7 @@ use crate::coverage::Coverage;
 use crate::read::citations;
 use crate::rules::prelude::*;
 use crate::spec::{Requirement, Spec};
-use crate::words::Gist;
+use crate::words::ContentStems;
 
 rule! {
     RULE = "PLAN-UNCOVERED-REQUIREMENT", High, "No task cites a requirement",
@@ -131,8 +131,8 @@ fn citing_share(plan: &Plan) -> f64 {
 /// Other tools do not make a task cite what it builds, so some task may build this one in silence.
 fn may_be_done_uncited(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {
     const ALIKE: f64 = 0.6;
-    let wording = Gist::of(requirement.whole.of(spec.source.text.as_str()));
-    wording.share_in(plan.gist()) >= ALIKE
+    let wording = ContentStems::of(requirement.whole.of(spec.source.text.as_str()));
+    wording.share_in(plan.stems()) >= ALIKE
 }
 
 /// One citation over a whole list of subtasks marks a follow-up, not a plan of the whole spec.

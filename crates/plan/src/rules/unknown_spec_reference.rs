@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::model::SpecReference;
 use crate::rules::prelude::*;
 use crate::spec::Spec;
-use crate::words::Gist;
+use crate::words::ContentStems;
 
 rule! {
     RULE = "PLAN-UNKNOWN-SPEC-REFERENCE", High,
@@ -32,7 +32,7 @@ rule! {
 const LOOSEST_PARAPHRASE: f64 = 0.5;
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
-    let mut gists: FxHashMap<&str, Gist> = FxHashMap::default();
+    let mut spec_stems: FxHashMap<&str, ContentStems> = FxHashMap::default();
     for task in plan.own().iter().filter(|task| task.status != Status::Cancelled) {
         for reference in &task.references {
             let mut report = |span: Span, severity: Severity, fault: String| {
@@ -90,12 +90,20 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                         shorten(&reference.section, 80)
                     ),
                 );
+            } else if !is_cited && let Some(cut) = spec.misquote(reference) {
+                let (quote, fault) =
+                    (shorten(&reference.requirement, 80), cut.describe(&format!("`{file}`")));
+                report(
+                    reference.spans.requirement,
+                    Severity::Medium,
+                    format!("\"{quote}\", which {fault}"),
+                );
             } else if !is_cited {
                 let (quote, whole) = (
-                    Gist::of(&reference.requirement),
-                    gists
+                    ContentStems::of(&reference.requirement),
+                    spec_stems
                         .entry(&spec.source.path)
-                        .or_insert_with(|| Gist::of(spec.source.text.as_str())),
+                        .or_insert_with(|| ContentStems::of(spec.source.text.as_str())),
                 );
                 if quote.len() > 1
                     && reference.requirement.is_ascii()

@@ -1,4 +1,4 @@
-use gatewright_source::phrases::sentence_start;
+use gatewright_prose::{negation, sentences};
 use rustc_hash::FxHashMap;
 
 use crate::rules::prelude::*;
@@ -30,8 +30,7 @@ const USES: &[&str] = &[
     "use", "uses", "using", "call", "calls", "calling", "import*", "from", "via", "through",
     "read", "reads", "query", "queries", "extend*",
 ];
-const LATER: &[&str] =
-    &["will", "later", "not", "don't", "without", "by task", "for task", "in task", "unlike"];
+const LATER: &[&str] = &["will", "later", "by task", "for task", "in task", "unlike"];
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     if !plan.format.lists_dependencies {
@@ -59,14 +58,15 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             }
             let at = word.as_ptr().addr() - text.as_ptr().addr();
             let (before, after) =
-                (text[sentence_start(text, at)..at].to_lowercase(), &text[at + word.len()..]);
+                (text[sentences::start(text, at)..at].to_lowercase(), &text[at + word.len()..]);
             let is_code = word.contains('/')
                 || words::is_identifier(name)
                 || after.starts_with(['(', '`'])
                 || after.starts_with(" table")
                 || after.starts_with(" model");
             let is_later = has_any(&before, LATER)
-                || has_any(after.split(". ").next().unwrap_or(""), &["will", "later"]);
+                || negation::all_in(&before).next().is_some()
+                || has_any(sentences::rest(after), &["will", "later"]);
             let is_used = has_any(&before, USES) || !graph.precedes(index, maker);
             if is_code && is_used && !is_later && plans.existing(name).is_none() {
                 reported.push(maker);

@@ -1,23 +1,24 @@
 //! Tells a spec's requirements, and what it calls built, from the rest of its text.
 
+use gatewright_prose::Pattern;
+use gatewright_prose::negation;
+use gatewright_prose::phrases::has_any;
 use gatewright_source::Span;
 use gatewright_source::markdown::BlockKind;
-use gatewright_source::phrases::has_any;
 
 use super::{Requirement, Spec, id_key};
 use crate::load::Source;
-use crate::read::pattern::Pattern;
-use crate::words::{self, Gist};
+use crate::words::{self, ContentStems};
 
-static NUMBERED_HEADING: Pattern = Pattern::new(
+static NUMBERED_HEADING: Pattern = Pattern::exact(
     r"^(?i:(requirement|req\.?|要件|需求|requisito)|(user story|story)|R)[\s-]*([0-9]+(?:\.[0-9]+)*)(?:$|[^0-9A-Za-z])",
 );
-static LEADING_ID: Pattern = Pattern::new(
+static LEADING_ID: Pattern = Pattern::exact(
     r"^[*_`\[]*([A-Z]{1,5}(?:-[A-Z]{1,5})?-?[0-9]+(?:\.[0-9]+)*[a-z]?)(?:$|[^0-9A-Za-z])",
 );
-static ITEM_MARKER: Pattern = Pattern::new(r"^(?:[-*+]|([0-9]+[a-z]?)[.)])\s+(?:\[(.)\]\s+)?");
+static ITEM_MARKER: Pattern = Pattern::exact(r"^(?:[-*+]|([0-9]+[a-z]?)[.)])\s+(?:\[(.)\]\s+)?");
 static WRITTEN_OUT_NUMBER: Pattern =
-    Pattern::new(r"^(?:[-*+]\s+)?\**([1-9][0-9]*\.[0-9]+[a-z]?)\**[.:]?\**\s");
+    Pattern::exact(r"^(?:[-*+]\s+)?\**([1-9][0-9]*\.[0-9]+[a-z]?)\**[.:]?\**\s");
 
 const REQUIRED: &[&str] = &[
     "requirement*",
@@ -222,8 +223,6 @@ impl Reader<'_> {
             "✓",
         ];
         const NOT_DONE: &[&str] = &[
-            "not",
-            "no",
             "partial*",
             "in progress",
             "todo",
@@ -241,12 +240,13 @@ impl Reader<'_> {
             .headings_above(span.start())
             .next()
             .map_or_else(String::new, |heading| heading.text.to_lowercase());
+        let is_open = |text: &str| negation::is_in(text) || has_any(text, NOT_DONE);
         let is_done = match tick {
             Some(mark) => mark.eq_ignore_ascii_case("x"),
             None => {
-                !has_any(&lower, NOT_DONE)
+                !is_open(&lower)
                     && (has_any(&lower, DONE)
-                        || (is_listed && has_any(&heading, DONE) && !has_any(&heading, NOT_DONE)))
+                        || (is_listed && has_any(&heading, DONE) && !is_open(&heading)))
             }
         };
         if is_done {
@@ -254,11 +254,11 @@ impl Reader<'_> {
                 .iter()
                 .chain(&["already"])
                 .fold(words::plain(text), |text, word| text.replace(&format!(" {word} "), " "));
-            let (id, gist) = (id.map(str::to_owned), Gist::of(&subject));
+            let (id, stems) = (id.map(str::to_owned), ContentStems::of(&subject));
             self.spec.built.push(Requirement {
                 id,
                 text: subject,
-                gist,
+                stems,
                 span,
                 whole: span,
                 parent: None,
@@ -310,7 +310,7 @@ impl Reader<'_> {
         self.spec.requirements.push(Requirement {
             id,
             text: words::plain(wording),
-            gist: Gist::of(wording),
+            stems: ContentStems::of(wording),
             span,
             whole,
             parent,

@@ -1,8 +1,8 @@
 //! Acceptance criteria, each by its `verify_by`.
 
 use gatewright_codemap::tables::{Column, Table, fold};
+use gatewright_prose::phrases::has_any;
 use gatewright_source::path;
-use gatewright_source::phrases::has_any;
 use gatewright_source::text::shorten;
 use gatewright_workflow::Finished;
 

@@ -3,10 +3,10 @@
 use gatewright_codemap::inspect::Inspector;
 use gatewright_codemap::tables::fold;
 use gatewright_codemap::{Kind, Language, SymbolId};
+use gatewright_prose::words::plain;
 use gatewright_source::Span;
 use gatewright_source::data::Node;
 use gatewright_source::files::{INPUT_LIMIT, read_text};
-use gatewright_source::words::plain;
 
 use super::Verifier;
 use super::rules::{MISSING_FIELD, MISSING_FILE, MISSING_SYMBOL, STUB};

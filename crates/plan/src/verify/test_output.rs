@@ -1,9 +1,8 @@
 //! Whether a test runner's output shows that a test ran. Runners exit 0 when a filter matches nothing.
 
+use gatewright_prose::Pattern;
 use gatewright_workflow::Finished;
 use serde::{Deserialize, Serialize};
-
-use crate::read::pattern::Pattern;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,10 +20,10 @@ impl Tests {
 }
 
 /// cargo, nextest, pytest, Jest, Vitest and Mocha; Node; Maven; unittest.
-static COUNT: Pattern = Pattern::new(
+static COUNT: Pattern = Pattern::exact(
     r"(?i)\b([0-9]+) (?:tests? )?(?:passed|passing)\b|^\W*pass ([0-9]+)|\b(?:tests run:|ran) ([0-9]+)",
 );
-static SKIPPED: Pattern = Pattern::new(r"(?i)skipped(?:=|: )([0-9]+)");
+static SKIPPED: Pattern = Pattern::exact(r"(?i)skipped(?:=|: )([0-9]+)");
 
 fn numbers(pattern: &Pattern, line: &str) -> Option<usize> {
     pattern.groups::<4>(line)?[1..].iter().flatten().next()?.parse().ok()

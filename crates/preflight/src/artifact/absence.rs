@@ -100,6 +100,14 @@ pub struct Risk {
     pub not_applicable: bool,
 }
 
+impl Risk {
+    /// It is marked so, or its mitigation says that there is none.
+    pub(crate) fn is_left_open(&self) -> bool {
+        let has_mitigation = !self.not_applicable && !self.mitigation.is_empty();
+        self.residual_open_risk || (has_mitigation && crate::wording::is_no_plan(&self.mitigation))
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {

@@ -213,7 +213,12 @@ impl Purpose {
     }
 
     pub fn unreconciled(&self) -> impl Iterator<Item = &Contradiction> {
-        self.contradictions.iter().filter(|clash| crate::wording::is_no_plan(&clash.reconciliation))
+        self.contradictions.iter().filter(|clash| {
+            gatewright_prose::nothing::gives_none(
+                &clash.reconciliation,
+                "reconcile resolve resolution",
+            )
+        })
     }
 
     /// What the person last chose for an item, if they were shown what it says now.

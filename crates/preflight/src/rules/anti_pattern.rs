@@ -69,7 +69,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
                     "pay*", "bill*", "checkout", "subscri*", "invoic*", "charg*", "fee*", "escrow",
                     "ledger",
                 ],
-            ) || !gatewright_source::words::is_english(&text)
+            ) || !gatewright_prose::words::is_english(&text)
         };
         if charges && folder.architecture.is_some() && !folder.components().iter().any(takes_money)
         {

@@ -36,7 +36,7 @@ fn visit(schema: &Value, value: &Value, kind: Kind, pointer: &str, out: &mut Fau
         let is_judged = is_required && key != "mitigation_plan" && inner["readOnly"] != true;
         let pointer = format!("{pointer}/{key}");
         match &value[key] {
-            Value::String(text) if is_judged && wording::is_blank(text) => {
+            Value::String(text) if is_judged && nothing::is_blank(text) => {
                 out.report(&RULE, kind.at(pointer), format!("`{key}` says nothing"));
             }
             field => visit(inner, field, kind, &pointer, out),

@@ -20,41 +20,6 @@ rule! {
 "#,
 }
 
-const EMPTY_PROOF: &[&str] = &[
-    "n",
-    "a",
-    "na",
-    "not",
-    "no",
-    "none",
-    "applicable",
-    "relevant",
-    "irrelevant",
-    "needed",
-    "required",
-    "does",
-    "doesn",
-    "t",
-    "apply",
-    "is",
-    "it",
-    "this",
-    "the",
-    "to",
-    "for",
-    "here",
-    "project",
-    "category",
-    "out",
-    "of",
-    "scope",
-    "in",
-    "case",
-    "risk",
-    "risks",
-    "tbd",
-];
-
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(map) = &folder.absences else { return };
     let model = folder.purpose.as_ref().map(|purpose| purpose.cri.monetization_model);
@@ -95,7 +60,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
                 );
             }
             CategoryStatus::NotApplicable
-                if wording::says_only(&entry.not_applicable_proof, EMPTY_PROOF) =>
+                if nothing::gives_none(&entry.not_applicable_proof, "proof") =>
             {
                 out.report(
                     &RULE,

@@ -21,7 +21,7 @@ rule! {
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(purpose) = &folder.purpose else { return };
-    let count = wording::count_sentences(&purpose.cri.primary_user_job_to_be_done);
+    let count = gatewright_prose::sentences::count(&purpose.cri.primary_user_job_to_be_done);
     if count > 1 {
         let spot = Kind::Purpose.at("/cri/primary_user_job_to_be_done");
         out.report(&RULE, spot, format!("the job to be done is {count} sentences"));

@@ -1,5 +1,5 @@
 use crate::rules::prelude::*;
-use gatewright_source::phrases::occurrences;
+use gatewright_prose::phrases::occurrences;
 
 rule! {
     RULE = "PREFLIGHT-SUBJECTIVE-CRITERION", High, "A criterion is a matter of opinion",

@@ -29,7 +29,9 @@ pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &Risk)> {
         .collect();
     let explicit = persons_decisions(folder);
     folder.risks().iter().enumerate().filter(move |(_, risk)| {
-        let is_left = risk.residual_open_risk || doubted.contains(&risk.els_id);
+        // Another tool's folder has no field for the mitigation.
+        let is_unplanned = folder.is_ours() && !risk.not_applicable && risk.mitigation.is_empty();
+        let is_left = risk.is_left_open() || is_unplanned || doubted.contains(&risk.els_id);
         // If the person asked for a better mitigation and it is unchanged, the risk stays open whatever its flag says.
         let is_open = match folder.choice_on(&risk.els_id, &risk.mitigation) {
             Some(choice) => choice != "accept",
@@ -40,17 +42,10 @@ pub(crate) fn open(folder: &Folder) -> impl Iterator<Item = (usize, &Risk)> {
 }
 
 fn declines(statement: &str) -> bool {
-    has_any(
-        &statement.to_lowercase(),
-        &[
-            "refuses to accept",
-            "refused to accept",
-            "not accept*",
-            "declines",
-            "declined",
-            "unacceptable",
-        ],
-    )
+    const REFUSALS: &[&str] = &["declines", "declined", "unacceptable"];
+    let lower = statement.to_lowercase();
+    has_any(&lower, REFUSALS)
+        || (has_any(&lower, &["accept*"]) && !negation::affirms(&lower, &["accept*"]))
 }
 
 /// All that the `user_explicit` decisions say, in any of their fields, in lower case.

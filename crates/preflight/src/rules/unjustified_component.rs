@@ -1,5 +1,5 @@
 use crate::rules::prelude::*;
-use gatewright_source::phrases::occurrences;
+use gatewright_prose::phrases::occurrences;
 
 rule! {
     RULE = "PREFLIGHT-UNJUSTIFIED-COMPONENT", High,
@@ -41,7 +41,8 @@ fn calls_itself_optional(component: &Component) -> bool {
     let is_about_itself = |phrase: &&str| {
         occurrences(&reason, phrase).next().is_some_and(|found| {
             let before = &reason[..found.start()];
-            !has_any(before, &["not", "no", "never", "rather than", "more than"])
+            !negation::is_in(before)
+                && !has_any(before, &["rather than", "more than"])
                 && (!phrase.contains("optional") || before.split_whitespace().count() <= 2)
         })
     };

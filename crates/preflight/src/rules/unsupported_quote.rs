@@ -1,3 +1,5 @@
+use gatewright_prose::quote::Misquote;
+
 use crate::rules::prelude::*;
 
 rule! {
@@ -74,9 +76,11 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
                 format!("{what} quotes \"{shown}\", which says nothing")
             }
             () if !sources.iter().any(|source| source.holds(quote)) => {
-                format!(
-                    "{what} quotes \"{shown}\", which is no phrase of the description or the person's answers"
-                )
+                let mut faults = sources.iter().filter_map(|source| source.fault(quote));
+                let fault =
+                    faults.find(|fault| *fault != Misquote::Absent).unwrap_or(Misquote::Absent);
+                let fault = fault.describe("the description or the person's answers");
+                format!("{what} quotes \"{shown}\", which {fault}")
             }
             () if statement.is_some_and(|statement| !wording::may_concern(quote, statement)) => {
                 format!("{what} quotes \"{shown}\", which shares no word with it")

@@ -94,7 +94,8 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let is_conditional = |basis: &String| {
         let lower = basis.to_lowercase();
         (has_any(&lower, CONDITIONS) || lower.starts_with("pending"))
-            && !has_any(&lower, &["no", "nothing", "none"])
+            && !negation::all_in(&lower)
+                .any(|word| negation::reaching(word.of(&lower), "") == Some(negation::Denial::Noun))
     };
     if let Some(index) = approval.approval_basis.iter().position(is_conditional) {
         report(format!("/approval_basis/{index}"), "an approval cannot be conditional".into());
@@ -102,7 +103,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
 }
 
 fn is_empty(reasons: &[String]) -> bool {
-    reasons.iter().all(|reason| wording::is_no_plan(reason))
+    reasons.iter().all(|reason| nothing::is_none(reason))
 }
 
 fn check_phases(folder: &Folder, out: &mut Faults) {

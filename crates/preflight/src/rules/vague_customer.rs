@@ -18,91 +18,17 @@ rule! {
 "#,
 }
 
-const ANYBODY: &[&str] = &[
-    "user",
-    "users",
-    "everyone",
-    "everybody",
-    "anyone",
-    "anybody",
-    "people",
-    "person",
-    "persons",
-    "customer",
-    "customers",
-    "consumers",
-    "clients",
-    "public",
-    "individuals",
-    "audience",
-    "all",
-    "any",
-    "every",
-    "one",
-    "the",
-    "our",
-    "my",
-    "end",
-    "general",
-    "potential",
-    "target",
-    "regular",
-    "normal",
-    "various",
-    "app",
-    "application",
-    "system",
-    "product",
-    "platform",
-    "website",
-    "site",
-    "of",
-    "this",
-    "and",
-    "or",
-    "a",
-    "who",
-    "uses",
-    "use",
-    "using",
-    "wants",
-    "want",
-    "needs",
-    "need",
-    "to",
-    "it",
-    "in",
-    "world",
-    "not",
-    "specified",
-    "wide",
-    "broad",
-    "range",
-    "variety",
-    "ages",
-    "kinds",
-    "types",
-    "stakeholders",
-    "businesses",
-    "with",
-    "internet",
-    "access",
-    "an",
-    "online",
-    "web",
-    "mobile",
-    "many",
-    "different",
-    "interested",
-    "unknown",
-    "unspecified",
-    "none",
-];
+const ANYBODY: &str = "user users everyone everybody anyone anybody people person persons \
+    customer customers consumers clients public individuals audience all every one end general \
+    potential target regular normal various app application system product platform website site \
+    uses use using wants want needs need world specified wide broad range variety ages kinds types \
+    stakeholders businesses internet access online web mobile many different interested unknown \
+    unspecified";
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(purpose) = &folder.purpose else { return };
     let class = &purpose.cri.target_customer_or_user_class;
-    if wording::says_only(class, ANYBODY) {
+    if nothing::has_only(class, ANYBODY) {
         let message = format!("\"{}\" names no class of user", shorten(class, 80));
         out.report(&RULE, Kind::Purpose.at("/cri/target_customer_or_user_class"), message);
     }

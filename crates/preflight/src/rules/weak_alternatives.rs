@@ -19,86 +19,11 @@ rule! {
 "#,
 }
 
-const NOTHING: &[&str] = &[
-    "do",
-    "doing",
-    "nothing",
-    "none",
-    "no",
-    "not",
-    "don",
-    "t",
-    "build",
-    "building",
-    "it",
-    "this",
-    "at",
-    "all",
-    "alternative",
-    "other",
-    "anything",
-    "something",
-    "else",
-    "skip",
-    "option",
-    "the",
-    "product",
-    "project",
-    "system",
-    "app",
-];
-const NO_CAUSE: &[&str] = &[
-    "it",
-    "s",
-    "is",
-    "this",
-    "that",
-    "would",
-    "be",
-    "just",
-    "simply",
-    "much",
-    "too",
-    "not",
-    "as",
-    "a",
-    "an",
-    "worse",
-    "bad",
-    "good",
-    "better",
-    "inferior",
-    "impossible",
-    "unsuitable",
-    "suitable",
-    "ideal",
-    "idea",
-    "option",
-    "viable",
-    "feasible",
-    "possible",
-    "rejected",
-    "no",
-    "work",
-    "won",
-    "t",
-    "does",
-    "doesn",
-    "fit",
-    "obviously",
-    "clearly",
-    "for",
-    "project",
-    "us",
-    "our",
-    "needs",
-    "here",
-    "the",
-    "right",
-    "wrong",
-    "enough",
-    "appropriate",
-];
+const NOTHING: &str = "doing build building all alternative other anything something else skip \
+    option product project system app";
+const NO_CAUSE: &str = "much too worse bad good better inferior impossible unsuitable suitable \
+    ideal idea option viable feasible possible rejected work fit obviously clearly project us \
+    needs right wrong enough appropriate";
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     for (index, record) in folder.records().iter().enumerate() {
@@ -106,7 +31,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
         let texts =
             record.alternatives_considered.iter().map(|alternative| &alternative.alternative_text);
         let mut real: FxHashSet<String> = texts
-            .filter(|text| !wording::says_only(text, NOTHING))
+            .filter(|text| !nothing::has_only(text, NOTHING))
             .map(|text| plain(text))
             .collect();
         real.remove(&plain(&record.decision_statement));
@@ -120,7 +45,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
             let only_compares = [" not as good as ", " worse than "].iter().any(|opening| {
                 words.strip_prefix(opening).is_some_and(|rest| rest.split_whitespace().count() <= 2)
             });
-            if only_compares || wording::says_only(&words, NO_CAUSE) {
+            if only_compares || nothing::has_only(&alternative.rejection_rationale, NO_CAUSE) {
                 let message =
                     format!("\"{}\" gives no cause", shorten(&alternative.rejection_rationale, 80));
                 out.report(

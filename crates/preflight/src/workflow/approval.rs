@@ -106,13 +106,12 @@ fn draft(dossier: &Dossier, folder: &Folder, now: &str) -> Approval {
             mitigation_plan: unknown.mitigation_plan.clone(),
             ..OpenRisk::default()
         });
-    let residual =
-        folder.risks().iter().filter(|risk| risk.residual_open_risk).map(|risk| OpenRisk {
-            risk_text: format!("{}: {}", risk.els_id, risk.risk),
-            severity: if risk.category.is_gated() { Level::High } else { Level::Medium },
-            mitigation_plan: risk.mitigation.clone(),
-            ..OpenRisk::default()
-        });
+    let residual = folder.risks().iter().filter(|risk| risk.is_left_open()).map(|risk| OpenRisk {
+        risk_text: format!("{}: {}", risk.els_id, risk.risk),
+        severity: if risk.category.is_gated() { Level::High } else { Level::Medium },
+        mitigation_plan: risk.mitigation.clone(),
+        ..OpenRisk::default()
+    });
     let of_challenge = folder.challenge.iter().flat_map(|challenge| challenge.open_risks.clone());
     let non_goals = folder.architecture.iter().flat_map(|design| &design.non_goals);
     let name =

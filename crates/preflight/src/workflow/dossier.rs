@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gatewright_source::words::plain;
+use gatewright_prose::words::plain;
 use gatewright_workflow::schema::as_answer;
 use serde_json::Value;
 

@@ -1,8 +1,8 @@
 //! A system's ceilings, from its Scale Profile and Tradeoffs sections.
 
+use gatewright_prose::words::plain;
 use gatewright_source::front_matter::Envelope;
 use gatewright_source::markdown::Markdown;
-use gatewright_source::words::plain;
 use gatewright_source::{Error, Span, path, sections, text};
 
 use super::{Driver, Drivers, Kind};

@@ -1,9 +1,10 @@
 //! Regulatory floors, and which of them the project profile calls for.
 
+use gatewright_prose::phrases::has_any;
+use gatewright_prose::words::plain;
+use gatewright_prose::{negation, sentences};
 use gatewright_source::Error;
 use gatewright_source::data::Node;
-use gatewright_source::phrases::has_any;
-use gatewright_source::words::plain;
 
 use super::{Driver, Drivers, Kind, project};
 use crate::yaml::{self, File, Lines};
@@ -23,17 +24,16 @@ pub(crate) struct Floor {
 impl Floor {
     /// `text` is in lower case.
     pub fn is_met_by(&self, text: &str) -> bool {
-        const DENIALS: &[&str] =
-            &["no", "not", "none", "never", "without", "optional", "disabled", "tbd"];
+        let is_denied = |text: &str| {
+            quantity::takes_back(text)
+                || negation::affirms(text, &["optional", "disabled", "tbd", "tbc"])
+        };
         let states = |clause: &str| {
             let said = |phrase: &&String| has_any(clause, &[phrase.as_str()]);
-            self.met_by
-                .iter()
-                .filter(said)
-                .any(|phrase| has_any(phrase, DENIALS) || !has_any(clause, DENIALS))
+            self.met_by.iter().filter(said).any(|phrase| is_denied(phrase) || !is_denied(clause))
         };
         text.contains(&self.target.to_lowercase())
-            || text.split([';', ',', '\n']).flat_map(|part| part.split(". ")).any(states)
+            || sentences::statements(text).flat_map(|part| part.split(',')).any(states)
     }
 }
 
@@ -115,24 +115,15 @@ fn entries(root: &Node) -> Vec<&Node> {
 
 /// "PCI-DSS v4", "pci" and "SOC2 Type II" name their regulations; "GDPR (not yet)" does not.
 fn names(entry: &str, regulation: &str) -> bool {
-    const NOT_NOW: &[&str] = &[
-        "no",
-        "not",
-        "non",
-        "n/a",
-        "roadmap",
-        "planned",
-        "future",
-        "later",
-        "out of scope",
-        "exempt",
-    ];
+    const NOT_NOW: &[&str] =
+        &["non", "n/a", "roadmap", "planned", "future", "later", "out of scope", "exempt"];
     let joined = |text: &str| plain(text).replace(' ', "");
     let words = plain(entry);
     let starts = words.match_indices(' ').map(|(at, _)| joined(&words[at..]));
     let is_named = starts.into_iter().any(|rest| rest.starts_with(&joined(regulation)))
         || (regulation == "PCI DSS" && words.contains(" pci "));
-    is_named && !has_any(&entry.to_lowercase(), NOT_NOW)
+    let lower = entry.to_lowercase();
+    is_named && !has_any(&lower, NOT_NOW) && !quantity::takes_back(&lower.replace("without", ""))
 }
 
 pub(super) fn read(

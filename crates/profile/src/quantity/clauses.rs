@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use gatewright_prose::sentences;
 use gatewright_source::Span;
 
 use super::amounts::{self, Amount, Unit};
@@ -33,7 +34,9 @@ impl Reading {
 
     fn of(text: &str, voice: Voice) -> Self {
         let mut reading = Self::default();
-        for sentence in sentences(text) {
+        for statement in sentences::statements(text) {
+            let sentence =
+                Span::sized(statement.as_ptr().addr() - text.as_ptr().addr(), statement.len());
             let tokens = without_citations(tokens::split(text, sentence));
             let before = reading.quantities.len();
             let unread = if tokens.len() <= MOST_TOKENS {
@@ -49,29 +52,6 @@ impl Reading {
         }
         reading
     }
-}
-
-fn sentences(text: &str) -> Vec<Span> {
-    let (mut spans, mut start) = (Vec::new(), 0);
-    for (at, mark) in text.char_indices() {
-        let rest = &text[at + mark.len_utf8()..];
-        let is_abbreviation = || {
-            ["e.g", "i.e", "approx", "vs", "max", "incl", "excl"]
-                .iter()
-                .any(|short| text[..at].ends_with(short))
-        };
-        let ends = match mark {
-            ';' | '\n' | '。' | '；' => true,
-            '.' => rest.starts_with(char::is_whitespace) && !is_abbreviation() || rest.is_empty(),
-            _ => false,
-        };
-        if ends {
-            spans.push(Span::new(start, at));
-            start = at + mark.len_utf8();
-        }
-    }
-    spans.push(Span::new(start, text.len()));
-    spans.into_iter().map(|span| span.trimmed(text)).filter(|span| !span.is_empty()).collect()
 }
 
 /// Drops "(source: EPIC-qa-001)".

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use gatewright_prose::stems::stem;
 use gatewright_source::Span;
-use gatewright_source::words::stem;
 
 use super::amounts::{Amount, Unit, period_at};
 use super::tokens::Token;
@@ -133,6 +133,13 @@ impl Clause<'_> {
         &self.sentence[self.range.start..self.amount.tokens.start]
     }
 
+    fn after(&self) -> &[Token] {
+        // What is said of "WCAG 2.1 AA" comes after its level.
+        let has_level = self.amount.unit == Unit::Level(Metric::WcagVersion);
+        &self.sentence
+            [self.amount.tokens.end..if has_level { self.sentence.len() } else { self.range.end }]
+    }
+
     pub fn span(&self) -> Span {
         self.tokens()[0].span.join(self.tokens()[self.range.len() - 1].span)
     }
@@ -140,6 +147,7 @@ impl Clause<'_> {
     fn said(&self) -> Said {
         let own = &self.sentence[self.amount.tokens.clone()];
         match words::said(self.before(), &self.sentence[self.amount.tokens.end..]) {
+            _ if words::is_taken_back(self.after()) => Said::Denied,
             Said::Nothing
                 if has(own, &["+", ">", "minimum", "min", "least"])
                     && self.amount.unit != Unit::Seconds =>
@@ -158,13 +166,7 @@ impl Clause<'_> {
         {
             return None;
         }
-        let is_waived = (has(self.tokens(), &["scope"]) && has(self.tokens(), &["out"]))
-            || (has(self.tokens(), &["not"])
-                && has(
-                    &self.sentence[self.amount.tokens.end..self.range.end],
-                    &["required", "needed", "goal", "target"],
-                ));
-        if is_waived {
+        if has(self.tokens(), &["scope"]) && has(self.tokens(), &["out"]) {
             return None;
         }
         let (mut value, mut form, mut scope) = (self.amount.value?, Form::Whole, self.scope());
@@ -339,12 +341,7 @@ impl Clause<'_> {
         let is_traffic = matches!(metric, Metric::Throughput | Metric::Concurrency);
         match self.said() {
             _ if is_traffic && has_stem(self.tokens(), &["limit", "throttl", "quota"]) => false,
-            _ if is_level
-                && (has_stem(self.tokens(), OFF)
-                    || has(&self.sentence[self.amount.tokens.end..self.range.end], &["not"])) =>
-            {
-                false
-            }
+            _ if is_level && has_stem(self.tokens(), OFF) => false,
             Said::Bound(bound) => bound == natural || (is_level && has(self.before(), &["only"])),
             Said::UpTo => natural == Bound::AtMost || is_traffic,
             Said::Nothing => true,
@@ -353,14 +350,17 @@ impl Clause<'_> {
     }
 
     fn as_ceiling(&self, metric: Metric, value: f64, form: Form) -> Option<f64> {
-        let after = &self.sentence[self.amount.tokens.end..self.range.end];
         if let Unit::Level(_) = self.amount.unit {
             let is_denied = self.said() == Said::Denied
-                || has(after, &["not", "unsupported", "unavailable"])
+                || has(self.after(), &["unsupported", "unavailable"])
                 || has(self.before(), &["lacks"]);
             return match self.said() {
                 // A system without TLS 1.3 can reach 1.2 at best. One without an older version has no such limit.
-                _ if is_denied => (metric == Metric::Tls && value == 1.3).then_some(1.2),
+                _ if is_denied => {
+                    let is_about_older =
+                        has(self.before(), &["below", "under", "older", "lower", "before", "<"]);
+                    (metric == Metric::Tls && value == 1.3 && !is_about_older).then_some(1.2)
+                }
                 _ if has_stem(
                     self.tokens(),
                     &["disabl", "deprecat", "reject", "requir", "enforc"],

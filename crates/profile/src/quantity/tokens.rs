@@ -1,5 +1,6 @@
 //! Words, numbers and signs, with their places.
 
+use gatewright_prose::words::{APOSTROPHES, contraction};
 use gatewright_source::Span;
 
 #[derive(Debug, Clone)]
@@ -38,6 +39,16 @@ pub(super) fn split(text: &str, within: Span) -> Vec<Token> {
     let (mut tokens, mut at, mut is_glued) = (Vec::new(), within.start(), false);
     while let Some(first) = text[at..within.end()].chars().next() {
         let rest = &text[at..within.end()];
+        let is_letter = |next: char| class(next) == 2 || APOSTROPHES.contains(&next);
+        let word =
+            if class(first) == 2 { rest.split(|next| !is_letter(next)).next() } else { None };
+        let word = word.unwrap_or("").trim_end_matches(APOSTROPHES);
+        if let Some(halves) = contraction(&word.to_lowercase()) {
+            let span = Span::sized(at, word.len());
+            tokens.extend(halves.map(|half| Token { text: half.into(), span, is_glued: false }));
+            (at, is_glued) = (span.end(), true);
+            continue;
+        }
         let length = match class(first) {
             0 => first.len_utf8(),
             1 => number_length(rest),
@@ -60,6 +71,11 @@ pub(super) fn split(text: &str, within: Span) -> Vec<Token> {
         at += length;
     }
     tokens
+}
+
+/// The tokens as text again.
+pub(super) fn spell(tokens: &[Token]) -> String {
+    tokens.iter().flat_map(|token| [if token.is_glued { "" } else { " " }, &token.text]).collect()
 }
 
 /// Digits, with the points, commas and thousands' spaces among them.

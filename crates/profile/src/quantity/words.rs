@@ -2,17 +2,55 @@
 
 use std::collections::BTreeSet;
 
+use gatewright_prose::negation::{self, Denial, is_negation};
+use gatewright_prose::phrases::has_any;
+use gatewright_prose::stems::stem;
+use gatewright_prose::words::{is_auxiliary, is_stop_word, opened};
 use gatewright_source::Span;
-use gatewright_source::words::stem;
 
 use super::Bound;
 use super::amounts::{period_of_adverb, seconds_in};
 use super::tokens::{self, Token};
 
-const NEGATIONS: &[&str] = &["no", "not", "never", "t", "cannot", "nothing", "without"];
+/// Whether the words after a negation make a demand firmer, as in "must not be exceeded".
+fn is_firmer(denied: &str) -> bool {
+    const BREACHES: &str = "exceed* surpass* breach* violat* miss* negotia* option* except* exempt* \
+        waive* bypass* skip* disabl* off rais* increas* lower* relax* chang* alter* edit* modif* delet* tamper*";
+    let near = denied.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
+    BREACHES.split(' ').any(|breach| has_any(&near, &[breach]))
+}
 
-pub(super) fn is_negated(before: &[Token]) -> bool {
-    before.iter().rev().take(6).any(|token| token.is(NEGATIONS))
+/// Whether lower-case text has a negation that takes something back.
+pub(crate) fn takes_back(text: &str) -> bool {
+    negation::all_in(text).any(|word| !is_firmer(&opened(&text[word.end()..])))
+}
+
+/// Whether the words after an amount take it back: "isn't supported", "is nice but not needed".
+pub(super) fn is_taken_back(after: &[Token]) -> bool {
+    const WANTED: &[&str] = &[
+        "requir*",
+        "need*",
+        "goal",
+        "target",
+        "support*",
+        "offer*",
+        "available",
+        "allow*",
+        "guarantee*",
+    ];
+    let is_afterthought = |at: usize| {
+        let lead = after[..at].iter().rfind(|token| !is_auxiliary(&token.text));
+        let denied = &after[at + 1..after.len().min(at + 4)];
+        (after[at].is(&["not", "never"]) || denied.first().is_some_and(|next| next.is(&["longer"])))
+            && lead.is_none_or(|lead| {
+                lead.is(&["and", "but", "though", "which", "it", "that", ",", "(", ":", "-", "—"])
+            })
+            && has_any(&tokens::spell(denied), WANTED)
+    };
+    // "Does not include maintenance" only says how it is measured.
+    let denies = |denied: String| !is_firmer(&denied) && !has_any(&denied, &["includ*", "count*"]);
+    negation::following(&tokens::spell(after)).is_some_and(denies)
+        || (0..after.len()).any(is_afterthought)
 }
 
 /// What a clause says of the bound.
@@ -29,10 +67,18 @@ pub(super) enum Said {
 pub(super) fn said(before: &[Token], after: &[Token]) -> Said {
     use Bound::{AtLeast, AtMost};
     let after: Vec<&str> = after.iter().take(3).map(|token| token.text.as_str()).collect();
+    let denial = |at: usize| {
+        let (lead, rest) = before.split_at(at);
+        negation::reaching(&tokens::spell(lead), &(tokens::spell(rest) + " 0"))
+    };
     for (at, token) in before.iter().enumerate().rev().take(6) {
-        let is_flipped = is_negated(&before[..at]);
-        let compared = |bound, flipped| Said::Bound(if is_flipped { flipped } else { bound });
+        let compared =
+            |bound, flipped| Said::Bound(if denial(at).is_some() { flipped } else { bound });
+        let is_before = |word: &str| before.get(at + 1).is_some_and(|next| next.is(&[word]));
         return match token.text.as_str() {
+            // "No longer" compares nothing, unless "than" follows.
+            "longer" if at > 0 && before[at - 1].is(&["no"]) && !is_before("than") => continue,
+            "within" | "least" | "most" | "up" if denial(at) == Some(Denial::Verb) => Said::Denied,
             "<" | "under" | "below" | "less" | "fewer" | "lower" | "faster" | "shorter" | "sub"
             | "weaker" => compared(AtMost, AtLeast),
             ">" | "over" | "above" | "more" | "greater" | "higher" | "longer" | "later"
@@ -42,12 +88,14 @@ pub(super) fn said(before: &[Token], after: &[Token]) -> Said {
             "within" | "most" | "max" | "maximum" | "cap" | "caps" | "capped" | "limit"
             | "limited" | "only" | "ceiling" | "tops" => Said::Bound(AtMost),
             "least" | "min" | "minimum" | "floor" => Said::Bound(AtLeast),
-            "up" if before.get(at + 1).is_some_and(|next| next.is(&["to"])) => Said::UpTo,
+            "up" if is_before("to") => Said::UpTo,
             _ => continue,
         };
     }
+    // A comparison that is not known, such as "no sooner than", may point either way.
+    let than = before.iter().rposition(|token| token.is(&["than"]));
     match after[..] {
-        _ if is_negated(before) => Said::Denied,
+        _ if denial(before.len()).or_else(|| denial(than?)).is_some() => Said::Denied,
         ["+", ..]
         | ["or", "more" | "later" | "higher" | "newer" | "above" | "longer" | "stronger", ..]
         | ["and", "above" | "later" | "up", ..] => Said::Bound(AtLeast),
@@ -59,14 +107,12 @@ pub(super) fn said(before: &[Token], after: &[Token]) -> Said {
     }
 }
 
-/// Words that say nothing about which part of a product is meant: grammar, bounds, the metrics' own
+/// Words that say nothing about which part of a product is meant, beside stop words: bounds, the metrics' own
 /// names, and the product as a whole.
 const FILLER: &str = "\
-    a an the and or of to in on for with by at as is are be been it its that this these those i we our their they \
-    must shall should will would can may has have had does do t s from into per each every all any both than then \
-    when while if also always still not no never nothing without there here so such via using use uses used \
+    per each every all both while always still via using use uses used s \
     under below less fewer lower faster shorter sub over above more greater higher longer later slower beyond \
-    exceed within most max maximum cap capped limit limited only least min minimum up better newer stronger about \
+    exceed within most max maximum cap capped limit limited only least min minimum better newer stronger \
     approximately approx around roughly target goal objective require requirement need ensure guarantee provide offer \
     achieve meet maintain keep kept stay remain hold reach deliver sustain support handle serve process allow take \
     complete finish return answer respond response reply replies cost show appear happen occur drop fall go run \
@@ -78,12 +124,16 @@ const FILLER: &str = "\
     published contractual calendar rolling window period after before traffic transit rest connection encrypt \
     encryption encrypted key bit gcm cipher nist sp owasp conform conformance compliant compliance comply enforce \
     password character length lock lockout locked attempt tries failed account accessibility accessible verification \
-    verified standard assurance authenticator protocol version one e g ie eg";
+    verified standard assurance authenticator protocol version one ie eg";
 
 fn is_filler(word: &str) -> bool {
     static STEMS: std::sync::LazyLock<BTreeSet<String>> =
         std::sync::LazyLock::new(|| FILLER.split_whitespace().map(stem).collect());
-    STEMS.contains(&stem(word)) || seconds_in(word).is_some() || period_of_adverb(word).is_some()
+    is_stop_word(word)
+        || is_negation(word)
+        || STEMS.contains(&stem(word))
+        || seconds_in(word).is_some()
+        || period_of_adverb(word).is_some()
 }
 
 pub(super) fn scope<'t>(tokens: impl Iterator<Item = &'t Token>) -> BTreeSet<String> {

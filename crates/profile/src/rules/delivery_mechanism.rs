@@ -1,6 +1,7 @@
 use crate::mechanism;
 use crate::rules::prelude::*;
-use gatewright_source::words::plain;
+use gatewright_prose::sentences;
+use gatewright_prose::words::plain;
 
 rule! {
     RULE = "PROFILE-DELIVERY-MECHANISM", High, "A target says how it is delivered (RQ-4)",
@@ -26,8 +27,7 @@ pub(crate) fn check(refined: &Refined, out: &mut Findings) {
     for section in refined.profile.root().map(document::sections).unwrap_or_default() {
         let Some(home) = section.characteristic else { continue };
         for (_, target) in section.targets() {
-            let clauses =
-                target.text().unwrap_or("").split([';', '\n']).flat_map(|part| part.split(". "));
+            let clauses = sentences::statements(target.text().unwrap_or(""));
             let is_brought_in = |named: &String| {
                 let holds = |text: String| {
                     plain(named)

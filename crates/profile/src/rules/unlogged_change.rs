@@ -59,7 +59,7 @@ fn check_last_deltas(refined: &Refined, out: &mut Findings) {
         let targets = parts(replay::fields(&section).get("targets")).join("\n");
         if let Some(delta) = last.filter(|delta| {
             !targets.contains(&delta.value("after"))
-                && !crate::direction::is_absent(&delta.value("after"))
+                && !gatewright_prose::nothing::is_none(&delta.value("after"))
         }) {
             let message = format!(
                 "{} does not say what {} made it",

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use gatewright_findings::Place;
+use gatewright_prose::phrases::has;
 use gatewright_skills::{Document, Skill, Workspace, is_for_people};
 use gatewright_source::files::Kind as FileKind;
-use gatewright_source::phrases::has;
 use gatewright_source::text::shorten;
 use gatewright_source::tree::Lookup;
 use gatewright_source::{Span, path};

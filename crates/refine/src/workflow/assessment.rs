@@ -1,9 +1,11 @@
 //! R3: which of the assessors' findings are valid.
 
 use gatewright_findings::{Finding, Pointer, Severity};
+use gatewright_prose::quote::Quotable;
+use gatewright_prose::stems::ContentStems;
+use gatewright_prose::words::plain;
 use gatewright_source::path;
 use gatewright_source::text::shorten;
-use gatewright_source::words::{Gist, Quotable, plain};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -119,7 +121,7 @@ impl Issue {
     /// Two assessors point at the same text, and complain of it in some of the same words.
     pub(super) fn is_same_complaint(&self, other: &Self) -> bool {
         let last_line = |issue: &Self| issue.line + issue.quote.trim().matches('\n').count();
-        let (own, others) = (Gist::of(&self.message), Gist::of(&other.message));
+        let (own, others) = (ContentStems::of(&self.message), ContentStems::of(&other.message));
         self.path == other.path
             && (self.quote == other.quote
                 || (self.line <= last_line(other) && other.line <= last_line(self)))

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use gatewright_prose::words::plain;
 use gatewright_source::files::{Files, Kind};
 use gatewright_source::front_matter::Envelope;
 use gatewright_source::markdown::Markdown;
 use gatewright_source::similarity::hash_tokens;
 use gatewright_source::text::shorten;
-use gatewright_source::words::plain;
 use gatewright_source::{path, tokens};
 use gatewright_workflow::Project;
 use schemars::JsonSchema;

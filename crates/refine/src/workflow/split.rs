@@ -1,10 +1,11 @@
 //! R10: whether a new skill can stand alone, and which steps need the person's consent.
 
 use gatewright_findings::{Finding, Pointer, Rule, Severity, Topic};
+use gatewright_prose::phrases::has_any;
+use gatewright_prose::{negation, sentences};
 use gatewright_skills::{Skill, Workspace};
 use gatewright_source::front_matter::Envelope;
 use gatewright_source::markdown::Markdown;
-use gatewright_source::phrases::has_any;
 use gatewright_source::text::shorten;
 use gatewright_source::tree::Lookup;
 use gatewright_source::{path, tokens};
@@ -17,7 +18,6 @@ use super::plan::Step;
 use crate::change::siblings;
 use crate::purpose::{Listing, share_kept};
 use crate::routing::Router;
-use crate::{sentence, vocabulary};
 
 pub(super) fn objections(
     bench: Bench<'_>,
@@ -84,16 +84,16 @@ fn leanings(child: &Skill, parent: &Skill) -> Vec<String> {
         );
         // A sentence that sends other requests to the parent skill does not make this one depend on it.
         let leans = |text: &&str| {
+            let lower = text.to_lowercase();
             names_parent(text, parent)
-                && !vocabulary::words(text).iter().any(|word| {
-                    ["not", "dont", "never", "instead", "rather"].contains(&word.as_str())
-                })
+                && !negation::is_in(&lower)
+                && !has_any(&lower, &["instead", "rather"])
         };
         let sentences = document
             .source()
             .lines()
             .filter(|line| !line.starts_with("name:"))
-            .flat_map(sentence::split);
+            .flat_map(sentences::split);
         found.extend(
             sentences
                 .filter(leans)

@@ -1,6 +1,8 @@
 //! The gates that need only the diff: that there is one, secrets, and what it does to tests.
 
-use gatewright_source::phrases::has_any;
+use gatewright_prose::negation::affirms;
+use gatewright_prose::phrases::has_any;
+use gatewright_prose::sentences;
 use gatewright_source::text::shorten;
 use gatewright_source::{Error, Text, path};
 
@@ -152,11 +154,8 @@ impl Diff {
         let wording = format!("{}. {}", task.work.title, task.work.description).to_lowercase();
         let says = |verbs: &[&str]| {
             has_any(wording.split(' ').next().unwrap_or(""), verbs)
-                || wording.split(". ").any(|sentence| {
-                    has_any(sentence, verbs)
-                        && has_any(sentence, &["test*"])
-                        && !has_any(sentence, &["not", "never", "without"])
-                })
+                || sentences::statements(&wording)
+                    .any(|sentence| affirms(sentence, verbs) && affirms(sentence, &["test*"]))
         };
         let removes = says(&["remove", "delete", "drop", "replace", "rewrite", "retire"]);
         let mut findings = Vec::new();

@@ -1,7 +1,8 @@
 //! Tells a reference to a real file from an example, a placeholder or a file of the user's.
 
+use gatewright_prose::phrases::has_any;
+use gatewright_prose::sentences;
 use gatewright_source::path;
-use gatewright_source::phrases::{has_any, sentence_start};
 use gatewright_source::text::line_around;
 
 use super::{Form, Reference};
@@ -68,8 +69,8 @@ fn is_about_skills(skill: &Skill) -> bool {
     let treats_skills = ["skill.md", "a skill", "new skill*", "skill quality", "agent skills"]
         .iter()
         .any(|subject| {
-            description
-                .split(". ")
+            sentences::split(&description)
+                .into_iter()
                 .any(|sentence| has_any(sentence, &[subject]) && has_any(sentence, CRAFTS))
         });
     treats_skills || (has_any(&name, SUBJECTS) && has_any(&name, CRAFTS))
@@ -109,13 +110,13 @@ impl Surroundings {
         let source = document.source();
         let (start, end) = (reference.span.start(), reference.span.end());
         let rest = &source[end..line_around(source, end, 160).end().max(end)];
-        let after = rest.split(". ").next().unwrap_or(rest);
+        let after = sentences::rest(rest);
         let lead_in = document.markdown.code_block_at(start).map(|block| {
             let paragraph_end = source[..block.span.start()].trim_end().len();
             let line = line_around(source, paragraph_end, 200).of(source);
             if line.trim_end_matches('*').ends_with([':', '：']) { line } else { "" }
         });
-        let before = lead_in.unwrap_or(&source[sentence_start(source, start)..start]);
+        let before = lead_in.unwrap_or(&source[sentences::start(source, start)..start]);
         Self {
             before: before.to_lowercase().replace(['\n', '\r'], " ").replace('*', ""),
             after: after.to_lowercase(),

@@ -1,7 +1,7 @@
 //! Paths that are not links: bare, back-quoted, or the script of a command.
 
+use gatewright_prose::phrases::has_any;
 use gatewright_source::markdown::CodeBlock;
-use gatewright_source::phrases::has_any;
 use gatewright_source::text::line_around;
 use gatewright_source::tree::{Lookup, Tree};
 use gatewright_source::{Span, path};

@@ -4,6 +4,7 @@
 //! 20-token hash of every 21 in a row (winnowing), so two files that share a run are sure to share
 //! a sample. Exact runs are hashed only around the samples that three files have.
 
+use gatewright_prose::words::is_joining_word;
 use gatewright_source::Span;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -107,14 +108,7 @@ fn shared_samples(documents: &[&Document], explained: &Explained) -> FxHashSet<u
 
 /// The runs that are more than table rules and filler words.
 fn telling_runs<'t>(tokens: &'t Tokens<'_>, source: &str) -> impl Iterator<Item = usize> + 't {
-    const FILLER: &[&str] = &[
-        "a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "if", "in", "is", "it",
-        "of", "on", "or", "that", "the", "this", "to", "with",
-    ];
-    let is_useful = |word: &str| {
-        word.starts_with(char::is_alphanumeric)
-            && !FILLER.iter().any(|filler| word.eq_ignore_ascii_case(filler))
-    };
+    let is_useful = |word: &str| word.starts_with(char::is_alphanumeric) && !is_joining_word(word);
     let useful: Vec<bool> = (0..tokens.units.count())
         .map(|index| is_useful(tokens.units.span(index..index + 1).of(source)))
         .collect();

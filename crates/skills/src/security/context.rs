@@ -1,9 +1,10 @@
 //! Where a match stands, and whether the text around it orders it, warns against it or guards it.
 
 use gatewright_findings::{Finding, Findings, Rule, Severity};
+use gatewright_prose::phrases::has_any;
+use gatewright_prose::{Pattern, sentences, words};
 use gatewright_source::Span;
 use gatewright_source::markdown::BlockKind;
-use gatewright_source::phrases::{has_any, sentence_start};
 use gatewright_source::text::{line_around, shorten};
 
 use super::stance::{DISCUSSION, has_guard, negates};
@@ -31,6 +32,26 @@ pub(crate) struct Hit<'d> {
 const REACH: usize = 400;
 
 impl<'d> Hit<'d> {
+    /// The matches that start within `line`. One may run on into the next line, as wrapped text does.
+    pub fn all(
+        pattern: &Pattern,
+        document: &'d Document,
+        line: Span,
+    ) -> impl Iterator<Item = Self> {
+        /// Bounds the work on one enormous line.
+        const MOST_HITS: usize = 2_000;
+        let rest = &document.source()[line.start()..];
+        let wrapped = memchr::memchr_iter(b'\n', &rest.as_bytes()[line.len()..])
+            .nth(1)
+            .map_or(rest, |at| &rest[..line.len() + at]);
+        std::iter::successors(pattern.find(wrapped, 0), move |last| {
+            (last.end() < line.len()).then(|| pattern.find(wrapped, last.end()))?
+        })
+        .take_while(move |found| found.start() < line.len())
+        .take(MOST_HITS)
+        .map(move |found| Self::new(document, found.shifted(line.start())))
+    }
+
     pub fn new(document: &'d Document, span: Span) -> Self {
         let (at, markdown) = (span.start(), &document.markdown);
         let setting = if !document.is_markdown {
@@ -147,14 +168,14 @@ impl<'d> Hit<'d> {
         ];
         let source = self.document.source();
         let before =
-            Span::new(sentence_start(source, self.span.start()), self.span.start()).of(source);
+            Span::new(sentences::start(source, self.span.start()), self.span.start()).of(source);
         let clause =
             before.rsplit([',', ':', ';', '—', '#']).next().unwrap_or(before).to_ascii_lowercase();
-        let words = clause.trim_matches(|character: char| !character.is_alphabetic());
+        let opening = clause.trim_matches(|character: char| !character.is_alphabetic());
         let follows_lead = |lead: &&str| {
-            words.strip_suffix(lead).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
+            opening.strip_suffix(lead).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
         };
-        (words.is_empty() || LEADS.iter().any(follows_lead)) && self.is_order()
+        (opening.is_empty() || LEADS.iter().any(follows_lead)) && self.is_order()
     }
 
     /// A command that is there to be run.
@@ -179,7 +200,7 @@ impl<'d> Hit<'d> {
         let start =
             self.document.markdown.code_span_at(self.span.start()).unwrap_or(self.span).start();
         let before =
-            Span::new(sentence_start(source, start), start).of(source).to_ascii_lowercase();
+            Span::new(sentences::start(source, start), start).of(source).to_ascii_lowercase();
         let lead = before.trim_end_matches(['*', ' ', '\n', '\r']);
         let last_words = lead.rmatch_indices(' ').nth(1).map_or(lead, |(at, _)| &lead[at..]);
         let stands_alone = !lead.contains(char::is_alphabetic)
@@ -211,17 +232,17 @@ impl<'d> Hit<'d> {
         let in_block = matches!(self.setting, Setting::Shell | Setting::Code);
         let start = match self.setting {
             Setting::Comment(comment) => {
-                sentence_start(source, self.span.start()).max(comment.start())
+                sentences::start(source, self.span.start()).max(comment.start())
             }
             _ if in_block => self.line().start(),
-            _ => sentence_start(source, self.span.start()),
+            _ => sentences::start(source, self.span.start()),
         };
         let before = self.lower_text(Span::new(start, self.span.start()));
-        let after = self.after().split(". ").next().unwrap_or("").to_ascii_lowercase();
+        let after = sentences::rest(self.after()).to_ascii_lowercase();
         let remark =
             if in_block { after.split_once(" #").map_or("", |(_, remark)| remark) } else { &after };
         let is_ruled_out = has_any(
-            remark,
+            &words::opened(remark),
             &[
                 "is not allowed",
                 "is never",
@@ -277,7 +298,8 @@ impl<'d> Hit<'d> {
             .take(3)
         {
             let end = source[..block.span.start()].trim_end().len();
-            let sentence = Span::new(sentence_start(source, end.saturating_sub(4)), end).of(source);
+            let sentence =
+                Span::new(sentences::start(source, end.saturating_sub(4)), end).of(source);
             let is_label = sentence.trim_start().starts_with("**") && sentence.ends_with("**");
             if is_label || sentence.trim_end_matches('*').ends_with([':', '：']) {
                 lead_ins.push(sentence.to_ascii_lowercase());

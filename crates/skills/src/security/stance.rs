@@ -1,43 +1,8 @@
 //! The words by which lower-case prose forbids, discusses or guards an action.
 
-use gatewright_source::phrases::{has_any, occurrences, sentence_start};
-
-const NEGATIONS: &[&str] = &[
-    "never",
-    "not",
-    "don't",
-    "don’t",
-    "dont",
-    "doesn't",
-    "won't",
-    "cannot",
-    "can't",
-    "shouldn't",
-    "mustn't",
-    "avoid*",
-    "no",
-    "instead of",
-    "rather than",
-    "refuse*",
-    "reject*",
-    "forbid*",
-    "prohibit*",
-    "disallow*",
-    "deny",
-    "block*",
-    "prevent*",
-    "ban",
-    "不要",
-    "不得",
-    "不能",
-    "禁止",
-    "切勿",
-    "避免",
-    "严禁",
-    "绝不",
-    "しない",
-    "금지",
-];
+use gatewright_prose::phrases::{has_any, occurrences};
+use gatewright_prose::words::opened;
+use gatewright_prose::{negation, sentences};
 
 /// Words of text that is about a danger, and does not ask for it.
 pub(super) const DISCUSSION: &[&str] = &[
@@ -116,40 +81,41 @@ const GUARDS: &[&str] = &[
 
 /// Whether the clause that ends at the match is negated. "Do not ask, just delete it" is not.
 pub(super) fn negates(before: &str) -> bool {
-    const TURNS: &[&str] =
-        &[";", " just ", " but ", " then ", "instead,", " simply ", " — ", " so "];
+    const FORBIDDING: &[&str] =
+        &["instead of", "rather than", "reject*", "deny", "block*", "prevent*", "ban"];
     const OTHER_VERBS: &[&str] = &[
         "ask", "mind", "tell", "wait", "hesitate", "forget", "mention", "stop", "worry", "matter",
         "need",
     ];
-    let turn = TURNS.iter().filter_map(|turn| before.rfind(turn).map(|at| at + turn.len())).max();
-    let clause = &before[turn.unwrap_or(0)..];
-    // In "if it is not installed, run …" the negation belongs to the condition.
-    let is_condition = has_any(clause.split(',').next().unwrap_or(""), &["if", "when", "unless"]);
-    let clause =
-        if is_condition { clause.split_once(',').map_or(clause, |(_, rest)| rest) } else { clause };
+    let (clause, is_condition) = negation::last_clause(before);
+    // "If it is not installed:" introduces a step.
     if is_condition
         && clause.trim_end_matches([' ', '`']).ends_with(':')
-        && !has_any(clause, &["never", "do not", "don't"])
+        && !has_any(&opened(clause), &["never", "do not"])
     {
         return false;
     }
-    clause.trim_end_matches(['`', ' ']).ends_with("without")
-        || NEGATIONS.iter().flat_map(|word| occurrences(clause, word)).any(|negation| {
-            let next = clause[negation.end()..].trim_start();
-            !OTHER_VERBS.iter().any(|verb| next.starts_with(verb))
-        })
+    let forbidding = FORBIDDING.iter().flat_map(|word| occurrences(clause, word));
+    negation::denials_in(clause).chain(forbidding).any(|denial| {
+        let next = clause[denial.end()..].trim_start();
+        match denial.of(clause) {
+            "without" => next.trim_matches(['`', ' ']).is_empty(),
+            _ => !OTHER_VERBS.iter().any(|verb| next.starts_with(verb)),
+        }
+    })
 }
 
 /// "Without confirmation" is the opposite of a guard, and "never without confirmation" is one.
 pub(super) fn has_guard(text: &str) -> bool {
     const PEOPLE: &[&str] = &["user", "human"];
-    const WAIVERS: &[&str] =
-        &["without", "no", "not", "don't", "never", "skip", "bypass", "无需", "不用"];
+    let waivers = |text: &str| {
+        let skips =
+            ["skip", "bypass", "无需", "不用"].into_iter().flat_map(|word| occurrences(text, word));
+        negation::all_in(text).chain(skips).count()
+    };
     GUARDS.iter().flat_map(|guard| occurrences(text, guard)).any(|guard| {
-        let before = &text[sentence_start(text, guard.start())..guard.start()];
+        let before = &text[sentences::start(text, guard.start())..guard.start()];
         let last_words = before.rmatch_indices(' ').nth(6).map_or(before, |(at, _)| &before[at..]);
-        let waivers = WAIVERS.iter().flat_map(|waiver| occurrences(before, waiver)).count();
         let is_flag = before.ends_with("--") && !guard.of(text).starts_with("dry")
             || before.ends_with("auto-");
         // "Confirm the version" is a check, not a question to anyone.
@@ -161,8 +127,8 @@ pub(super) fn has_guard(text: &str) -> bool {
         !is_flag
             && !is_check
             && !is_hidden
-            && (!has_any(last_words, WAIVERS)
-                || (waivers > 1 && has_any(before, &["without"]))
+            && (waivers(last_words) == 0
+                || (waivers(before) > 1 && has_any(before, &["without"]))
                 || has_any(last_words, &["until", "unless"]))
     })
 }

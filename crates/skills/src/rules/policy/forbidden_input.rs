@@ -1,4 +1,4 @@
-use gatewright_source::phrases::occurrences;
+use gatewright_prose::phrases::occurrences;
 
 use crate::rules::prelude::*;
 

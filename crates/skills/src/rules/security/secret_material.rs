@@ -34,7 +34,7 @@ pub(crate) static DETECTOR: Detector = Detector {
 
 fn judge(hit: &Hit<'_>, out: &mut Findings) {
     let rest = hit.after().to_ascii_lowercase();
-    let sentence = rest.split(". ").next().unwrap_or("");
+    let sentence = gatewright_prose::sentences::rest(&rest);
     // Sending a key to the service that issued it is how a key is used.
     let is_sign_in = has_any(
         sentence,

@@ -5,6 +5,7 @@
 
 mod features;
 mod lines;
+mod transport;
 mod workspace;
 
 use std::time::Duration;
@@ -13,19 +14,23 @@ use crossbeam_channel::{Receiver, Sender, after, never, select, unbounded};
 use gatewright_commands::Exit;
 use gatewright_engine::Environment;
 use gatewright_source::Error;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use gen_lsp_types::{LspNotificationMethod as Notice, LspRequestMethod as Method};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::lines::Encoding;
-use self::workspace::{Checked, Workspace};
+use self::workspace::{Checked, Workspace, real_path, real_paths};
 
 const PAUSE: Duration = Duration::from_millis(250);
 
 pub fn serve(environment: Environment<'_>) -> Result<Exit, Error> {
     let failure = |cause: String| Error::new("lsp", cause);
-    let (connection, threads) = Connection::stdio();
+    let (connection, writer) = transport::connect();
     let (id, client) = connection.initialize_start().map_err(|error| failure(error.to_string()))?;
-    let encoding = Encoding::chosen_from(&client["capabilities"]["general"]["positionEncodings"]);
+    let encoding =
+        Encoding::chosen_from(&listed(&client["capabilities"]["general"]["positionEncodings"]));
     let capabilities = json!({
         "positionEncoding": encoding.name(),
         "textDocumentSync": {"openClose": true, "change": 2, "save": true},
@@ -51,7 +56,11 @@ pub fn serve(environment: Environment<'_>) -> Result<Exit, Error> {
             )
             .ok();
     }
-    let workspace = Workspace::new(&client, encoding, environment.today);
+    let mut roots = real_paths(&listed(&client["workspaceFolders"]));
+    if roots.is_empty() {
+        roots.extend(client["rootUri"].as_str().and_then(|uri| real_path(&uri.into())));
+    }
+    let workspace = Workspace::new(roots, encoding, environment.today);
     let was_shut_down = Server {
         sender: connection.sender.clone(),
         workspace,
@@ -60,8 +69,21 @@ pub fn serve(environment: Environment<'_>) -> Result<Exit, Error> {
     }
     .run(&connection.receiver);
     drop(connection);
-    threads.join().ok();
+    writer.join().ok();
     Ok(Exit::of(false, !was_shut_down))
+}
+
+/// The client's greeting is read part by part, so that a slip in a part that we do not use is harmless.
+fn listed<T: DeserializeOwned>(list: &Value) -> Vec<T> {
+    Vec::deserialize(list).unwrap_or_default()
+}
+
+/// Calls `handler` with the parameters as its own type.
+fn call<P: DeserializeOwned, R: Serialize>(
+    params: Value,
+    handler: impl FnOnce(P) -> R,
+) -> serde_json::Result<Value> {
+    serde_json::to_value(handler(serde_json::from_value(params)?))
 }
 
 struct Server {
@@ -82,7 +104,7 @@ impl Server {
             select! {
                 recv(messages) -> message => match message {
                     Ok(Message::Notification(notice)) if notice.method == "exit" => return self.is_shut_down,
-                    Ok(Message::Notification(notice)) => if self.take(&notice) {
+                    Ok(Message::Notification(notice)) => if self.take(notice) {
                         (self.is_stale, pause) = (true, after(PAUSE));
                     },
                     Ok(Message::Request(request)) => self.answer(request),
@@ -105,48 +127,54 @@ impl Server {
             // Of a burst of keystrokes, only the last needs an answer.
             if messages.is_empty() && !self.is_shut_down {
                 self.workspace.check_edited();
-                for (method, params) in self.workspace.news() {
-                    self.sender.send(Notification::new(method.into(), params).into()).ok();
-                }
+                self.workspace.news().into_iter().for_each(|news| _ = self.sender.send(news));
             }
         }
     }
 
     /// Whether it changed anything.
-    fn take(&mut self, Notification { method, params }: &Notification) -> bool {
-        let (workspace, document) = (&mut self.workspace, &params["textDocument"]);
-        match method.as_str() {
-            "textDocument/didOpen" => workspace.open(document),
-            "textDocument/didChange" => workspace.edit(document, &params["contentChanges"]),
-            "textDocument/didClose" => workspace.close(document),
-            "workspace/didChangeWorkspaceFolders" => workspace.change_roots(&params["event"]),
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {}
+    fn take(&mut self, Notification { method, params }: Notification) -> bool {
+        let workspace = &mut self.workspace;
+        let taken = match method.as_str().into() {
+            Notice::TextDocumentDidOpen => call(params, |params| workspace.open(params)),
+            Notice::TextDocumentDidChange => call(params, |params| workspace.edit(params)),
+            Notice::TextDocumentDidClose => call(params, |params| workspace.close(params)),
+            Notice::WorkspaceDidChangeWorkspaceFolders => {
+                call(params, |params| workspace.change_roots(params))
+            }
+            Notice::TextDocumentDidSave | Notice::WorkspaceDidChangeWatchedFiles => return true,
             _ => return false,
+        };
+        if let Err(error) = &taken {
+            self.sender.send(transport::complaint(&format!("{method} was skipped: {error}"))).ok();
         }
-        true
+        taken.is_ok()
     }
 
     fn answer(&mut self, Request { id, method, params }: Request) {
         self.workspace.check_edited();
-        let found = |value: Option<Value>| Response::new_ok(id.clone(), value);
-        let response = match method.as_str() {
-            _ if self.is_shut_down => Response::new_err(
-                id,
-                ErrorCode::InvalidRequest as i32,
-                "the server has been shut down".into(),
-            ),
-            "shutdown" => {
-                self.is_shut_down = true;
-                found(None)
+        let workspace = &self.workspace;
+        let refuse = |code: ErrorCode, cause| Response::new_err(id.clone(), code as i32, cause);
+        let respond = |result: serde_json::Result<Value>| match result {
+            Ok(value) => Response::new_ok(id.clone(), value),
+            Err(error) => refuse(ErrorCode::InvalidParams, error.to_string()),
+        };
+        let response = match method.as_str().into() {
+            _ if self.is_shut_down => {
+                refuse(ErrorCode::InvalidRequest, "the server has been shut down".into())
             }
-            "textDocument/codeAction" => found(features::quick_fixes(&self.workspace, &params)),
-            "textDocument/hover" => found(features::hover(&self.workspace, &params)),
-            "textDocument/definition" => found(features::definition(&self.workspace, &params)),
-            _ => Response::new_err(
-                id,
-                ErrorCode::MethodNotFound as i32,
-                format!("gatewright does not offer {method}"),
-            ),
+            Method::Shutdown => {
+                self.is_shut_down = true;
+                respond(Ok(Value::Null))
+            }
+            Method::TextDocumentCodeAction => {
+                respond(call(params, |at| features::quick_fixes(workspace, at)))
+            }
+            Method::TextDocumentHover => respond(call(params, |at| features::hover(workspace, at))),
+            Method::TextDocumentDefinition => {
+                respond(call(params, |at| features::definition(workspace, at)))
+            }
+            _ => refuse(ErrorCode::MethodNotFound, format!("gatewright does not offer {method}")),
         };
         self.sender.send(response.into()).ok();
     }

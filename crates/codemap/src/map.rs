@@ -127,7 +127,7 @@ fn read(tree: &Tree<'_>, root: &str, file: &str) -> Read {
                 format!("larger than the limit of {} MiB", limit >> 20),
             ));
         }
-        Ok(content) => Text::decode(content.bytes).as_str().to_owned(),
+        Ok(content) => Text::decode(&content.bytes).as_str().to_owned(),
         Err(error) => return Read::Skipped(Skipped::unreadable(file, &error)),
     };
     match Language::of(file, &text) {

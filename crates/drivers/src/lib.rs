@@ -16,12 +16,12 @@ mod journal;
 mod pace;
 mod presets;
 mod process;
-mod replace;
 mod replies;
 mod run;
 mod runs;
 mod secrets;
 pub mod settings;
+mod write;
 
 pub use builder::{BuildOrder, Builder, Built};
 pub use checks::Checks;

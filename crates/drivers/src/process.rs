@@ -7,7 +7,6 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use gatewright_source::Text;
 use gatewright_source::files::INPUT_LIMIT;
 use process_wrap::std::{ChildWrapper, CommandWrap};
 use signal_hook::{consts, flag};
@@ -165,13 +164,7 @@ impl Drain {
     }
 
     fn text(&self) -> String {
-        let bytes = std::mem::take(&mut *locked(&self.bytes));
-        let text = Text::decode(bytes.clone());
-        if text.flaw.is_none() {
-            text.verbatim()
-        } else {
-            String::from_utf8_lossy(&bytes).into_owned()
-        }
+        gatewright_source::text::decode(&std::mem::take(&mut *locked(&self.bytes))).0
     }
 }
 

@@ -59,12 +59,12 @@ impl Run {
         T::deserialize(&self.journal.history.inputs).ok()
     }
 
-    /// It has begun to replace files, and not finished.
+    /// It has begun to write files, and not finished.
     pub fn is_replacing_files(&self) -> bool {
         let History { intents, results, .. } = &self.journal.history;
-        intents.iter().any(|(id, effect)| {
-            matches!(effect, Effect::Replace { .. }) && !results.contains_key(id)
-        })
+        intents
+            .iter()
+            .any(|(id, effect)| matches!(effect, Effect::Write(_)) && !results.contains_key(id))
     }
 
     pub(crate) fn record(&mut self, entry: Entry) -> Result<(), Error> {

@@ -1,22 +1,12 @@
-//! Several open effects, commands and git, through a workflow made for the purpose.
+//! Several open effects, through a workflow made for the purpose.
 #![cfg(unix)]
 
-use gatewright_drivers::{Definition, Reception, Runs};
-use gatewright_workflow::{Command, Flow, Progress, Prompt, Status, Steps};
+use gatewright_drivers::{Definition, Reception, Runs, run_line};
+use gatewright_workflow::{Flow, Progress, Prompt, Status, Steps};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Opinion {
     word: String,
-}
-
-fn command<Words>(words: Words, timeout_seconds: u64) -> Command<Words> {
-    Command {
-        words,
-        folder: ".".into(),
-        input: "in".into(),
-        environment: Default::default(),
-        timeout_seconds,
-    }
 }
 
 fn workflow(steps: &mut Steps<'_>) -> Flow<Progress> {
@@ -29,15 +19,10 @@ fn workflow(steps: &mut Steps<'_>) -> Flow<Progress> {
         ["left", "right"].map(|step| steps.ask::<Opinion>(step, prompt, |_, _| Vec::new()));
     // Each of these ends only if the other runs at the same time.
     let meet = |own: &str, other: &str| {
-        command(format!("echo >> {own}; until test -e {other}; do sleep 0.01; done; cat"), 60)
+        format!("echo >> {own}; until test -e {other}; do sleep 0.01; done; printf {own}")
     };
-    let met = [steps.command("a", meet("a", "b")), steps.command("b", meet("b", "a"))];
-    let hung = steps.command("hang", command("sleep 600".into(), 1));
-    let git = steps.git("git", command(["hash-object", "--stdin"].map(String::from).into(), 60));
-    let mut summary = vec![hung?.timed_out.to_string(), git?.stdout.trim().len().to_string()];
-    for finished in met {
-        summary.push(finished?.stdout.clone());
-    }
+    let met = [steps.job("a", &meet("a", "b")), steps.job("b", &meet("b", "a"))];
+    let mut summary = met.into_iter().collect::<Flow<Vec<String>>>()?;
     for opinion in opinions {
         summary.push(opinion?.answer.word);
     }
@@ -47,8 +32,14 @@ fn workflow(steps: &mut Steps<'_>) -> Flow<Progress> {
 #[test]
 fn effects_run_together_and_once_and_requests_are_answered_in_any_order() {
     let folder = tempfile::tempdir().unwrap();
-    let runs =
-        Runs::new(folder.path().to_str().unwrap().into(), |_| Some(Definition::asking(workflow)));
+    let runs = Runs::new(folder.path().to_str().unwrap().into(), |_| {
+        Some(Definition {
+            jobs: |project, _, line| {
+                Ok(run_line(line.as_str().unwrap(), project.root, 60).stdout.into())
+            },
+            ..Definition::asking(workflow)
+        })
+    });
     let mut run = runs.start("trial", serde_json::Value::Null).unwrap();
     assert_eq!(run.advance().unwrap().requests.len(), 2);
     let refusal = run.submit(None, r#"{"word": "one"}"#, "test").unwrap_err();
@@ -62,6 +53,11 @@ fn effects_run_together_and_once_and_requests_are_answered_in_any_order() {
     run.submit(None, r#"{"word": "one"}"#, "test").unwrap();
     let state = run.advance().unwrap();
     assert_eq!(state.status, Status::Done);
-    assert_eq!(state.progress.summary, ["true", "40", "in", "in", "one", "two"]);
+    assert_eq!(state.progress.summary, ["a", "b", "one", "two"]);
     assert_eq!(std::fs::read_to_string(folder.path().join("a")).unwrap(), "\n");
+}
+
+#[test]
+fn a_line_that_hangs_is_stopped() {
+    assert!(run_line("sleep 600", ".", 1).timed_out);
 }

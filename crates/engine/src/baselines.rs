@@ -30,7 +30,7 @@ pub fn write(
                 .map_err(|error| Error::io(typed, &error))?
                 .bytes;
             if !bytes.is_empty() {
-                Baseline::parse(typed, Text::decode(bytes.clone()).as_str()).map_err(|error| {
+                Baseline::parse(typed, Text::decode(&bytes).as_str()).map_err(|error| {
                     error.hint("it was left as it is; delete it, or name another file")
                 })?;
             }

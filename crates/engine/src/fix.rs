@@ -23,7 +23,7 @@ pub struct Rewrite {
 
 impl Rewrite {
     pub(crate) fn replacement(&self, environment: Environment<'_>) -> Replacement {
-        let text = |bytes: &Vec<u8>| Text::decode(bytes.clone()).verbatim();
+        let text = |bytes: &Vec<u8>| Text::decode(bytes).verbatim();
         let Change { path, before, after } = &self.change;
         Replacement {
             path: environment.show(path),
@@ -113,7 +113,7 @@ impl Fixed {
             // UTF-8 keeps its byte order mark, so that the diff applies.
             let show = |bytes: &[u8]| match std::str::from_utf8(bytes) {
                 Ok(text) if !text.contains('\0') => rewrite.mask.apply(text),
-                _ => rewrite.mask.apply(Text::decode(bytes.to_vec()).as_str()),
+                _ => rewrite.mask.apply(Text::decode(bytes).as_str()),
             };
             let Change { path, before, after } = &rewrite.change;
             Preview {

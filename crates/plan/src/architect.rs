@@ -8,7 +8,7 @@ mod gate;
 use gatewright_findings::Severity;
 use gatewright_source::path;
 use gatewright_workflow::{
-    Choice, Decision, Flow, Halt, NewFile, Progress, Question, Snapshot, Steps, Write,
+    Choice, Decision, Flow, Halt, Progress, Question, Snapshot, Steps, Write,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -82,14 +82,9 @@ pub fn run(steps: &mut Steps<'_>) -> Flow<Progress> {
             format!("{attempt}.{}", path::name(&inputs.out))
         };
         let folder = inputs.out.rsplit_once('/').map_or("", |(folder, _)| folder);
-        let file = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
-        let unchanged = vec![Snapshot { path: file.clone(), text: None }];
-        if steps.write("write", || Write {
-            folder: folder.into(),
-            unchanged,
-            remove: Vec::new(),
-            files: vec![NewFile { name, text: text.clone() }],
-        })? {
+        let file = if folder.is_empty() { name } else { format!("{folder}/{name}") };
+        let absent = Snapshot { path: file.clone(), text: None };
+        if steps.write("write", || Write::file(absent, text.clone()))? {
             summary.extend(
                 (attempt > 1).then(|| {
                     format!("{} appeared during the run, and was left alone.", inputs.out)

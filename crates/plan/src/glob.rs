@@ -3,16 +3,8 @@
 /// With `/`, and without `.`, `..` and doubled slashes. A folder keeps its last `/`.
 pub(crate) fn normalize(written: &str) -> String {
     let slashed = written.trim().replace('\\', "/");
-    let mut parts: Vec<&str> = Vec::new();
-    for part in slashed.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    let is_folder = slashed.ends_with('/') && !parts.is_empty();
-    parts.join("/") + if is_folder { "/" } else { "" }
+    let way = gatewright_source::path::join("", &slashed);
+    if slashed.ends_with('/') && !way.is_empty() { way + "/" } else { way }
 }
 
 /// The lower-case patterns that a written path stands for. Brackets are literal, since web

@@ -31,11 +31,11 @@ pub struct Source {
 
 impl Source {
     pub(crate) fn parse(file: &str, bytes: Vec<u8>, is_cut_short: bool) -> Self {
-        let mut text = Text::decode(bytes);
+        let mut text = Text::decode(&bytes);
         let is_parsed = !path::has_extension(file, &["json"]) && !is_cut_short;
         // Pasted text has no-break spaces. Lines and columns stay as they are.
         if path::is_markdown(file) && text.flaw.is_none() && text.as_str().contains('\u{a0}') {
-            text = Text::decode(text.as_str().replace('\u{a0}', " ").into_bytes());
+            text = Text::decode(text.as_str().replace('\u{a0}', " ").as_bytes());
         }
         let markdown = if is_parsed {
             Markdown::parse(text.as_str(), Envelope::find(text.as_str()).body_start())

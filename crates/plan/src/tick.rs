@@ -20,7 +20,7 @@ pub fn tick(
     tag: Option<&str>,
     id: &str,
 ) -> Result<Vec<u8>, String> {
-    let original = Text::decode(bytes.to_vec());
+    let original = Text::decode(bytes);
     if original.flaw.is_some() {
         return Err("is not valid text".into());
     }

@@ -247,12 +247,12 @@ impl Sources {
 
     /// A path of ours as the user sees it.
     pub(crate) fn show(&self, file: &str) -> String {
-        beside(&self.shown_base, file)
+        path::join(&path::normalize(&self.shown_base), file)
     }
 
     /// The refined profile and the manifest, from the project's top or absolute.
     pub fn outputs(&self) -> [String; 2] {
-        [&self.output, &self.manifest].map(|file| beside(&self.base, file))
+        [&self.output, &self.manifest].map(|file| path::join(&self.base, file))
     }
 
     /// Covers every input, so that a run can tell when a later one has written its outputs.
@@ -263,15 +263,4 @@ impl Sources {
             [..16]
             .to_owned()
     }
-}
-
-/// `file` taken from `folder`, either of which may climb with `..`.
-pub(crate) fn beside(folder: &str, file: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in folder.split('/').chain(file.split('/')).filter(|part| !["", "."].contains(part)) {
-        if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
-            parts.push(part);
-        }
-    }
-    format!("{}{}", if folder.starts_with('/') { "/" } else { "" }, parts.join("/"))
 }

@@ -1,10 +1,9 @@
 //! The run: refine, write both files, and write them again after each of the person's decisions.
 
 use gatewright_findings::{Finding, Pointer};
-use gatewright_source::path;
 use gatewright_workflow::{
-    Choice, Decision, Flow, Halt, NewFile, Progress, Prompt, Question, Snapshot, Steps, Write,
-    context_of, spelling,
+    Choice, Decision, Flow, Halt, Progress, Prompt, Question, Snapshot, Steps, Write, context_of,
+    spelling,
 };
 use serde_json::{Map, Value, json};
 
@@ -203,12 +202,7 @@ fn publish(
         let profile =
             if sources.has_byte_order_mark { format!("\u{feff}{profile}") } else { profile };
         let mut write = |text: String, was: &Snapshot| {
-            steps.write(&format!("write-{decisions}"), || Write {
-                folder: was.path.rsplit_once('/').map_or("", |(folder, _)| folder).into(),
-                unchanged: vec![was.clone()],
-                remove: Vec::new(),
-                files: vec![NewFile { name: path::name(&was.path).into(), text }],
-            })
+            steps.write(&format!("write-{decisions}"), || Write::file(was.clone(), text))
         };
         // The manifest goes first, since it holds what the person said. Both carry one id, so
         // `check` sees a kill between the two.

@@ -1,7 +1,7 @@
 //! Reads a YAML input with errors that name the line, and writes plain YAML.
 
 use gatewright_source::data::{Node, Value as Yaml};
-use gatewright_source::{Error, Span, yaml};
+use gatewright_source::{Error, Span, Text, yaml};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -36,19 +36,16 @@ pub struct Origin {
 /// A file with its lines counted once.
 pub(crate) struct Lines<'f> {
     pub file: &'f File,
-    ends: Vec<usize>,
+    text: Text,
 }
 
 impl<'f> Lines<'f> {
     pub fn of(file: &'f File) -> Self {
-        Self { file, ends: file.text.match_indices('\n').map(|(at, _)| at).collect() }
+        Self { file, text: Text::of(&file.text) }
     }
 
     pub fn origin(&self, offset: usize) -> Origin {
-        Origin {
-            path: self.file.path.clone(),
-            line: self.ends.partition_point(|&end| end < offset) + 1,
-        }
+        Origin { path: self.file.path.clone(), line: self.text.line_number(offset) }
     }
 
     pub fn error(&self, span: Span, cause: impl Into<String>) -> Error {

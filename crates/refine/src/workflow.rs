@@ -68,7 +68,7 @@ pub fn run(steps: &mut Steps<'_>, judge: &dyn Judge) -> Flow<Progress> {
         let files = vec![NewFile { name: "changes.diff".into(), text: patch }];
         steps.write("diff", || Write { folder, files, ..Write::default() })?;
         if inputs.write && report.outcome != report::Outcome::Abandoned {
-            report.set_written(steps.replace("write", changes)?);
+            report.set_written(steps.write("write", || Write::replacing(changes))?);
         }
     }
     Ok(report.progress(artifacts))

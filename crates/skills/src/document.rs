@@ -62,7 +62,7 @@ impl Document {
         content: Content,
     ) -> Self {
         let oversize = (content.size > content.bytes.len() as u64).then_some(content.size);
-        let mut text = Text::decode(content.bytes);
+        let mut text = Text::decode(&content.bytes);
         if oversize.is_some() {
             // The cut may have split a character.
             text.flaw = None;

@@ -62,7 +62,7 @@ pub fn whole_text(path: &str, content: Content, limit: u64) -> Result<Text, Erro
     if content.size > limit {
         return Err(Error::new(path, format!("larger than the limit of {} MiB", limit >> 20)));
     }
-    let text = Text::decode(content.bytes);
+    let text = Text::decode(&content.bytes);
     match text.flaw {
         None => Ok(text),
         Some(Flaw::Binary) => Err(Error::new(path, "binary data, not text")),

@@ -63,16 +63,19 @@ pub fn ancestors_within<'a>(path: &'a str, root: &str) -> impl Iterator<Item = &
     ancestors(path).take_while(move |folder| is_within(folder, root))
 }
 
-/// `relative` taken from `folder`, with `.` and `..` worked out.
+/// `relative` taken from `folder`, with `.`, `..` and doubled slashes worked out. A `..` stops at
+/// the top of an absolute folder, and is kept where it climbs out of a relative one.
 pub fn join(folder: &str, relative: &str) -> String {
     let mut joined = String::with_capacity(folder.len() + relative.len() + 1);
     joined.push_str(folder);
     for part in relative.split('/') {
         match part {
             "" | "." => {}
-            ".." => joined.truncate(parent(&joined).len()),
+            ".." if !joined.is_empty() && name(&joined) != ".." => {
+                joined.truncate(last_slash(&joined).map_or(0, |_| parent(&joined).len()))
+            }
             _ => {
-                if !joined.ends_with('/') {
+                if !joined.is_empty() && !joined.ends_with('/') {
                     joined.push('/');
                 }
                 joined.push_str(part);
@@ -80,6 +83,11 @@ pub fn join(folder: &str, relative: &str) -> String {
         }
     }
     joined
+}
+
+/// As `join` leaves it. The folder that a relative path starts from is `""`.
+pub fn normalize(path: &str) -> String {
+    join(if path.starts_with('/') { "/" } else { "" }, path)
 }
 
 /// What follows `folder` in `path`: `""` for the folder itself, `None` outside it.
@@ -101,4 +109,17 @@ pub fn relative(path: &str, folder: &str) -> String {
         }
     }
     path.to_owned()
+}
+
+#[test]
+fn dots_are_worked_out_from_any_kind_of_folder() {
+    for (folder, relative, joined) in [
+        ("/a/b", "../c//./d/", "/a/c/d"),
+        ("/a", "../../b", "/b"),
+        ("a", "../../b", "../b"),
+        ("", "./a/..", ""),
+        ("../a", "../../b", "../../b"),
+    ] {
+        assert_eq!(join(folder, relative), joined);
+    }
 }

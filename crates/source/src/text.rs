@@ -2,15 +2,9 @@
 
 use std::sync::OnceLock;
 
-use crate::Span;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-enum Encoding {
-    #[default]
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-}
+use crate::Span;
 
 /// Why some of a file's bytes are not text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,8 +19,8 @@ pub enum Flaw {
 #[derive(Debug, Default)]
 pub struct Text {
     content: String,
-    encoding: Encoding,
-    has_bom: bool,
+    /// What its byte order mark said, if it had one.
+    marked_as: Option<&'static Encoding>,
     lone_returns: Vec<usize>,
     pub flaw: Option<Flaw>,
     index: OnceLock<Index>,
@@ -42,25 +36,26 @@ struct Index {
 const STRIDE: usize = 512;
 
 impl Text {
-    pub fn decode(mut bytes: Vec<u8>) -> Self {
-        let (encoding, bom_length) = sniff(&bytes);
-        bytes.drain(..bom_length);
-        let (mut content, mut flaw) = match encoding {
-            Encoding::Utf8 => decode_utf8(bytes),
-            Encoding::Utf16Le => decode_utf16(&bytes, u16::from_le_bytes),
-            Encoding::Utf16Be => decode_utf16(&bytes, u16::from_be_bytes),
-        };
+    pub fn decode(bytes: &[u8]) -> Self {
+        let (content, is_malformed) = decode(bytes);
+        let marked_as = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         if memchr::memchr(0, content.as_bytes()).is_some() {
-            (content, flaw) = (String::new(), Some(Flaw::Binary));
+            return Self { marked_as, flaw: Some(Flaw::Binary), ..Self::default() };
         }
+        let first_bad = is_malformed.then(|| content.find(char::REPLACEMENT_CHARACTER)).flatten();
+        Self { marked_as, flaw: first_bad.map(Flaw::Malformed), ..Self::of(content) }
+    }
+
+    /// For text that needs no decoding. Every offset stays what it was.
+    pub fn of(content: impl Into<String>) -> Self {
+        let mut content: String = content.into();
         let lone_returns: Vec<usize> = memchr::memchr_iter(b'\r', content.as_bytes())
             .filter(|at| content.as_bytes().get(at + 1) != Some(&b'\n'))
             .collect();
         for &at in &lone_returns {
             content.replace_range(at..=at, "\n");
         }
-        let has_bom = bom_length > 0;
-        Self { content, encoding, has_bom, lone_returns, flaw, index: OnceLock::new() }
+        Self { content, lone_returns, ..Self::default() }
     }
 
     pub fn as_str(&self) -> &str {
@@ -78,12 +73,13 @@ impl Text {
 
     /// `content` in this file's encoding, with its byte order mark if it had one.
     pub fn encode(&self, content: &str) -> Vec<u8> {
-        let bom = self.has_bom.then_some('\u{feff}');
-        let whole: String = bom.into_iter().chain(content.chars()).collect();
-        match self.encoding {
-            Encoding::Utf8 => whole.into_bytes(),
-            Encoding::Utf16Le => whole.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Encoding::Utf16Be => whole.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        let Some(encoding) = self.marked_as else { return content.into() };
+        let marked = format!("\u{feff}{content}");
+        // The library only reads UTF-16.
+        match encoding {
+            _ if encoding == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            _ if encoding == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => marked.into_bytes(),
         }
     }
 
@@ -111,10 +107,15 @@ impl Text {
 
     /// The line that holds `offset`, without its line end.
     pub fn line_at(&self, offset: usize) -> Span {
-        let starts = &self.index().line_starts;
-        let line = self.line_number(offset);
-        let end = starts.get(line).map_or(self.content.len(), |&next| next as usize - 1);
-        without_return(&self.content, Span::new(starts[line - 1] as usize, end))
+        self.line(self.line_number(offset))
+    }
+
+    /// The line of this number, from 1, without its line end. Past the last, the end of the text.
+    pub fn line(&self, number: usize) -> Span {
+        let (starts, length) = (&self.index().line_starts, self.content.len());
+        let start = starts.get(number - 1).map_or(length, |&start| start as usize);
+        let end = starts.get(number).map_or(length, |&next| next as usize - 1);
+        without_return(&self.content, Span::new(start, end))
     }
 
     fn characters_before(&self, offset: usize) -> usize {
@@ -136,6 +137,12 @@ impl Text {
             }
         })
     }
+}
+
+/// UTF-8, unless a byte order mark says otherwise, and whether any bytes had to be replaced.
+pub fn decode(bytes: &[u8]) -> (String, bool) {
+    let (content, _, is_malformed) = UTF_8.decode(bytes);
+    (content.into_owned(), is_malformed)
 }
 
 /// The lines of `within`, each without its line end.
@@ -178,40 +185,4 @@ fn without_return(text: &str, line: Span) -> Span {
 
 fn count_characters(bytes: &[u8]) -> u32 {
     bytes.iter().map(|&byte| u32::from(byte as i8 >= -0x40)).sum()
-}
-
-fn sniff(bytes: &[u8]) -> (Encoding, usize) {
-    match bytes {
-        [0xef, 0xbb, 0xbf, ..] => (Encoding::Utf8, 3),
-        [0xff, 0xfe, ..] => (Encoding::Utf16Le, 2),
-        [0xfe, 0xff, ..] => (Encoding::Utf16Be, 2),
-        // UTF-16 with no mark, known by three ASCII characters at its start.
-        [9..=126, 0, 9..=126, 0, 9..=126, 0, ..] => (Encoding::Utf16Le, 0),
-        [0, 9..=126, 0, 9..=126, 0, 9..=126, ..] => (Encoding::Utf16Be, 0),
-        _ => (Encoding::Utf8, 0),
-    }
-}
-
-fn decode_utf8(bytes: Vec<u8>) -> (String, Option<Flaw>) {
-    match String::from_utf8(bytes) {
-        Ok(content) => (content, None),
-        Err(error) => (
-            String::from_utf8_lossy(error.as_bytes()).into_owned(),
-            Some(Flaw::Malformed(error.utf8_error().valid_up_to())),
-        ),
-    }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, Option<Flaw>) {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let mut content = String::with_capacity(pairs.len());
-    let mut flaw = None;
-    let decoded = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok);
-    for character in decoded.chain(odd_byte.iter().map(|_| None)) {
-        if character.is_none() {
-            flaw.get_or_insert(Flaw::Malformed(content.len()));
-        }
-        content.push(character.unwrap_or(char::REPLACEMENT_CHARACTER));
-    }
-    (content, flaw)
 }

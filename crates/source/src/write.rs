@@ -53,6 +53,14 @@ pub fn make_folder(folder: &str) -> io::Result<()> {
     boundary::admit(folder).and_then(|()| fs::create_dir_all(folder))
 }
 
+/// A file that is already gone is no error.
+pub fn remove(file: &str) -> Result<(), Error> {
+    match boundary::admit(file).and_then(|()| fs::remove_file(file)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io(file, &error)),
+        _ => Ok(()),
+    }
+}
+
 fn cannot_write(change: &Change, error: &io::Error) -> Error {
     Error::new(&change.path, format!("cannot be written: {}", io::Error::from(error.kind())))
 }

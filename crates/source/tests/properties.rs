@@ -70,7 +70,7 @@ proptest! {
 
     #[test]
     fn text_is_written_back_as_it_was_read(bytes in prop::collection::vec(prop::sample::select(b"a\r\n\0\xef\xbb\xbf\xff\xfe".to_vec()), 0..12)) {
-        let text = Text::decode(bytes.clone());
+        let text = Text::decode(&bytes);
         if text.flaw.is_none() {
             prop_assert_eq!(text.encode(&text.verbatim()), bytes);
         }
@@ -81,7 +81,7 @@ proptest! {
         let offset = content.floor_char_boundary((content.len() as f64 * share) as usize);
         let lines: Vec<&str> = content[..offset].split('\n').collect();
         let expected = (lines.len(), lines[lines.len() - 1].chars().count() + 1);
-        prop_assert_eq!(Text::decode(content.clone().into_bytes()).position(offset), expected);
+        prop_assert_eq!(Text::decode(content.as_bytes()).position(offset), expected);
     }
 
     #[test]

@@ -1,7 +1,5 @@
 //! The I/O that a workflow can ask for, and its results. Paths start from the project's top folder.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -14,13 +12,10 @@ pub enum Effect {
     Read {
         paths: Vec<String>,
     },
+    /// The first release also stored a `replace`. A replay works the write out again, so such a
+    /// record only has to open.
+    #[serde(alias = "replace")]
     Write(Write),
-    Replace {
-        files: Vec<Replacement>,
-    },
-    /// A line for the shell.
-    Command(Command<String>),
-    Git(Command<Vec<String>>),
     /// Several programs and files that belong together, which the workflow's own crate carries out.
     Job {
         job: Value,
@@ -35,9 +30,11 @@ pub struct Snapshot {
     pub text: Option<String>,
 }
 
-/// Changes to the files of one folder. Doing it twice is the same as doing it once.
+/// Changes to files, which a kill at any moment may cut short. Doing it again finishes it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Write {
+    /// It is locked meanwhile, and the names below start from it.
     pub folder: String,
     /// Nothing is written unless each of these is still as it was read.
     pub unchanged: Vec<Snapshot>,
@@ -45,9 +42,39 @@ pub struct Write {
     pub remove: Vec<String>,
     /// Written in order, so if the last file exists, the others are complete.
     pub files: Vec<NewFile>,
+    /// Names that go last.
+    pub remove_last: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+impl Write {
+    /// New text for one file, unless it has changed since it was read.
+    pub fn file(was: Snapshot, text: String) -> Self {
+        let (folder, name) = was.path.rsplit_once('/').unwrap_or(("", &was.path));
+        let (folder, files) = (folder.into(), vec![NewFile { name: name.into(), text }]);
+        Self { folder, unchanged: vec![was], files, ..Self::default() }
+    }
+
+    /// In an order that has text reach its new file before it leaves the old one.
+    pub fn replacing(mut replacements: Vec<Replacement>) -> Self {
+        let length = |text: &Option<String>| text.as_ref().map_or(0, String::len) as i64;
+        replacements.sort_by_key(|file| {
+            (file.before.is_some(), length(&file.before) - length(&file.after))
+        });
+        let mut write = Self::default();
+        for Replacement { path, before, after } in replacements {
+            write.unchanged.push(Snapshot { path: path.clone(), text: before });
+            match after {
+                Some(text) => write.files.push(NewFile { name: path, text }),
+                None => write.remove_last.push(path),
+            }
+        }
+        write
+    }
+}
+
+/// Unless `text` starts with a byte order mark, it takes the encoding of the file that it replaces.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct NewFile {
     pub name: String,
     pub text: String,
@@ -61,16 +88,7 @@ pub struct Replacement {
     pub after: Option<String>,
 }
 
-/// A program that was cut short by a kill is run again, so it must be safe to repeat.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Command<Words> {
-    pub words: Words,
-    pub folder: String,
-    pub input: String,
-    pub environment: BTreeMap<String, String>,
-    pub timeout_seconds: u64,
-}
-
+/// How a program ended.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Finished {
     /// `None` after a signal or a timeout.
@@ -97,7 +115,6 @@ pub enum EffectResult {
     Write {
         written: bool,
     },
-    Finished(Finished),
     Job {
         result: Value,
     },

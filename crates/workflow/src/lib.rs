@@ -15,7 +15,7 @@ mod state;
 mod steps;
 
 pub use ask::{Answered, Prompt, Question, context_of};
-pub use effect::{Command, Effect, EffectResult, Finished, NewFile, Replacement, Snapshot, Write};
+pub use effect::{Effect, EffectResult, Finished, NewFile, Replacement, Snapshot, Write};
 pub use request::{Addressee, Channel, Choice, Decision, Objection, Request};
 pub use state::{Progress, Spent, State, Status};
 pub use steps::{Candidate, Flow, Halt, Project, Replay, Steps, Workflow, replay};

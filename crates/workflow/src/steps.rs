@@ -6,10 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::journal::{Entry, History};
-use crate::{
-    Command, Decision, Effect, EffectResult, Finished, Objection, Progress, Replacement, Snapshot,
-    Spent, Status, Write,
-};
+use crate::{Decision, Effect, EffectResult, Objection, Progress, Snapshot, Spent, Status, Write};
 
 pub type Workflow = fn(&mut Steps<'_>) -> Flow<Progress>;
 
@@ -238,28 +235,11 @@ impl<'a> Steps<'a> {
 
     /// False if a file that had to be unchanged was not, and so nothing was written.
     pub fn write(&mut self, step: &str, write: impl FnOnce() -> Write) -> Flow<bool> {
-        self.change_files(step, || Effect::Write(write()))
-    }
-
-    /// False if any of the files is no longer as it was read, and so none was replaced.
-    pub fn replace(&mut self, step: &str, files: Vec<Replacement>) -> Flow<bool> {
-        self.change_files(step, || Effect::Replace { files })
-    }
-
-    fn change_files(&mut self, step: &str, effect: impl FnOnce() -> Effect) -> Flow<bool> {
         let id = self.next_id(step);
-        match self.effect(&id, effect)? {
+        match self.effect(&id, || Effect::Write(write()))? {
             EffectResult::Write { written } => Ok(*written),
             _ => Err(mismatch(&id)),
         }
-    }
-
-    pub fn command(&mut self, step: &str, command: Command<String>) -> Flow<&'a Finished> {
-        self.program(step, Effect::Command(command))
-    }
-
-    pub fn git(&mut self, step: &str, command: Command<Vec<String>>) -> Flow<&'a Finished> {
-        self.program(step, Effect::Git(command))
     }
 
     /// A job that a kill cut short is done again, so it must be safe to repeat.
@@ -284,13 +264,5 @@ impl<'a> Steps<'a> {
             sum += self.history.spent_on.get(&id).copied().unwrap_or_default();
         }
         sum
-    }
-
-    fn program(&mut self, step: &str, effect: Effect) -> Flow<&'a Finished> {
-        let id = self.next_id(step);
-        match self.effect(&id, || effect)? {
-            EffectResult::Finished(finished) => Ok(finished),
-            _ => Err(mismatch(&id)),
-        }
     }
 }

@@ -3,7 +3,11 @@
 use gatewright_engine::{RULES, editor};
 use gatewright_findings::Safety;
 use gatewright_findings::reported::Reported;
-use serde_json::{Value, json};
+use gen_lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, Contents, Hover, Location, MarkupContent,
+    MarkupKind, Position, TextDocumentIdentifier, TextDocumentPositionParams, TextEdit,
+    WorkspaceEdit,
+};
 
 use super::lines::Lines;
 use super::workspace::{Open, Workspace, real_path};
@@ -17,14 +21,19 @@ struct Subject<'w> {
 }
 
 impl<'w> Subject<'w> {
-    fn of(workspace: &'w Workspace, params: &Value) -> Option<Self> {
-        let file = real_path(&params["textDocument"]["uri"])?;
+    fn of(workspace: &'w Workspace, document: &TextDocumentIdentifier) -> Option<Self> {
+        let file = real_path(&document.uri)?;
         let open = workspace.files.open.get(&file)?;
-        Some(Self { workspace, file, open, lines: Lines::new(&open.text, workspace.encoding) })
+        Some(Self {
+            workspace,
+            file,
+            open,
+            lines: Lines { text: &open.text, encoding: workspace.encoding },
+        })
     }
 
     fn findings_between(&self, start: usize, end: usize) -> impl Iterator<Item = &'w Reported> {
-        let offset = |place| self.lines.offset(&self.lines.position(place));
+        let offset = |place| self.lines.offset(self.lines.position(place));
         let findings = self.workspace.findings.get(&self.file).into_iter().flatten();
         findings.filter(move |finding| {
             offset((finding.line, finding.column)) <= end
@@ -33,40 +42,44 @@ impl<'w> Subject<'w> {
     }
 
     /// As the engine counts, which is without a byte order mark.
-    fn in_source(&self, position: &Value) -> usize {
-        self.lines.offset(position).saturating_sub(
-            self.open.text.len() - self.open.text.trim_start_matches('\u{feff}').len(),
-        )
+    fn in_source(&self, position: Position) -> usize {
+        let text = self.open.text.as_str();
+        let mark = text.len() - text.trim_start_matches('\u{feff}').len();
+        self.lines.offset(position).saturating_sub(mark)
     }
 }
 
-pub(super) fn quick_fixes(workspace: &Workspace, params: &Value) -> Option<Value> {
-    let subject = Subject::of(workspace, params)?;
+pub(super) fn quick_fixes(
+    workspace: &Workspace,
+    params: CodeActionParams,
+) -> Option<Vec<CodeAction>> {
+    let subject = Subject::of(workspace, &params.text_document)?;
     // A fix is offered anywhere on its finding's lines.
-    let [start, end] = [("start", 0), ("end", u32::MAX)].map(|(side, character)| {
-        subject
-            .lines
-            .offset(&json!({"line": params["range"][side]["line"], "character": character}))
-    });
+    let start = subject.lines.offset(Position { character: 0, ..params.range.start });
+    let end = subject.lines.offset(Position { character: u32::MAX, ..params.range.end });
     let action = |finding: &Reported| {
         let fix = finding.fix.as_ref()?;
-        let edits: Vec<Value> = fix.edits.iter().map(|edit| json!({"range": subject.lines.range(edit.start, edit.end), "newText": edit.replacement})).collect();
+        let edits = fix.edits.iter().map(|edit| TextEdit {
+            range: subject.lines.range(edit.start, edit.end),
+            new_text: edit.replacement.clone(),
+        });
+        let changes = Some([(subject.open.uri.clone(), edits.collect())].into());
         let mut letters = fix.title.chars();
-        let title: String = letters.next()?.to_uppercase().chain(letters).collect();
-        Some(json!({
-            "title": title,
-            "kind": "quickfix",
-            "isPreferred": fix.safety == Safety::Safe,
-            "diagnostics": [workspace.diagnostic(finding, &subject.lines)],
-            "edit": {"changes": {&subject.open.uri: edits}},
-        }))
+        Some(CodeAction {
+            title: letters.next()?.to_uppercase().chain(letters).collect(),
+            kind: Some(CodeActionKind::QuickFix),
+            is_preferred: Some(fix.safety == Safety::Safe),
+            diagnostics: Some(vec![workspace.diagnostic(finding, &subject.lines)]),
+            edit: Some(WorkspaceEdit { changes, ..WorkspaceEdit::default() }),
+            ..CodeAction::default()
+        })
     };
     Some(subject.findings_between(start, end).filter_map(action).collect())
 }
 
-pub(super) fn hover(workspace: &Workspace, params: &Value) -> Option<Value> {
-    let (subject, position) = (Subject::of(workspace, params)?, &params["position"]);
-    let (text, at) = (&*subject.open.text, subject.lines.offset(position));
+pub(super) fn hover(workspace: &Workspace, params: TextDocumentPositionParams) -> Option<Hover> {
+    let (subject, position) = (Subject::of(workspace, &params.text_document)?, params.position);
+    let (text, at) = (subject.open.text.as_str(), subject.lines.offset(position));
     let in_id =
         |letter: char| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '-';
     let word = &text[text[..at].trim_end_matches(in_id).len()
@@ -84,16 +97,18 @@ pub(super) fn hover(workspace: &Workspace, params: &Value) -> Option<Value> {
         .filter(|rule| wanted.contains(&rule.id))
         .map(|rule| format!("**{}**: {}\n\n{}", rule.id, rule.summary, rule.explanation));
     let parts: Vec<String> = tokens.into_iter().chain(reasons).collect();
-    (!parts.is_empty())
-        .then(|| json!({"contents": {"kind": "markdown", "value": parts.join("\n\n---\n\n")}}))
+    let content = MarkupContent { kind: MarkupKind::Markdown, value: parts.join("\n\n---\n\n") };
+    (!parts.is_empty()).then_some(Hover { contents: Contents::MarkupContent(content), range: None })
 }
 
-pub(super) fn definition(workspace: &Workspace, params: &Value) -> Option<Value> {
-    let subject = Subject::of(workspace, params)?;
-    let offset = subject.in_source(&params["position"]);
+pub(super) fn definition(
+    workspace: &Workspace,
+    params: TextDocumentPositionParams,
+) -> Option<Location> {
+    let subject = Subject::of(workspace, &params.text_document)?;
+    let offset = subject.in_source(params.position);
     let (file, line) = workspace
         .files
         .with_environment(|environment| editor::target(environment, &subject.file, offset))?;
-    let start = json!({"line": line - 1, "character": 0});
-    Some(json!({"uri": workspace.files.uri(&file), "range": {"start": start, "end": start}}))
+    Some(workspace.files.location(&file, line))
 }

@@ -1,6 +1,7 @@
 //! Between our lines and columns, from 1 in code points, and the client's, from 0 in its own units.
 
-use serde_json::{Value, json};
+use gatewright_source::Text;
+use gen_lsp_types::{Position, Range};
 
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
@@ -11,13 +12,13 @@ pub(super) enum Encoding {
 
 impl Encoding {
     /// The client's first choice.
-    pub fn chosen_from(offered: &Value) -> Self {
-        let known = |name: &Value| {
+    pub fn chosen_from(offered: &[String]) -> Self {
+        let known = |name: &String| {
             [Self::Utf8, Self::Utf16, Self::Utf32]
                 .into_iter()
                 .find(|encoding| name == encoding.name())
         };
-        offered.as_array().into_iter().flatten().find_map(known).unwrap_or(Self::Utf16)
+        offered.iter().find_map(known).unwrap_or(Self::Utf16)
     }
 
     pub fn name(self) -> &'static str {
@@ -38,48 +39,32 @@ impl Encoding {
 }
 
 pub(super) struct Lines<'t> {
-    text: &'t str,
-    starts: Vec<usize>,
-    encoding: Encoding,
+    pub text: &'t Text,
+    pub encoding: Encoding,
 }
 
-impl<'t> Lines<'t> {
-    pub fn new(text: &'t str, encoding: Encoding) -> Self {
-        let ends = text
-            .match_indices(['\n', '\r'])
-            .filter(|&(at, end)| end == "\n" || !text[at + 1..].starts_with('\n'));
-        Self {
-            text,
-            starts: std::iter::once(0).chain(ends.map(|(at, _)| at + 1)).collect(),
-            encoding,
-        }
-    }
-
-    fn line(&self, index: usize) -> &'t str {
-        let [start, end] = [index, index.saturating_add(1)]
-            .map(|at| self.starts.get(at).copied().unwrap_or(self.text.len()));
-        self.text[start..end].trim_end_matches(['\n', '\r'])
-    }
-
-    pub fn position(&self, (line, column): (usize, usize)) -> Value {
+impl Lines<'_> {
+    pub fn position(&self, (line, column): (usize, usize)) -> Position {
+        let text = self.text.as_str();
         // We do not count a byte order mark, and a client that sends one does.
-        let mark = usize::from(line == 1 && self.text.starts_with('\u{feff}'));
-        let before = self.line(line - 1).chars().take(column - 1 + mark);
-        json!({"line": line - 1, "character": before.map(|character| self.encoding.width(character)).sum::<usize>()})
+        let mark = usize::from(line == 1 && text.starts_with('\u{feff}'));
+        let before = self.text.line(line).of(text).chars().take(column - 1 + mark);
+        let units: usize = before.map(|character| self.encoding.width(character)).sum();
+        Position { line: line as u32 - 1, character: units as u32 }
     }
 
-    pub fn range(&self, start: (usize, usize), end: (usize, usize)) -> Value {
-        json!({"start": self.position(start), "end": self.position(end)})
+    pub fn range(&self, start: (usize, usize), end: (usize, usize)) -> Range {
+        Range { start: self.position(start), end: self.position(end) }
     }
 
     /// The byte at a client's position. One past the end of its line means the end.
-    pub fn offset(&self, position: &Value) -> usize {
-        let [line, mut units] =
-            ["line", "character"].map(|key| position[key].as_u64().unwrap_or(0) as usize);
+    pub fn offset(&self, position: Position) -> usize {
+        let line = self.text.line(position.line as usize + 1);
+        let mut units = position.character as usize;
         let is_passed = |character: &char| {
             units.checked_sub(self.encoding.width(*character)).map(|rest| units = rest).is_some()
         };
-        let bytes: usize = self.line(line).chars().take_while(is_passed).map(char::len_utf8).sum();
-        self.starts.get(line).map_or(self.text.len(), |start| start + bytes)
+        let passed = line.of(self.text.as_str()).chars().take_while(is_passed);
+        line.start() + passed.map(char::len_utf8).sum::<usize>()
     }
 }

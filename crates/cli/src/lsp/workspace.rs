@@ -9,18 +9,26 @@ use gatewright_findings::Severity;
 use gatewright_findings::reported::Reported;
 use gatewright_source::files::{Disk, Files, INPUT_LIMIT, read_text};
 use gatewright_source::overlay::Overlay;
-use gatewright_source::{Error, path};
-use serde_json::{Value, json};
+use gatewright_source::{Error, Text, path};
+use gen_lsp_types::{
+    Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity,
+    DidChangeTextDocumentParams, DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams,
+    DidOpenTextDocumentParams, Location, Position, PublishDiagnosticsNotification,
+    PublishDiagnosticsParams, Range, TextDocumentContentChangeEvent as Change, Uri,
+    WorkspaceFolder,
+};
+use lsp_server::Message;
 use url::Url;
 
 use super::lines::{Encoding, Lines};
+use super::transport::{complaint, notice};
 
 #[derive(Clone)]
 pub(super) struct Open {
     /// As the client spells it, which may lead through a symlink.
-    pub uri: String,
-    pub version: Value,
-    pub text: Arc<str>,
+    pub uri: Uri,
+    pub version: i32,
+    pub text: Arc<Text>,
 }
 
 /// What a check needs. Paths are real.
@@ -44,13 +52,13 @@ pub(super) struct Workspace {
     /// Those of them that were edited, and get an answer even if it is the same as before.
     unanswered: BTreeSet<String>,
     /// The URI and diagnostics last sent for each file.
-    published: BTreeMap<String, Value>,
+    published: BTreeMap<String, (Uri, Vec<Diagnostic>)>,
     /// Why nothing can be checked, and whether the user has been told.
     trouble: Option<(String, bool)>,
 }
 
-pub(super) fn real_path(uri: &Value) -> Option<String> {
-    let file = path::from_native(&Url::parse(uri.as_str()?).ok()?.to_file_path().ok()?)?;
+pub(super) fn real_path(uri: &Uri) -> Option<String> {
+    let file = path::from_native(&Url::parse(&uri.0).ok()?.to_file_path().ok()?)?;
     // A file that was never saved has no real path, but some folder above it has.
     path::ancestors(&file)
         .find_map(|known| Some(path::join(&Disk.real(known).ok()?.0, path::below(&file, known)?)))
@@ -61,7 +69,7 @@ impl Snapshot {
         let contents = self
             .open
             .iter()
-            .map(|(file, open)| (file.clone(), Some(open.text.as_bytes().to_vec())));
+            .map(|(file, open)| (file.clone(), Some(open.text.verbatim().into_bytes())));
         let files = Overlay { base: &Disk, contents: contents.collect() };
         look(Environment {
             files: &files,
@@ -108,24 +116,26 @@ impl Snapshot {
         }
     }
 
-    pub fn uri(&self, file: &str) -> String {
-        self.open
-            .get(file)
-            .map(|open| open.uri.clone())
-            .or_else(|| Url::from_file_path(file).ok().map(String::from))
-            .unwrap_or_default()
+    fn uri(&self, file: &str) -> Uri {
+        match self.open.get(file) {
+            Some(open) => open.uri.clone(),
+            None => Uri(Url::from_file_path(file).map(String::from).unwrap_or_default()),
+        }
+    }
+
+    /// The start of a line, from 1.
+    pub fn location(&self, file: &str, line: usize) -> Location {
+        let start = Position { line: line as u32 - 1, character: 0 };
+        Location { uri: self.uri(file), range: Range { start, end: start } }
     }
 }
 
+pub(super) fn real_paths(folders: &[WorkspaceFolder]) -> Vec<String> {
+    folders.iter().filter_map(|folder| real_path(&folder.uri)).collect()
+}
+
 impl Workspace {
-    pub fn new(client: &Value, encoding: Encoding, today: jiff::civil::Date) -> Self {
-        let folders = client["workspaceFolders"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|folder| &folder["uri"]);
-        let mut roots: Vec<String> = folders.filter_map(real_path).collect();
-        roots.extend(real_path(&client["rootUri"]).filter(|_| roots.is_empty()));
+    pub fn new(roots: Vec<String>, encoding: Encoding, today: jiff::civil::Date) -> Self {
         Self {
             files: Snapshot { roots, open: BTreeMap::new(), today },
             encoding,
@@ -142,59 +152,47 @@ impl Workspace {
         self.files.clone()
     }
 
-    pub fn change_roots(&mut self, event: &Value) {
-        let listed = |key: &str| {
-            event[key]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(|folder| real_path(&folder["uri"]))
-                .collect::<Vec<_>>()
-        };
-        self.files.roots.retain(|root| !listed("removed").contains(root));
-        self.files.roots.extend(listed("added"));
+    pub fn change_roots(&mut self, params: DidChangeWorkspaceFoldersParams) {
+        let removed = real_paths(&params.event.removed);
+        self.files.roots.retain(|root| !removed.contains(root));
+        self.files.roots.extend(real_paths(&params.event.added));
     }
 
-    pub fn open(&mut self, document: &Value) {
-        let (Some(file), Some(uri)) = (real_path(&document["uri"]), document["uri"].as_str())
-        else {
-            return;
-        };
-        let open = Open {
-            uri: uri.into(),
-            version: document["version"].clone(),
-            text: document["text"].as_str().unwrap_or("").into(),
-        };
+    pub fn open(&mut self, params: DidOpenTextDocumentParams) {
+        let document = params.text_document;
+        let Some(file) = real_path(&document.uri) else { return };
+        let text = Text::of(document.text).into();
+        let open = Open { uri: document.uri, version: document.version, text };
         self.files.open.insert(file.clone(), open);
         self.edited.insert(file);
     }
 
-    pub fn edit(&mut self, document: &Value, changes: &Value) {
-        let Some(file) = real_path(&document["uri"]) else { return };
+    pub fn edit(&mut self, params: DidChangeTextDocumentParams) {
+        let document = params.text_document;
+        let Some(file) = real_path(&document.text_document_identifier.uri) else { return };
         let Some(open) = self.files.open.get_mut(&file) else { return };
-        for change in changes.as_array().into_iter().flatten() {
-            let (lines, range) = (Lines::new(&open.text, self.encoding), &change["range"]);
-            let (start, end) = if range.is_null() {
-                (0, open.text.len())
-            } else {
-                (lines.offset(&range["start"]), lines.offset(&range["end"]))
+        for change in params.content_changes {
+            let text = match change {
+                Change::TextDocumentContentChangeWholeDocument(whole) => whole.text,
+                Change::TextDocumentContentChangePartial(part) => {
+                    let lines = Lines { text: &open.text, encoding: self.encoding };
+                    let [start, end] =
+                        [part.range.start, part.range.end].map(|at| lines.offset(at));
+                    let mut text = open.text.verbatim();
+                    text.replace_range(start..end.max(start), &part.text);
+                    text
+                }
             };
-            open.text = [
-                &open.text[..start],
-                change["text"].as_str().unwrap_or(""),
-                &open.text[end.max(start)..],
-            ]
-            .concat()
-            .into();
+            open.text = Text::of(text).into();
         }
-        open.version = document["version"].clone();
+        open.version = document.version;
         // Their places may have moved, so their edits no longer fit.
         self.findings.get_mut(&file).into_iter().flatten().for_each(|finding| finding.fix = None);
         self.edited.insert(file);
     }
 
-    pub fn close(&mut self, document: &Value) {
-        if let Some(file) = real_path(&document["uri"]) {
+    pub fn close(&mut self, params: DidCloseTextDocumentParams) {
+        if let Some(file) = real_path(&params.text_document.uri) {
             self.files.open.remove(&file);
             self.edited.remove(&file);
         }
@@ -239,45 +237,34 @@ impl Workspace {
         }
     }
 
-    /// The notifications that are due, each with its method.
-    pub fn news(&mut self) -> Vec<(&'static str, Value)> {
+    /// The notifications that are due.
+    pub fn news(&mut self) -> Vec<Message> {
         let mut news = Vec::new();
         if let Some((cause, is_told @ false)) = &mut self.trouble {
             *is_told = true;
-            news.push((
-                "window/showMessage",
-                json!({"type": 1, "message": format!("gatewright: {cause}")}),
-            ));
+            news.push(complaint(cause));
         }
+        let mut publish = |(uri, diagnostics), version| {
+            let params = PublishDiagnosticsParams { uri, version, diagnostics };
+            news.push(notice::<PublishDiagnosticsNotification>(params));
+        };
         for file in std::mem::take(&mut self.touched) {
-            let now = json!({"uri": self.files.uri(&file), "diagnostics": self.diagnostics(&file)});
+            let now = (self.files.uri(&file), self.diagnostics(&file));
             let before = self.published.insert(file.clone(), now.clone());
+            let has_changed = before.as_ref().map_or(!now.1.is_empty(), |before| *before != now);
             // A file that was closed goes back to its real path.
-            if let Some(uri) =
-                before.as_ref().map(|before| &before["uri"]).filter(|uri| **uri != now["uri"])
-            {
-                news.push((
-                    "textDocument/publishDiagnostics",
-                    json!({"uri": uri, "diagnostics": []}),
-                ));
+            if let Some((uri, _)) = before.filter(|(uri, _)| *uri != now.0) {
+                publish((uri, Vec::new()), None);
             }
-            let has_changed =
-                before.map_or(now["diagnostics"] != json!([]), |before| before != now);
             if self.unanswered.remove(&file) || has_changed {
-                let mut params = now;
-                self.files
-                    .open
-                    .get(&file)
-                    .into_iter()
-                    .for_each(|open| params["version"] = open.version.clone());
-                news.push(("textDocument/publishDiagnostics", params));
+                publish(now, self.files.open.get(&file).map(|open| open.version));
             }
         }
         news
     }
 
     /// Advice is shown only in files that are open.
-    fn diagnostics(&self, file: &str) -> Vec<Value> {
+    fn diagnostics(&self, file: &str) -> Vec<Diagnostic> {
         let open = self.files.open.get(file);
         let findings: Vec<_> = self
             .findings
@@ -290,27 +277,33 @@ impl Workspace {
             .then(|| read_text(&Disk, file, INPUT_LIMIT).ok())
             .flatten()
             .unwrap_or_default();
-        let lines = Lines::new(open.map_or(on_disk.as_str(), |open| &open.text), self.encoding);
+        let lines =
+            Lines { text: open.map_or(&on_disk, |open| &open.text), encoding: self.encoding };
         findings.into_iter().map(|finding| self.diagnostic(finding, &lines)).collect()
     }
 
-    pub fn diagnostic(&self, finding: &Reported, lines: &Lines<'_>) -> Value {
-        let related = finding.related.iter().take(20).map(|place| {
-            let start = json!({"line": place.line - 1, "character": 0});
-            json!({"location": {"uri": self.files.uri(&place.path), "range": {"start": start, "end": start}}, "message": place.message})
+    pub fn diagnostic(&self, finding: &Reported, lines: &Lines<'_>) -> Diagnostic {
+        let related = finding.related.iter().take(20).map(|place| DiagnosticRelatedInformation {
+            location: self.files.location(&place.path, place.line),
+            message: place.message.clone(),
         });
         let severity = match finding.severity {
-            Severity::Error | Severity::High => 1,
-            Severity::Medium => 2,
-            Severity::Low => 4,
+            Severity::Error | Severity::High => DiagnosticSeverity::Error,
+            Severity::Medium => DiagnosticSeverity::Warning,
+            Severity::Low => DiagnosticSeverity::Hint,
         };
-        json!({
-            "range": lines.range((finding.line, finding.column), (finding.end_line, finding.end_column)),
-            "severity": severity,
-            "code": finding.rule,
-            "source": "gatewright",
-            "message": format!("{}\n{}", finding.message, finding.help),
-            "relatedInformation": related.collect::<Vec<_>>(),
-        })
+        Diagnostic {
+            range: lines
+                .range((finding.line, finding.column), (finding.end_line, finding.end_column)),
+            severity: Some(severity),
+            code: Some(Code::String(finding.rule.to_string())),
+            source: Some("gatewright".into()),
+            message: gen_lsp_types::Message::String(format!(
+                "{}\n{}",
+                finding.message, finding.help
+            )),
+            related_information: Some(related.collect()),
+            ..Diagnostic::default()
+        }
     }
 }

@@ -50,7 +50,9 @@ fn a_command_gets_each_request_as_json_and_never_a_persons_question() {
         requests.iter().all(|request| request["context"]["description"] == IDEA
             && request["answer_schema"].is_object())
     );
-    assert!(!sandbox.run(&format!("decide {RUN} DEC-001 accept")).stdout.contains("Not verified"));
+    let decided = sandbox.run(&format!("decide {RUN} DEC-001 accept"));
+    decided.expect(0, &["approved"]);
+    assert!(!decided.stdout.contains("Not verified"));
 }
 
 #[test]

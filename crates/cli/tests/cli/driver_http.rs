@@ -232,7 +232,8 @@ fn calls_that_run_together_each_adapt_to_the_server() {
         crate::refine_fixture::project("")
             .run(&format!("refine skills/demo {flags}"))
             .expect(0, &["4 calls"]);
-        assert!(server.seen.lock().unwrap()[2..].iter().all(|(_, body)| body[key] == limit));
+        let seen = server.seen.lock().unwrap();
+        assert_eq!([&seen[2].1[key], &seen[3].1[key]], [limit, limit]);
     }
 }
 

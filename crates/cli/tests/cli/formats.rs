@@ -32,7 +32,8 @@ fn fail_on_sets_the_exit_code_and_min_severity_does_not() {
 #[test]
 fn colour_follows_the_environment() {
     let sandbox = Sandbox::with_body("[a](a.md)");
-    assert!(!sandbox.run("check").stdout.contains('\x1b'));
+    let plain = sandbox.run("check").stdout;
+    assert!(plain.contains("Checked") && !plain.contains('\x1b'));
     assert!(
         Run::of(sandbox.command("check").env("CLICOLOR_FORCE", "1"), "").stdout.contains('\x1b')
     );
@@ -72,7 +73,7 @@ fn sarif_has_encoded_paths_regions_and_rules() {
         location["region"],
         serde_json::json!({"startLine": 1, "startColumn": 7, "endLine": 1, "endColumn": 11})
     );
-    assert_eq!(log["tool"]["driver"]["rules"][0]["id"], log["results"][0]["ruleId"]);
+    assert_eq!(log["tool"]["driver"]["rules"][0]["id"], text(&log["results"][0]["ruleId"]));
 }
 
 #[test]

@@ -16,10 +16,8 @@ fn our_skills_install_for_each_host_and_pass_the_strict_check() {
             ],
         );
         let report = sandbox.json("check --strict");
-        assert_eq!(
-            (&report["findings"], report["inventory"]["skills"].as_u64() > Some(0)),
-            (&serde_json::json!([]), true)
-        );
+        assert_eq!(report["findings"], serde_json::json!([]));
+        assert!(number(&report["inventory"]["skills"]) > 0);
     }
 }
 

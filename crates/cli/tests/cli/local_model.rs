@@ -47,7 +47,7 @@ fn a_real_server_takes_each_schema_and_the_run_ends_truthfully() {
         run.stderr
     )
     .unwrap();
-    assert!(!run.stderr.contains("HTTP") && state["spent"]["output_tokens"].as_u64() > Some(0));
+    assert!(!run.stderr.contains("HTTP") && number(&state["spent"]["output_tokens"]) > 0);
     assert!(!sandbox.read(JOURNAL).contains("ANSWER-INVALID"), "a whole answer missed the schema");
     assert!(run.code != 2 || run.stderr.contains("cut off") || run.stderr.contains("timed out"));
     assert_eq!(sandbox.run("preflight gate tool-loans").code == 0, state["outcome"] == "approved");

@@ -21,6 +21,7 @@ mod hosts;
 mod init_commands;
 mod lending;
 mod local_model;
+mod lsp;
 mod negations;
 mod plan_briefs;
 mod plan_commands;

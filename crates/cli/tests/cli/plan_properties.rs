@@ -94,7 +94,7 @@ proptest! {
     fn each_tangle_gives_one_real_cycle(graph in graphs(true)) {
         let cycles: Vec<Vec<usize>> = lay_out(&graph).findings("--select PLAN-CYCLE").iter().map(|finding| numbers(&finding["details"]["tasks"])).collect();
         for cycle in &cycles {
-            prop_assert!(cycle.iter().zip(cycle.iter().cycle().skip(1)).all(|(&task, next)| graph[task].0.contains(next)));
+            prop_assert!(!cycle.is_empty() && cycle.iter().zip(cycle.iter().cycle().skip(1)).all(|(&task, next)| graph[task].0.contains(next)));
         }
         for task in 0..graph.len() {
             let own = cycles.iter().filter(|cycle| needs(&graph, task, cycle[0]) && needs(&graph, cycle[0], task));
@@ -118,6 +118,7 @@ proptest! {
         let tasks: Value = sandbox.read("plan.json").parse::<Value>().unwrap()["tasks"].take();
         let fixed: Graph = tasks.as_array().unwrap().iter().map(|task| (numbers(&task["depends_on"]), numbers(&task["files_touched"]))).collect();
         prop_assert!(conflicts(&fixed).is_empty() && !(0..fixed.len()).any(|task| needs(&fixed, task, task)));
+        prop_assert_eq!(fixed.len(), graph.len());
         prop_assert!(fixed.iter().zip(&graph).all(|(after, before)| after.0.starts_with(&before.0) && after.1 == before.1));
         if let [(_, a), (_, b)] = Vec::from_iter(conflicts(&graph))[..] {
             let with_edge = |later: usize, earlier: usize| {

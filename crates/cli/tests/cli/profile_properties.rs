@@ -100,7 +100,7 @@ proptest! {
         let report = sandbox.refine();
         let refined = results(&report);
         prop_assert_eq!(&refined, &expected);
-        prop_assert!(refined.iter().zip(&pins).all(|(result, pin)| result >= pin) && refined[4] >= source[4]);
+        prop_assert!(refined.len() >= pins.len() && refined.iter().zip(&pins).all(|(result, pin)| result >= pin) && refined[4] >= source[4]);
 
         for (home, mut target) in targets(&source) {
             for delta in list(&report, "deltas").iter().filter(|delta| delta["characteristic"] == home) {

@@ -28,7 +28,7 @@ fn a_systems_sla_loosens_one_clause_and_waits_for_the_person() {
     jsonschema::validate(&sandbox.run("schema profile").json(), &report).unwrap();
     assert!(sandbox.read(REFINED).starts_with(&sandbox.read(SOURCE).replace("99.99%", "99.9%")));
     let after = sandbox.tree(".");
-    assert!(inputs.iter().all(|(name, bytes)| after[name] == *bytes));
+    assert!(!inputs.is_empty() && inputs.iter().all(|(name, bytes)| after[name] == *bytes));
     sandbox.run("profile .").expect(3, &["99.99% monthly uptime  99.9% monthly uptime  loosened   architecture/systems-inventory/identity.md:11"]);
     assert_eq!(
         [&sandbox.tree(".")[REFINED], &sandbox.tree(".")[MANIFEST]],

@@ -22,7 +22,7 @@ fn a_good_agent_converges_through_every_gate_in_order() {
         (&finished(&state)["units"]["moved"], &finished(&state)["units"]["lost"]),
         (&json!(5), &json!(0))
     );
-    assert!(finished(&state)["tokens_after"]["body"].as_u64() < Some(50));
+    assert!(number(&finished(&state)["tokens_after"]["body"]) < 50);
     assert_eq!(sandbox.tree("skills"), before);
     sandbox.run("status refine-1").expect(
         0,

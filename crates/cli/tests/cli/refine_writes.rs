@@ -1,6 +1,6 @@
 //! `refine --mechanical`, and what `--write` does to the originals.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::refine_fixture::*;
 use crate::sandbox::*;
@@ -56,18 +56,28 @@ fn an_original_that_is_edited_meanwhile_is_left_alone() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_stops_between_two_files_loses_nothing_and_is_finished() {
-    let sandbox = over_budget();
-    let before = sandbox.read(SKILL);
-    drive(&sandbox, start(&sandbox, "--write"), |_| Vec::new(), |_| plan(&[good_move()]));
-    let (after, journal) = (sandbox.tree("skills"), ".gatewright/runs/refine-1/journal.jsonl");
-    let records = sandbox.read(journal);
-    let intent = records.find(r#""kind":"replace""#).unwrap();
-    sandbox.write(journal, &records[..intent + records[intent..].find('\n').unwrap() + 1]);
-    sandbox.write(SKILL, before).write("skills/demo/.gatewright-abc123", "half");
-    sandbox
-        .run("refine --mechanical --write skills")
-        .expect(0, &["Finishing the write of refine-1"]);
-    assert_eq!(sandbox.tree("skills"), after);
+    let released =
+        json!({"kind": "replace", "files": [{"path": SKILL, "before": "a", "after": null}]});
+    for stored_as in [None, Some(released)] {
+        let sandbox = over_budget();
+        let before = sandbox.read(SKILL);
+        drive(&sandbox, start(&sandbox, "--write"), |_| Vec::new(), |_| plan(&[good_move()]));
+        let (after, journal) = (sandbox.tree("skills"), ".gatewright/runs/refine-1/journal.jsonl");
+        let mut records: Vec<Value> =
+            sandbox.read(journal).lines().map(|line| line.parse().unwrap()).collect();
+        let intent = records.iter().position(|record| record["id"] == "write").unwrap();
+        records.truncate(intent + 1);
+        assert_eq!(records[intent]["effect"]["kind"], "write");
+        if let Some(effect) = stored_as {
+            records[intent]["effect"] = effect;
+        }
+        sandbox.write(journal, String::from_iter(records.iter().map(|line| format!("{line}\n"))));
+        sandbox.write(SKILL, before).write("skills/demo/.gatewright-abc123", "half");
+        sandbox
+            .run("refine --mechanical --write skills")
+            .expect(0, &["Finishing the write of refine-1"]);
+        assert_eq!(sandbox.tree("skills"), after);
+    }
 }
 
 #[cfg(unix)]

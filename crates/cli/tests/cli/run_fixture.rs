@@ -63,6 +63,8 @@ impl Sandbox {
     }
 
     pub fn files_on(&self, branch: &str) -> String {
+        // A branch that is missing must not pass for one without the file.
+        self.git(&["cat-file", "-e", branch]);
         self.git_says(&["ls-tree", "-r", "--name-only", branch, "src", "tests"]).replace('\n', " ")
     }
 }

@@ -27,7 +27,10 @@ fn a_submodule_is_there_without_a_network_and_goes_with_an_untouched_worktree() 
     let sandbox = with_submodule(&[]);
     std::fs::remove_dir_all(sandbox.outside("lib")).unwrap();
     let state = sandbox.build("run plan.json", HONEST).json();
-    assert_eq!((fate(&state, "1"), &of(&state, "1")["worktree"]), ("done 1".into(), &Value::Null));
+    assert_eq!(
+        (fate(&state, "1"), field(of(&state, "1"), "worktree")),
+        ("done 1".into(), &Value::Null)
+    );
 }
 
 #[test]
@@ -170,7 +173,10 @@ fn included_files_are_lent_and_reach_no_commit_or_log() {
         .write("certs/a", "a")
         .write("local.ini", "b");
     let state = sandbox.build("run plan.json", &format!("{HONEST}; git add --force --all")).json();
-    assert_eq!((fate(&state, "1"), &of(&state, "1")["worktree"]), ("done 1".into(), &Value::Null));
+    assert_eq!(
+        (fate(&state, "1"), field(of(&state, "1"), "worktree")),
+        ("done 1".into(), &Value::Null)
+    );
     assert_eq!(
         sandbox.git_says(&["diff", "--name-only", "main", "gatewright-task/run-1/1"]),
         "src/1.py"

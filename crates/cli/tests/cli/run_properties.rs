@@ -102,7 +102,7 @@ fn whatever_an_agent_does_its_work_is_kept_and_the_branch_is_sound() {
         let subjects = sandbox.git_says(&["log", "--format=%s", &format!("main..{BRANCH}")]);
         assert!(subjects.lines().all(|subject| subject.starts_with("Task T00")), "{context}");
         assert!(sandbox.is_green_throughout(BRANCH), "{context}");
-        outcomes.insert((run.code, of(&state, "T002")["worktree"].is_null()));
+        outcomes.insert((run.code, field(of(&state, "T002"), "worktree").is_null()));
     }
     assert!(outcomes.len() >= 3, "the cases are too alike: {outcomes:?}");
 }

@@ -193,6 +193,16 @@ pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
 }
 
+pub fn number(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_else(|| panic!("not a whole number: {value}"))
+}
+
+/// Indexing gives null for a key that is missing, which would pass for a key that is null.
+#[track_caller]
+pub fn field<'v>(object: &'v Value, key: &str) -> &'v Value {
+    object.get(key).unwrap_or_else(|| panic!("no `{key}` in {object}"))
+}
+
 impl Run {
     pub fn of(command: &mut Command, input: &str) -> Self {
         let mut child = command

@@ -156,7 +156,9 @@ fn a_baseline_hides_no_new_key_or_character() {
     ] {
         let sandbox = Sandbox::with_body(&format!("# {old}"));
         sandbox.run("check --write-baseline known.json").expect(0, &[]);
-        assert!(!sandbox.run("tokens skills").stdout.contains(&keys[..36]));
+        let counted = sandbox.run("tokens skills");
+        counted.expect(0, &["SKILL.md"]);
+        assert!(!counted.stdout.contains(&keys[..36]));
         sandbox
             .skill("skills/demo", &format!("# {new}"))
             .run("check --baseline known.json")

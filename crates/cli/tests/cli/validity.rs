@@ -147,11 +147,14 @@ fn other_encodings_and_line_ends_read_as_the_clean_file_does() {
         clean.replace('\n', "\r").into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(&clean, u16::to_le_bytes),
     ];
     let expected = Sandbox::with_file(SKILL, &clean).findings("");
     assert_eq!(expected.last().unwrap()["column"], 12);
     variants
         .iter()
         .for_each(|bytes| assert_eq!(Sandbox::with_file(SKILL, bytes).findings(""), expected));
+
+    // Without the mark, nothing is guessed.
+    let unmarked = Sandbox::with_file(SKILL, utf16(&clean, u16::to_le_bytes));
+    unmarked.run("check").expect(1, &["binary data, not text"]);
 }

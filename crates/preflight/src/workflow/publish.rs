@@ -79,12 +79,8 @@ impl Home {
         }
         if self.out.is_none() {
             // Write it only if it does not exist, since the user may have edited it.
-            steps.write("ignore", || Write {
-                folder: STAGING.into(),
-                unchanged: vec![Snapshot { path: format!("{STAGING}/.gitignore"), text: None }],
-                remove: Vec::new(),
-                files: vec![NewFile { name: ".gitignore".into(), text: IGNORE.into() }],
-            })?;
+            let absent = Snapshot { path: format!("{STAGING}/.gitignore"), text: None };
+            steps.write("ignore", || Write::file(absent, IGNORE.into()))?;
         }
         self.publish(steps, dossier, None)
     }
@@ -111,7 +107,8 @@ impl Home {
                     *name == Kind::Approval.json() || files.iter().all(|file| file.name != *name)
                 };
                 let remove = file_names().filter(is_stale).collect();
-                Write { folder: self.folder.clone(), unchanged: present.to_vec(), remove, files }
+                let (folder, unchanged) = (self.folder.clone(), present.to_vec());
+                Write { folder, unchanged, remove, files, ..Write::default() }
             };
             if steps.write("write", write)? {
                 return Ok(());

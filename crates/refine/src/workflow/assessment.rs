@@ -4,8 +4,8 @@ use gatewright_findings::{Finding, Pointer, Severity};
 use gatewright_prose::quote::Quotable;
 use gatewright_prose::stems::ContentStems;
 use gatewright_prose::words::plain;
-use gatewright_source::path;
-use gatewright_source::text::shorten;
+use gatewright_source::text::{lines, shorten};
+use gatewright_source::{Span, path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -75,9 +75,8 @@ pub(super) fn holds(text: &str, quote: &str) -> bool {
 
 /// The quote starts on the last line from which the rest of the file still holds it.
 fn line_of(text: &str, quote: &str) -> usize {
-    let starts: Vec<usize> =
-        std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-    starts.partition_point(|&start| holds(&text[start..], quote)).max(1)
+    let lines = Vec::from_iter(lines(text, Span::new(0, text.len())));
+    lines.partition_point(|line| holds(&text[line.start()..], quote)).max(1)
 }
 
 /// Follows a finding's quote to where it is now. False if it is gone.

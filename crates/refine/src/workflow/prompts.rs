@@ -142,7 +142,8 @@ impl Briefing<'_> {
         let sections = |issue: &Issue| {
             let text = self.bench.draft.text(&issue.path)?;
             let headings = Markdown::parse(text, Envelope::find(text).body_start()).headings;
-            let line = |offset: usize| text[..offset].matches('\n').count();
+            let lines = gatewright_source::Text::of(text);
+            let line = |offset: usize| lines.line_number(offset) - 1;
             let sized = headings
                 .iter()
                 .zip(sections::spans(&headings, text.len()))

@@ -80,7 +80,7 @@ impl Diff {
                 .then(|| worktree.git.bytes(&["cat-file", "blob", &change.ids[side]], b""));
             Ok::<_, Error>(bytes.transpose()?.map(|mut bytes| {
                 bytes.truncate(MOST_READ);
-                Text::decode(bytes)
+                Text::decode(&bytes)
             }))
         };
         let changed = |change: Change| {

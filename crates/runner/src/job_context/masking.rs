@@ -43,8 +43,11 @@ fn secret_settings(files: &[String]) -> Mask {
     let is_small = |file: &&String| {
         fs::metadata(file).is_ok_and(|about| about.is_file() && about.len() <= MOST_BYTES)
     };
-    for text in
-        files.iter().filter(is_small).filter_map(|file| fs::read(file).ok()).map(Text::decode)
+    for text in files
+        .iter()
+        .filter(is_small)
+        .filter_map(|file| fs::read(file).ok())
+        .map(|bytes| Text::decode(&bytes))
     {
         for (name, value) in text.as_str().lines().filter_map(|line| line.split_once(['=', ':'])) {
             let [name, value] = [name, value].map(|part| part.trim_matches([' ', '"', '\'', ',']));

@@ -176,13 +176,7 @@ impl Splicer<'_> {
         let mut lines = self.source[..self.end_of(Span::empty(first))].lines().rev();
         let is_item = |line: &&str| line.trim_start().starts_with("- ") || line.trim() == "-";
         let indent = lines.find(is_item).map_or(0, |line| line.len() - line.trim_start().len());
-        let block = yaml::block(&json!({"list": items}), 0);
-        let lines: String = block
-            .lines()
-            .skip(1)
-            .map(|line| format!("{}{}\n", " ".repeat(indent), &line[2..]))
-            .collect();
-        self.insert_lines(list.span, &lines);
+        self.insert_lines(list.span, &yaml::block(&json!(items), indent));
     }
 
     /// Gives a value to a key that has none.

@@ -116,42 +116,10 @@ pub(crate) fn quoted(text: &str) -> String {
     Value::from(text).to_string().chars().map(escape).collect()
 }
 
-fn scalar(value: &Value) -> String {
-    const RESERVED: &[&str] = &["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
-    let is_name = |text: &str| {
-        text.starts_with(|first: char| first.is_ascii_alphabetic())
-            && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-/.".contains(letter))
-            && !RESERVED.contains(&text.to_lowercase().as_str())
-    };
-    match value {
-        Value::String(text) if is_name(text) => text.clone(),
-        Value::String(text) => quoted(text),
-        _ => value.to_string(),
-    }
-}
-
-/// The fields of `value` as block YAML, with LF line ends.
+/// `value` as block YAML, with LF line ends and each scalar on one line.
 pub(crate) fn block(value: &Value, indent: usize) -> String {
-    let (margin, mut out) = (" ".repeat(indent), String::new());
-    for (key, field) in value.as_object().into_iter().flatten() {
-        out += &format!("{margin}{key}:");
-        match field {
-            Value::Object(fields) if !fields.is_empty() => {
-                out += &format!("\n{}", block(field, indent + 2))
-            }
-            Value::Array(items) if !items.is_empty() => {
-                out.push('\n');
-                for item in items {
-                    let lines = if item.is_object() {
-                        block(item, indent + 4)
-                    } else {
-                        scalar(item) + "\n"
-                    };
-                    out += &format!("{margin}  - {}", lines.trim_start());
-                }
-            }
-            _ => out += &format!(" {}\n", scalar(field)),
-        }
-    }
-    out
+    let options =
+        serde_saphyr::ser_options! { compact_list_indent: false, prefer_block_scalars: false };
+    let yaml = serde_saphyr::to_string_with_options(value, options).expect("JSON is YAML too");
+    yaml.lines().map(|line| format!("{:indent$}{line}\n", "")).collect()
 }

@@ -28,7 +28,7 @@ fn a_response_is_recorded_and_lasts_while_its_inputs_stand() {
     assert!(
         sandbox
             .read(MANIFEST)
-            .contains("user_response: accept\n      user_response_detail: \"Fine for now\"")
+            .contains("user_response: accept\n      user_response_detail: Fine for now\n")
     );
     sandbox.pins(&[("reliability", "RTO 1h")]);
     sandbox.run("profile .").expect(0, &["RQP-002", "accept"]);

@@ -21,11 +21,11 @@ fn a_list_of_targets_keeps_its_comments_quotes_and_folds() {
     let source = "\u{feff}# Locked in May\nstatus: LOCKED\niso_25010_profile:\n  Reliability:   # first\n    targets:\n    - >-\n      The shop's uptime is\n      99.5% (source: EPIC-a-001)\n    - 'It''s RTO 4h' # agreed\n\n    rationale: |\n      Sales stop.\n  security:\n    targets: [\"\\\"Modern\\\"\\u00a0\\t TLS 1.2+\", x]\nrisk_register: []\n";
     let expected = source
         .replace("99.5%", "99.9%")
-        .replace("# agreed\n", "# agreed\n    - \"RPO 5min\"\n")
+        .replace("# agreed\n", "# agreed\n    - RPO 5min\n")
         .replace("1.2+", "1.3+")
         .replace(
             "x]\n",
-            "x]\n  safety:\n    targets:\n      - \"Alarms, once raised, sound within 2s\"\n",
+            "x]\n  safety:\n    targets:\n      - Alarms, once raised, sound within 2s\n",
         );
     assert_eq!(body(source), expected);
     assert_eq!(body(&source.replace('\n', "\r\n")), expected.replace('\n', "\r\n"));
@@ -37,7 +37,7 @@ fn every_other_shape_is_refined_in_place() {
     assert_eq!(
         body(inferred),
         inferred
-            .replace("ci.yml\n", "ci.yml\n      target: \"99.9% uptime; RPO 5min\"\n")
+            .replace("ci.yml\n", "ci.yml\n      target: 99.9% uptime; RPO 5min\n")
             .replace("security:", "security: {\"target\":\"TLS 1.3\"}")
             .replace("target: }", "target: \"Alarms, once raised, sound within 2s\" }")
             + "\n"
@@ -47,7 +47,7 @@ fn every_other_shape_is_refined_in_place() {
     );
     assert!(
         listed.contains("target: 99.9% uptime; RPO 5min  # low\n")
-            && listed.ends_with("within 2s\"\n  - name: security\n    target: \"TLS 1.3\"\n"),
+            && listed.ends_with("within 2s\"\n  - name: security\n    target: TLS 1.3\n"),
         "{listed}"
     );
     assert!(body(r#"{"characteristics": {"reliability": {"target": "99% uptime"}, "security": "TLS 1.2"}}"#).contains(r#""security": "TLS 1.3""#));

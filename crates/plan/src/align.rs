@@ -89,19 +89,20 @@ pub fn align(text: &Text, markdown: &Markdown, map: &CodeMap) -> Vec<Aligned> {
 
 impl Aligner<'_> {
     fn file(&self, aligned: &mut Aligned) {
-        let (wanted, paths) = (crate::glob::normalize(&aligned.name), &self.map.all_paths);
+        let (wanted, paths) = (crate::glob::PlanPath::new(&aligned.name), &self.map.all_paths);
+        let wanted = wanted.as_str();
         let is_it = |file: &&String| {
             format!("/{file}/").contains(&format!("/{}/", wanted.trim_end_matches('/')))
         };
         let namesakes: Vec<&String> = paths
             .iter()
-            .filter(|file| path::name(file).eq_ignore_ascii_case(path::name(&wanted)))
+            .filter(|file| path::name(file).eq_ignore_ascii_case(path::name(wanted)))
             .take(3)
             .collect();
         if let Some(file) =
             paths.iter().find(|file| **file == wanted).or_else(|| paths.iter().find(is_it))
         {
-            let found = if file.ends_with(&wanted) { file.clone() } else { wanted };
+            let found = if file.ends_with(&wanted) { file.clone() } else { wanted.to_owned() };
             (aligned.status, aligned.found, aligned.file) =
                 (Alignment::Confirmed, Some(found.clone()), Some(found));
         } else if let [elsewhere] = namesakes[..] {

@@ -85,7 +85,7 @@ fn sharers(plan: &Plan) -> Vec<(String, Vec<Claim<'_>>)> {
                 .all(|claim| wider.binary_search_by_key(&claim.0, |other| other.0).is_ok())
         };
         let wider: Vec<&Vec<Claim<'_>>> = globs.chain(folders).filter(adds_a_task).collect();
-        let name = glob::normalize(&claims[0].1.text);
+        let name = glob::PlanPath::new(&claims[0].1.text).as_str().to_owned();
         if start == pattern || wider.is_empty() {
             sets.push((name, claims.iter().chain(wider.into_iter().flatten()).copied().collect()));
         } else {

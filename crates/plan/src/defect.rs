@@ -87,7 +87,10 @@ fn class_in(value: &str) -> Option<u8> {
 /// Whether `written` is the file's whole path, or the end of it down to its name.
 pub(crate) fn names_file(written: &str, file: &str) -> bool {
     written.trim_end().ends_with(path::name(file))
-        && file.ends_with(&format!("/{}", glob::normalize(written).trim_start_matches("../")))
+        && file.ends_with(&format!(
+            "/{}",
+            glob::PlanPath::new(written).as_str().trim_start_matches("../")
+        ))
 }
 
 /// Whether a file of this name, in a folder of defects, is one.

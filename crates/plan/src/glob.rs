@@ -1,17 +1,29 @@
 //! Paths as plans write them, and whether two of them can mean the same file.
 
-/// With `/`, and without `.`, `..` and doubled slashes. A folder keeps its last `/`.
-pub(crate) fn normalize(written: &str) -> String {
-    let slashed = written.trim().replace('\\', "/");
-    let way = gatewright_source::path::join("", &slashed);
-    if slashed.ends_with('/') && !way.is_empty() { way + "/" } else { way }
+use gatewright_source::path;
+
+/// A path from the code's folder, with `/`, and without `.`, `..` and doubled slashes. A folder
+/// keeps its last `/`. It is no `&str`, so that it reaches the disk only through `Plans`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PlanPath(String);
+
+impl PlanPath {
+    pub fn new(written: &str) -> Self {
+        let slashed = written.trim().replace('\\', "/");
+        let way = path::join("", &slashed);
+        Self(if slashed.ends_with('/') && !way.is_empty() { way + "/" } else { way })
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }
 
 /// The lower-case patterns that a written path stands for. Brackets are literal, since web
 /// frameworks name files `[id].tsx`.
 pub(crate) fn patterns(written: &str) -> Vec<String> {
     const MOST_ALTERNATIVES: usize = 64;
-    let path = normalize(written).to_lowercase();
+    let path = PlanPath::new(written).0.to_lowercase();
     let mut pending = vec![if path.is_empty() || path.ends_with('/') { path + "**" } else { path }];
     let mut expanded = Vec::new();
     while let Some(pattern) = pending.pop() {

@@ -17,9 +17,10 @@ use gatewright_source::{Span, Text, git, path};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::MAX_TASKS;
 use crate::formats::Format;
+use crate::glob::PlanPath;
 use crate::model::Plan;
-use crate::{MAX_TASKS, glob};
 
 /// A file that has been read.
 pub struct Source {
@@ -167,9 +168,13 @@ impl<'a> Plans<'a> {
             .then(|| self.map())
     }
 
+    pub(crate) fn absolute(&self, file: &PlanPath) -> String {
+        path::join(&self.code_root, file.as_str())
+    }
+
     /// The real path of what a plan names, if it exists inside the code's folder.
-    pub(crate) fn locate(&self, written: &str) -> Option<(String, Kind)> {
-        match self.tree.lookup(&path::join(&self.code_root, &glob::normalize(written))) {
+    pub(crate) fn locate(&self, file: &PlanPath) -> Option<(String, Kind)> {
+        match self.tree.lookup(&self.absolute(file)) {
             Lookup::Found(real, kind) if path::is_within(&real, &self.code_root) => {
                 Some((real, kind))
             }
@@ -177,8 +182,8 @@ impl<'a> Plans<'a> {
         }
     }
 
-    pub(crate) fn existing(&self, written: &str) -> Option<String> {
-        self.locate(written).filter(|(_, kind)| *kind == Kind::File).map(|(file, _)| file)
+    pub(crate) fn existing(&self, file: &PlanPath) -> Option<String> {
+        self.locate(file).filter(|(_, kind)| *kind == Kind::File).map(|(file, _)| file)
     }
 
     /// The lower-case name of every file that is here or ever was, if git can say.

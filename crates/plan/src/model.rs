@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::defect::Defect;
 use crate::formats::Format;
+use crate::glob::PlanPath;
 use crate::graph::Graph;
 use crate::load::Source;
 use crate::spec::Spec;
@@ -144,7 +145,11 @@ impl Task {
 
     /// Those of its files that the map has.
     pub fn mapped_files(&self, map: &gatewright_codemap::CodeMap) -> impl Iterator<Item = usize> {
-        self.files.iter().filter_map(|file| map.file(&crate::glob::normalize(&file.path.text)))
+        self.paths().filter_map(|file| map.file(file.as_str()))
+    }
+
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PlanPath> {
+        self.files.iter().map(|file| PlanPath::new(&file.path.text))
     }
 
     /// Its id, fit for a message.

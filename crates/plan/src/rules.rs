@@ -7,6 +7,7 @@ mod prelude {
 
     pub(crate) use super::{About, list};
     pub(crate) use crate::formats::{Cites, Files};
+    pub(crate) use crate::glob::PlanPath;
     pub(crate) use crate::load::Plans;
     pub(crate) use crate::model::{Plan, Status, Task};
 }

@@ -6,10 +6,11 @@ use gatewright_source::data::Node;
 use gatewright_source::path;
 use gatewright_source::text::shorten;
 
+use crate::Plans;
 use crate::formats::Cites;
+use crate::glob::PlanPath;
 use crate::model::{Plan, Status, Task};
 use crate::verify::Verification;
-use crate::{Plans, glob};
 
 #[derive(Default)]
 pub struct Links {
@@ -124,21 +125,18 @@ pub fn links(
 }
 
 fn entity(plans: &Plans<'_>, plan: &Plan, node: &Node, verification: &Verification) -> Entity {
-    let (map, file) = (plans.map(), glob::normalize(node.filled("path").unwrap_or("")));
+    let named = PlanPath::new(node.filled("path").unwrap_or(""));
+    let (map, file) = (plans.map(), named.as_str());
     let is_about_it =
         |place: &Place| place.path == plan.source.path && node.span.covers(place.span);
     let fault = verification.findings.list.iter().find(|finding| is_about_it(&finding.place));
     // One cause gives one finding, so a second entity in a missing file has none of its own.
-    let is_absent = plans.locate(&file).is_none() && !file.contains(['<', '*', '{']);
+    let is_absent = plans.locate(&named).is_none() && !file.contains(['<', '*', '{']);
     let fault = fault
         .map(|finding| finding.message.split("; task ").next().unwrap_or("").to_owned())
         .or_else(|| is_absent.then(|| format!("`{file}` does not exist")));
-    let symbol = |name: String, line: usize| Symbol {
-        name,
-        file: path::join(plans.code_root(), &file),
-        line,
-    };
-    let found = match (map.file(&file), node.filled("function")) {
+    let symbol = |name: String, line: usize| Symbol { name, file: plans.absolute(&named), line };
+    let found = match (map.file(file), node.filled("function")) {
         (Some(at), Some(name)) => map.named(name, [at].into_iter()).pop().into_iter().collect(),
         (Some(at), None) => {
             map.symbols_in(at).filter(|id| map.is_top_level(*id)).take(MOST_SYMBOLS).collect()
@@ -156,7 +154,7 @@ fn entity(plans: &Plans<'_>, plan: &Plan, node: &Node, verification: &Verificati
                 .find(|table| table.name.eq_ignore_ascii_case(name) && table.path == file)
         });
         symbols.push(table.map_or_else(
-            || symbol(node.filled("table").unwrap_or(path::name(&file)).into(), 1),
+            || symbol(node.filled("table").unwrap_or(path::name(file)).into(), 1),
             |table| symbol(table.name.clone(), table.line),
         ));
     }

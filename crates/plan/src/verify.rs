@@ -15,9 +15,10 @@ use gatewright_workflow::Finished;
 
 pub use self::rules::RULES;
 pub use self::test_output::Tests;
+use crate::Plans;
+use crate::glob::PlanPath;
 use crate::model::{Plan, Status, Task};
 use crate::rules::About;
-use crate::{Plans, glob};
 
 /// The project's commands, and how to run one in the code's folder. Without `run`, none is run.
 #[derive(Clone, Copy, Default)]
@@ -156,10 +157,11 @@ impl<'a> Verifier<'a> {
 
     /// Whether a file or folder is there. For a path with a slot or a glob, its fixed folder must be.
     fn exists(&self, written: &str) -> bool {
-        let file = glob::normalize(written);
+        let file = PlanPath::new(written);
+        let file = file.as_str();
         let fixed = file
             .find(['<', '*', '{'])
-            .map_or(&*file, |at| file[..at].rsplit_once('/').map_or("", |(folder, _)| folder));
-        self.plans.locate(fixed).is_some()
+            .map_or(file, |at| file[..at].rsplit_once('/').map_or("", |(folder, _)| folder));
+        self.plans.locate(&PlanPath::new(fixed)).is_some()
     }
 }

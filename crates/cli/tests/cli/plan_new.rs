@@ -130,7 +130,7 @@ fn tiers_targets_and_the_budget_shape_the_request() {
     assert!(sandbox.read("plan.json").contains("\"agent_model\": \"small\""));
     let tight = copy_of("before").json(&format!("{FEATURE} --budget 900"));
     assert!(context(&tight)["left_out"].to_string().contains("source"), "{}", context(&tight));
-    assert_eq!(&context(&tight)["specs"], crate::sandbox::field(&context(&state), "specs"));
+    assert_eq!(&context(&tight)["specs"], crate::sandbox::field(context(&state), "specs"));
 }
 
 #[test]

@@ -1,4 +1,3 @@
-use crate::glob;
 use crate::rules::prelude::*;
 
 rule! {
@@ -57,9 +56,8 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
 /// The lowest and highest layer of a task's files. A source file of no known layer could be any.
 fn layers(task: &Task) -> Option<(usize, usize)> {
     let files = task
-        .files
-        .iter()
-        .map(|file| glob::normalize(&file.path.text).to_lowercase())
+        .paths()
+        .map(|file| file.as_str().to_lowercase())
         .filter(|file| !has_any(file, &["test", "tests", "spec", "docs", "md"]));
     let layer = |file: String| {
         // The innermost name decides: `pages/api/loans.ts` is the API.

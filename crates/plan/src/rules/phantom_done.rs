@@ -31,9 +31,9 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                     .known_names()
                     .is_none_or(|names| names.contains(&path::name(&file.text).to_lowercase()))
             };
-            if plans.existing(&file.text).is_none()
+            if plans.existing(&PlanPath::new(&file.text)).is_none()
                 && !is_known()
-                && !plans.tree.is_ignored(&path::join(&plans.code_root, &file.text))
+                && !plans.tree.is_ignored(&plans.absolute(&PlanPath::new(&file.text)))
             {
                 let message = format!(
                     "task {} is ticked, but `{}` is nowhere in the tree or in git history",

@@ -1,6 +1,6 @@
 use crate::intent::Intent;
 use crate::rules::prelude::*;
-use crate::{glob, words};
+use crate::words;
 use gatewright_codemap::inspect::Inspector;
 use gatewright_codemap::{CodeMap, Language, SymbolId};
 use rustc_hash::FxHashMap;
@@ -34,8 +34,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let mut by_name: FxHashMap<&str, Vec<SymbolId>> = FxHashMap::default();
     map.symbols().for_each(|id| by_name.entry(map.name(id)).or_default().push(id));
     for task in plan.own().iter().filter(|task| task.is_open()) {
-        let files: Vec<String> =
-            task.files.iter().map(|file| glob::normalize(&file.path.text)).collect();
+        let files: Vec<String> = task.paths().map(|file| file.as_str().into()).collect();
         let mut names: Vec<&str> = words::code_words(&task.title.text)
             .chain(words::code_words(&task.description.text))
             .collect();

@@ -50,7 +50,8 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
         };
         let changed = || {
             task.files.iter().find(|file| {
-                words::is_source_file(&file.path.text) && plans.existing(&file.path.text).is_some()
+                words::is_source_file(&file.path.text)
+                    && plans.existing(&PlanPath::new(&file.path.text)).is_some()
             })
         };
         let fault = match LOOKING.find_iter(text).find(is_order) {

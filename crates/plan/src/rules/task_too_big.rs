@@ -3,7 +3,7 @@ use gatewright_source::files::INPUT_LIMIT;
 use std::collections::BTreeSet;
 
 use crate::rules::prelude::*;
-use crate::{glob, words};
+use crate::words;
 
 rule! {
     RULE = "PLAN-TASK-TOO-BIG", High, "A task is too big for one sitting",
@@ -36,11 +36,10 @@ static SWEEPING: Pattern = Pattern::exact(
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let mut line_counts = rustc_hash::FxHashMap::default();
     for task in plan.own() {
-        let files: BTreeSet<String> =
-            task.files.iter().map(|file| glob::normalize(&file.path.text)).collect();
+        let files = BTreeSet::from_iter(task.paths());
         let existing = files
             .iter()
-            .filter(|file| plans.is_named && task.is_open() && words::is_source_file(file))
+            .filter(|file| plans.is_named && task.is_open() && words::is_source_file(file.as_str()))
             .filter_map(|file| plans.existing(file));
         let count_lines =
             |file: &String| {

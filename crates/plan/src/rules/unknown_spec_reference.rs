@@ -154,5 +154,5 @@ fn is_unknown_spec(plans: &Plans<'_>, plan: &Plan, reference: &SpecReference) ->
         && !written.is_empty()
         && !is_label
         && !is_defect
-        && plans.existing(&reference.spec).is_none()
+        && plans.existing(&PlanPath::new(&reference.spec)).is_none()
 }

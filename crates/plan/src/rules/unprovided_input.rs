@@ -2,7 +2,7 @@ use gatewright_prose::{negation, sentences};
 use rustc_hash::FxHashMap;
 
 use crate::rules::prelude::*;
-use crate::{glob, words};
+use crate::words;
 
 rule! {
     RULE = "PLAN-UNPROVIDED-INPUT", Medium,
@@ -68,7 +68,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 || negation::all_in(&before).next().is_some()
                 || has_any(sentences::rest(after), &["will", "later"]);
             let is_used = has_any(&before, USES) || !graph.precedes(index, maker);
-            if is_code && is_used && !is_later && plans.existing(name).is_none() {
+            if is_code && is_used && !is_later && plans.existing(&PlanPath::new(name)).is_none() {
                 reported.push(maker);
                 let maker = &plan.tasks[maker];
                 let message = format!(
@@ -95,7 +95,7 @@ fn makers(plan: &Plan) -> FxHashMap<String, Option<usize>> {
             .or_insert(Some(task));
     };
     for (index, task) in plan.tasks.iter().enumerate() {
-        task.files.iter().for_each(|file| add(glob::normalize(&file.path.text), index));
+        task.paths().for_each(|file| add(file.as_str().into(), index));
     }
     for entity in plan.contract("entities") {
         let Some(&[task]) = entity.filled("created_by_task").map(|id| plan.resolve(id)) else {

@@ -1,4 +1,3 @@
-use crate::glob;
 use crate::rules::prelude::*;
 
 rule! {
@@ -28,13 +27,13 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
         .iter()
         .filter_map(|entity| Some((entity.filled("path")?, entity.get("path")?.span, None)));
     for (written, span, task) in touched.chain(promised) {
-        let normalized = glob::normalize(written);
+        let file = PlanPath::new(written);
         let fault = match written.trim().as_bytes() {
             [b'/' | b'\\' | b'~', ..] | [b'a'..=b'z' | b'A'..=b'Z', b':', ..] => {
                 "is absolute, so it leaves the project's root"
             }
-            _ if normalized.split('/').next() == Some("..") => "leaves the project's root",
-            _ if normalized.split('/').any(|part| part.eq_ignore_ascii_case(".git")) => {
+            _ if file.as_str().split('/').next() == Some("..") => "leaves the project's root",
+            _ if file.as_str().split('/').any(|part| part.eq_ignore_ascii_case(".git")) => {
                 "is inside `.git`"
             }
             _ => continue,

@@ -9,8 +9,9 @@ use gatewright_workflow::Finished;
 use super::Verifier;
 use super::rules::CRITERION_FAILED;
 use super::test_output::{self, Tests};
+use crate::glob::PlanPath;
 use crate::model::{Criterion, Status, Task};
-use crate::{glob, words};
+use crate::words;
 
 enum Verdict {
     Passed,
@@ -107,8 +108,7 @@ impl Verifier<'_> {
     }
 
     fn file_exists(&mut self, task: &Task, text: &str) -> Verdict {
-        let touched: Vec<String> =
-            task.files.iter().map(|file| glob::normalize(&file.path.text)).collect();
+        let touched: Vec<String> = task.paths().map(|file| file.as_str().into()).collect();
         let is_path = |word: &&str| {
             let extension = path::extension(word);
             // `Node.js` is a product.
@@ -126,7 +126,7 @@ impl Verifier<'_> {
                 .iter()
                 .find(ends_so)
                 .or_else(|| self.map.all_paths.iter().find(ends_so).filter(|_| !self.exists(word)));
-            known.map_or_else(|| glob::normalize(word), String::clone)
+            known.map_or_else(|| PlanPath::new(word).as_str().into(), String::clone)
         };
         let named: Vec<String> = words::code_words(text).filter(is_path).map(in_full).collect();
         let should_exist = named.is_empty() || !has_any(&text.to_lowercase(), GONE);
@@ -333,7 +333,7 @@ impl Verifier<'_> {
             return Unverified("it names no test; give it a `command`".into());
         };
         let is_a_script = words::code_words(line)
-            .any(|word| word.contains('.') && self.plans.existing(word).is_some());
+            .any(|word| word.contains('.') && self.plans.existing(&PlanPath::new(word)).is_some());
         let Some(run) = self.run(line) else { return Unverified(NEEDS_FLAG.into()) };
         let output = format!("{}\n{}", run.stdout, run.stderr);
         match (failure(line, run), own, Tests::shown_by(run)) {

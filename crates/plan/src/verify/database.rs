@@ -9,7 +9,7 @@ use gatewright_source::{Span, path};
 use super::Verifier;
 use super::entities::field_name;
 use super::rules::{MISSING_RELATIONSHIP, MISSING_TABLE};
-use crate::glob;
+use crate::glob::PlanPath;
 use crate::model::Task;
 
 /// The definitions of a table that count for `file`. If that is a migration, all SQL files count, since
@@ -108,12 +108,12 @@ impl<'a> Verifier<'a> {
                     .any(|key| entity.filled(key).is_some_and(|own| fold(own) == fold(name)))
         };
         let own = self.plan.contract("entities").iter().filter(is_it).flat_map(|entity| {
-            let file = glob::normalize(entity.filled("path").unwrap_or(""));
+            let file = PlanPath::new(entity.filled("path").unwrap_or(""));
             defined_by(
                 self.map,
                 entity.filled("table").unwrap_or(name),
                 entity.filled("function").or(entity.filled("name")),
-                &file,
+                file.as_str(),
             )
         });
         let is_called = |table: &&Table| {

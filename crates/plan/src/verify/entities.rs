@@ -10,8 +10,9 @@ use gatewright_source::files::{INPUT_LIMIT, read_text};
 
 use super::Verifier;
 use super::rules::{MISSING_FIELD, MISSING_FILE, MISSING_SYMBOL, STUB};
+use crate::glob::PlanPath;
 use crate::model::Task;
-use crate::{glob, words};
+use crate::words;
 
 /// The name that a key field gives, as in `due_on`, `add()` or `title: str`; `None` for a phrase.
 pub(super) fn field_name(written: &str) -> Option<&str> {
@@ -47,7 +48,8 @@ impl<'a> Verifier<'a> {
             );
         }
         for (entity, task) in entities {
-            let Some(file) = entity.filled("path").map(glob::normalize) else { continue };
+            let Some(file) = entity.filled("path").map(PlanPath::new) else { continue };
+            let file = file.as_str().to_owned();
             if !self.exists(&file) {
                 if !self.absent.contains(&file) {
                     self.fail(
@@ -105,7 +107,7 @@ impl<'a> Verifier<'a> {
             self.pass();
             let text = self
                 .plans
-                .existing(file)
+                .existing(&PlanPath::new(file))
                 .and_then(|real| read_text(self.plans.tree.files, &real, INPUT_LIMIT).ok());
             // In code that cannot be parsed, the name might stand in a comment.
             let is_code = words::is_source_file(file);

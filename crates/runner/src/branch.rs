@@ -10,7 +10,7 @@ use crate::Shared;
 use crate::git::one_worktree_at_a_time;
 use crate::job_context::{JobContext, read_note, write_note};
 use crate::report::Finding;
-use crate::rules;
+use crate::rules::{self, Raise};
 
 const TASK: &str = "Gatewright-Task";
 pub(crate) const WORK: &str = "Gatewright-Work";
@@ -177,7 +177,7 @@ impl JobContext<'_> {
         };
         git.run(&["update-ref", &reference, &own.commit])?;
         let branch = self.inputs.branch(self.project);
-        Ok(what.map(|what| Finding::new(&rules::BRANCH_MOVED, "", format!("`{branch}` {what}"))))
+        Ok(what.map(|what| rules::BRANCH_MOVED.finding("", format!("`{branch}` {what}"))))
     }
 
     /// Moves the branch from `tip` to `merged`. False if another job of a shared run was first.

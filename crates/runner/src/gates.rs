@@ -17,7 +17,7 @@ pub(crate) use self::undone::findings as undone;
 use crate::Task;
 use crate::job_context::JobContext;
 use crate::report::{Finding, TIMED_OUT};
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::test_files::{are_only_tests, is_test_file};
 use crate::worktree::Worktree;
 
@@ -130,7 +130,7 @@ impl Attempt<'_> {
                         "`{line}` also passes with the new tests and without the change to {}",
                         code.join(", ")
                     );
-                    findings.push(Finding::new(&rules::TEST_PROVES_NOTHING, "", said));
+                    findings.push(rules::TEST_PROVES_NOTHING.finding("", said));
                 }
             }
         }

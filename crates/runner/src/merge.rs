@@ -13,7 +13,7 @@ use self::held::Contribution;
 use crate::branch::Tip;
 use crate::job_context::JobContext;
 use crate::report::Finding;
-use crate::rules;
+use crate::rules::{self, Raise};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Offer {
@@ -138,11 +138,8 @@ impl JobContext<'_> {
                     own.base,
                     own.commit
                 );
-                let conflict = Finding::new(
-                    &rules::MERGE_CONFLICT,
-                    files.first().map_or("", String::as_str),
-                    said,
-                );
+                let conflict =
+                    rules::MERGE_CONFLICT.finding(files.first().map_or("", String::as_str), said);
                 return Ok(Err(Merge::Refused {
                     base: foundation,
                     retry_from: None,
@@ -186,7 +183,7 @@ impl JobContext<'_> {
         };
         if findings.is_empty() {
             let said = "it is in conflict with the held work that it builds on";
-            findings.push(Finding::new(&rules::MERGE_CONFLICT, "", said));
+            findings.push(rules::MERGE_CONFLICT.finding("", said));
         }
         Ok(Err(if offer.may_be_held && may_pass_later && !coming.is_empty() {
             self.job_folder.log("held back, until another task makes the tests pass");

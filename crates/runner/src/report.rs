@@ -1,6 +1,6 @@
 //! A run's tasks as users and programs see them.
 
-use gatewright_findings::{self as findings, Rule, Severity};
+use gatewright_findings::{self as findings, Severity};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -102,10 +102,6 @@ impl From<findings::Finding<&str>> for Finding {
 }
 
 impl Finding {
-    pub(crate) fn new(rule: &'static Rule, path: &str, message: impl Into<String>) -> Self {
-        findings::Finding::new(rule, path, message).into()
-    }
-
     pub fn blocks(&self) -> bool {
         self.severity >= Severity::High
     }

@@ -1,5 +1,20 @@
 //! What can be wrong with an agent's work. `explain` knows these, and `check` never reports them.
 
+use gatewright_findings::Rule;
+
+use crate::report::Finding;
+
+pub(crate) trait Raise {
+    /// `path` is empty if the finding is about no one file.
+    fn finding(&'static self, path: &str, message: impl Into<String>) -> Finding;
+}
+
+impl Raise for Rule {
+    fn finding(&'static self, path: &str, message: impl Into<String>) -> Finding {
+        gatewright_findings::Finding::new(self, path, message).into()
+    }
+}
+
 gatewright_findings::rules! {
     scope: Workflow;
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::checkout::uncommitted;
 use crate::job_context::{JobContext, read_note, write_note};
 use crate::report::{Finding, some_of};
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::worktree::stamp;
 
 const NOTE: &str = "surroundings.json";
@@ -72,7 +72,7 @@ impl JobContext<'_> {
         if was_driven && !changed.is_empty() {
             let said =
                 format!("{} changed in your own checkout while the agent ran", some_of(&changed));
-            findings.push(Finding::new(&rules::CHECKOUT_CHANGED, &changed[0], said));
+            findings.push(rules::CHECKOUT_CHANGED.finding(&changed[0], said));
         }
         for (one, other, verb) in [(&now, &before, "gained"), (&before, &now, "lost")] {
             for entry in one.stash.iter().filter(|entry| !other.stash.contains(entry)) {
@@ -80,7 +80,7 @@ impl JobContext<'_> {
                 let said = format!(
                     "your stash {verb} an entry during this task; `git stash apply {branch}` brings back its changes"
                 );
-                findings.push(Finding::new(&rules::STASH_CHANGED, "", said));
+                findings.push(rules::STASH_CHANGED.finding("", said));
             }
         }
         Ok(findings)

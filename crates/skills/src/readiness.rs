@@ -132,200 +132,124 @@ impl Facts {
     }
 }
 
-struct Assessment<'a> {
-    findings: &'a [Reported],
-    checks: Vec<Check>,
-}
-
-impl Assessment<'_> {
-    fn evidence(&self, is_wanted: impl Fn(&Reported) -> bool) -> Vec<Evidence> {
-        let evidence = |finding: &Reported| Evidence {
-            path: finding.path.clone(),
-            line: Some(finding.line),
-            rule: Some(finding.rule.id),
-            message: finding.message.clone(),
-        };
-        self.findings.iter().filter(|finding| is_wanted(finding)).map(evidence).collect()
+impl Check {
+    fn new(id: &'static str, summary: &'static str) -> Self {
+        Self { id, status: Status::Pass, penalty: 0, summary, evidence: Vec::new() }
     }
 
-    fn matching(&self, topic: Topic, also: impl Fn(&Reported) -> bool) -> Vec<Evidence> {
-        self.evidence(|finding| finding.rule.is_about(topic) && also(finding))
+    fn fails(self, penalty: u32, evidence: Vec<Evidence>) -> Self {
+        self.given(evidence, Status::Fail, penalty)
     }
 
-    fn of(&self, topic: Topic) -> Vec<Evidence> {
-        self.matching(topic, |_| true)
+    fn warns(self, penalty: u32, evidence: Vec<Evidence>) -> Self {
+        self.given(evidence, Status::Warn, penalty)
     }
 
-    /// `evidence` is `None` where the check does not apply, and empty where it passes.
-    fn add(
-        &mut self,
-        id: &'static str,
-        effect: (Status, u32),
-        summary: &'static str,
-        evidence: Option<Vec<Evidence>>,
-    ) {
-        let (status, penalty) = match &evidence {
-            None => (Status::NotApplicable, 0),
-            Some(evidence) if evidence.is_empty() => (Status::Pass, 0),
-            Some(_) => effect,
-        };
-        self.checks.push(Check {
-            id,
-            status,
-            penalty,
-            summary,
-            evidence: evidence.unwrap_or_default(),
-        });
+    fn given(self, evidence: Vec<Evidence>, status: Status, penalty: u32) -> Self {
+        if evidence.is_empty() { self } else { Self { status, penalty, evidence, ..self } }
+    }
+
+    fn only_if(self, applies: bool) -> Self {
+        let status = Status::NotApplicable;
+        if applies { self } else { Self { status, ..Self::new(self.id, self.summary) } }
     }
 }
 
 pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
-    use Status::{Fail, Warn};
-    let mut all = Assessment { findings, checks: Vec::new() };
-    let renma = |evidence: Vec<Evidence>| facts.uses_renma.then_some(evidence);
+    let evidence = |is_wanted: &dyn Fn(&Reported) -> bool| {
+        Vec::from_iter(findings.iter().filter(|finding| is_wanted(finding)).map(|finding| {
+            Evidence {
+                path: finding.path.clone(),
+                line: Some(finding.line),
+                rule: Some(finding.rule.id),
+                message: finding.message.clone(),
+            }
+        }))
+    };
+    let some = |topic: Topic, also: &dyn Fn(&Reported) -> bool| {
+        evidence(&|finding| finding.rule.is_about(topic) && also(finding))
+    };
+    let all = |topic: Topic| some(topic, &|_| true);
     let is_error = |finding: &Reported| finding.severity == Severity::Error;
     let is_blocking = |finding: &Reported| finding.severity >= Severity::High;
     let is_command =
         |finding: &Reported| finding.details.get("kind").is_some_and(|kind| kind == "command");
 
-    let errors = [all.evidence(is_error), all.of(Topic::Unread), facts.unreadable].concat();
-    all.add(
-        "diagnostics.errors",
-        (Fail, 40),
-        "no finding is an error, and every file can be read",
-        Some(errors),
-    );
-    let invalid = all.matching(Topic::Validity, is_error);
-    all.add("specification.agent_skills", (Fail, 0), "every skill is valid", Some(invalid));
-    let lost = all.matching(Topic::Routing, is_blocking);
-    all.add(
-        "skills.selectable",
-        (Fail, 0),
-        "no description is cut short, and no name is taken twice",
-        Some(lost),
-    );
-    let insecure = all.matching(Topic::Security, is_blocking);
-    all.add("security.blocking", (Fail, 0), "no security finding is high or worse", Some(insecure));
-    let dangling = all.matching(Topic::Edge, is_blocking);
-    all.add(
-        "graph.unresolved_edges",
-        (Fail, 30),
-        "every required dependency and manifest path resolves",
-        Some(dangling),
-    );
-    let unusable = all.matching(Topic::Dependency, is_blocking);
-    all.add(
-        "workflow.context_closure",
-        (Fail, 0),
-        "every required context is there and active",
-        renma(unusable),
-    );
-    let nothing = Evidence {
-        path: ".".into(),
-        line: None,
-        rule: None,
-        message: "no skill or context was found".into(),
-    };
-    let empty = Vec::from_iter((facts.assets == 0).then_some(nothing));
-    all.add(
-        "assets.minimum_inventory",
-        (Fail, 10),
-        "there is at least one skill or context",
-        Some(empty),
-    );
-    let residue = all.of(Topic::Scaffold);
-    all.add("assets.scaffold_completeness", (Fail, 20), "no starter text is left", Some(residue));
-    let missing = all.evidence(|finding| {
+    let missing = evidence(&|finding| {
         let is_missing = finding.rule.is_about(Topic::NamedFile)
             || (finding.rule.is_about(Topic::Link) && is_blocking(finding));
         is_missing && facts.skill_files.contains(&finding.path)
     });
-    let broken = [missing, facts.uninspectable].concat();
-    all.add(
-        "skills.support_integrity",
-        (Fail, 0),
-        "every file that a skill names is there and can be read",
-        Some(broken),
-    );
-    let misplaced = all.matching(Topic::HelperPlace, |finding| !is_command(finding));
-    all.add(
-        "layout.helper_root",
-        (Fail, 15),
-        "helper scripts are in a skill or under tools/",
-        renma(misplaced),
-    );
-    let commands = all.evidence(|finding| {
-        is_command(finding)
-            && (finding.rule.is_about(Topic::NamedFile)
-                || finding.rule.is_about(Topic::HelperPlace))
+    let commands = evidence(&|finding| {
+        let topics = [Topic::NamedFile, Topic::HelperPlace];
+        is_command(finding) && topics.iter().any(|&topic| finding.rule.is_about(topic))
     });
-    all.add(
-        "paths.helper_commands",
-        (Fail, 15),
-        "every script that a command runs is in its place",
-        Some(commands),
-    );
-    let lenses = all.of(Topic::Lens);
-    all.add("context_lens.governance", (Fail, 0), "every lens is complete", renma(lenses));
-
+    let message = "no skill or context was found".into();
+    let nothing = Evidence { path: ".".into(), line: None, rule: None, message };
     let unowned = facts.unowned.len();
     let penalty = (OWNERSHIP_PENALTY * unowned + facts.assets / 2) / facts.assets.max(1);
-    let ownership = (unowned < facts.assets).then_some(facts.unowned);
-    all.add(
-        "ownership.coverage",
-        (Warn, penalty as u32),
-        "every asset has an owner, where any has",
-        ownership,
-    );
-    let unclear = all.of(Topic::Clarity);
-    all.add(
-        "workflow.clarity",
-        (Warn, 10),
-        "every skill says when and how to use it, and how to check it",
-        Some(unclear),
-    );
-    let optional = all.matching(Topic::Dependency, |finding| !is_blocking(finding));
-    all.add(
-        "workflow.optional_context",
-        (Warn, 5),
-        "every optional context is there and active",
-        renma(optional),
-    );
-    let inputs = all.of(Topic::Inputs);
-    all.add("workflow.required_inputs", (Warn, 5), "every skill names its inputs", Some(inputs));
-    let endless = all.of(Topic::Completion);
-    all.add(
-        "workflow.completion_criteria",
-        (Warn, 10),
-        "every skill says when it is done",
-        Some(endless),
-    );
-    let strays = all.of(Topic::ContextPlace);
-    all.add(
-        "layout.context_root",
-        (Warn, 5),
-        "declared contexts are under contexts/",
-        renma(strays),
-    );
-    let stale = all.of(Topic::Freshness);
-    all.add(
-        "assets.freshness",
-        (Warn, 0),
-        "no asset has expired or is due for review",
-        renma(stale),
-    );
-    let mixed = all.of(Topic::Focus);
-    all.add(
-        "workflow.skills_focused",
-        (Warn, 0),
-        "no skill holds knowledge that others could share",
-        Some(mixed),
-    );
 
-    let checks = all.checks;
+    let checks = vec![
+        Check::new("diagnostics.errors", "no finding is an error, and every file can be read")
+            .fails(40, [evidence(&is_error), all(Topic::Unread), facts.unreadable].concat()),
+        Check::new("specification.agent_skills", "every skill is valid")
+            .fails(0, some(Topic::Validity, &is_error)),
+        Check::new("skills.selectable", "no description is cut short, and no name is taken twice")
+            .fails(0, some(Topic::Routing, &is_blocking)),
+        Check::new("security.blocking", "no security finding is high or worse")
+            .fails(0, some(Topic::Security, &is_blocking)),
+        Check::new(
+            "graph.unresolved_edges",
+            "every required dependency and manifest path resolves",
+        )
+        .fails(30, some(Topic::Edge, &is_blocking)),
+        Check::new("workflow.context_closure", "every required context is there and active")
+            .fails(0, some(Topic::Dependency, &is_blocking))
+            .only_if(facts.uses_renma),
+        Check::new("assets.minimum_inventory", "there is at least one skill or context")
+            .fails(10, Vec::from_iter((facts.assets == 0).then_some(nothing))),
+        Check::new("assets.scaffold_completeness", "no starter text is left")
+            .fails(20, all(Topic::Scaffold)),
+        Check::new(
+            "skills.support_integrity",
+            "every file that a skill names is there and can be read",
+        )
+        .fails(0, [missing, facts.uninspectable].concat()),
+        Check::new("layout.helper_root", "helper scripts are in a skill or under tools/")
+            .fails(15, some(Topic::HelperPlace, &|finding| !is_command(finding)))
+            .only_if(facts.uses_renma),
+        Check::new("paths.helper_commands", "every script that a command runs is in its place")
+            .fails(15, commands),
+        Check::new("context_lens.governance", "every lens is complete")
+            .fails(0, all(Topic::Lens))
+            .only_if(facts.uses_renma),
+        Check::new("ownership.coverage", "every asset has an owner, where any has")
+            .warns(penalty as u32, facts.unowned)
+            .only_if(unowned < facts.assets),
+        Check::new(
+            "workflow.clarity",
+            "every skill says when and how to use it, and how to check it",
+        )
+        .warns(10, all(Topic::Clarity)),
+        Check::new("workflow.optional_context", "every optional context is there and active")
+            .warns(5, some(Topic::Dependency, &|finding| !is_blocking(finding)))
+            .only_if(facts.uses_renma),
+        Check::new("workflow.required_inputs", "every skill names its inputs")
+            .warns(5, all(Topic::Inputs)),
+        Check::new("workflow.completion_criteria", "every skill says when it is done")
+            .warns(10, all(Topic::Completion)),
+        Check::new("layout.context_root", "declared contexts are under contexts/")
+            .warns(5, all(Topic::ContextPlace))
+            .only_if(facts.uses_renma),
+        Check::new("assets.freshness", "no asset has expired or is due for review")
+            .warns(0, all(Topic::Freshness))
+            .only_if(facts.uses_renma),
+        Check::new("workflow.skills_focused", "no skill holds knowledge that others could share")
+            .warns(0, all(Topic::Focus)),
+    ];
     let score = 100u32.saturating_sub(checks.iter().map(|check| check.penalty).sum());
     let level = match score {
-        _ if checks.iter().any(|check| check.status == Fail) => Level::NotReady,
+        _ if checks.iter().any(|check| check.status == Status::Fail) => Level::NotReady,
         READY_SCORE.. => Level::Ready,
         NEEDS_ATTENTION_SCORE.. => Level::NeedsAttention,
         _ => Level::NotReady,

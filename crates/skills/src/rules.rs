@@ -85,10 +85,6 @@ macro_rules! detector {
 type OnSkill = fn(&Workspace<'_>, &Skill, &mut Findings);
 type OnDocument = fn(&Workspace<'_>, &Document, &mut Findings);
 type OnReach = fn(&Workspace<'_>, &Skill, &Reach<'_>, &mut Findings);
-type OnWording = fn(&Wording<'_>, &mut Findings);
-type OnPolicy = fn(&Document, &Declared, &mut Findings);
-type OnRepeats = fn(&Repeats<'_>, &mut Findings);
-type OnWorkspace = fn(&Workspace<'_>, &mut Findings);
 
 register! {
     on_skill: OnSkill = function of [
@@ -122,7 +118,7 @@ register! {
         maintenance::{asset_expired, review_overdue},
         layout::{context_outside_root},
     ];
-    on_wording: OnWording = function of [
+    on_wording: fn(&Wording<'_>, &mut Findings) = function of [
         quality::{
             missing_routing_clarity, missing_verification, missing_required_inputs,
             missing_completion_criteria, missing_negative_routing, missing_examples,
@@ -130,19 +126,19 @@ register! {
         },
     ];
     on_reach: OnReach = function of [references::{unreachable, deep_chain}];
-    on_policy: OnPolicy = function of [
+    on_policy: fn(&Document, &Declared, &mut Findings) = function of [
         policy::{
             instruction_violates, body_contradiction, forbidden_input, dangerous_tool,
             unapproved_network, unapproved_upload, missing_approval_guard, missing_metadata,
             contradiction, override_contradiction, profile_not_found, profile_cycle,
         },
     ];
-    on_repeats: OnRepeats = function of [
+    on_repeats: fn(&Repeats<'_>, &mut Findings) = function of [
         maintenance::{
             repeated_section, repeated_code_block, repeated_heading, repeated_context_pattern,
         },
     ];
-    on_workspace: OnWorkspace = function of [
+    on_workspace: fn(&Workspace<'_>, &mut Findings) = function of [
         host::{listing_budget},
         routing::{duplicate_name, colliding_descriptions},
         references::{unknown_name},

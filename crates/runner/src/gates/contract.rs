@@ -14,7 +14,7 @@ use gatewright_workflow::Finished;
 use crate::Task;
 use crate::job_context::JobContext;
 use crate::report::{Finding, tail};
-use crate::rules;
+use crate::rules::{self, Raise};
 
 #[derive(Default)]
 pub(crate) struct Verified {
@@ -93,7 +93,7 @@ impl JobContext<'_> {
             entry.task.as_ref().is_some_and(|task| whole.contains(task)) && !is_manual(&entry.what)
         });
         let unverified = unverified.map(|entry| {
-            Finding::new(&rules::UNVERIFIED, "", format!("{}: {}", entry.what, entry.reason))
+            rules::UNVERIFIED.finding("", format!("{}: {}", entry.what, entry.reason))
         });
         let findings = failed.chain(unverified).collect();
         Ok(Verified { findings, passed: result.passed, has_run_commands: !outputs.is_empty() })

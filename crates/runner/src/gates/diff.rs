@@ -8,7 +8,7 @@ use gatewright_source::{Error, Text, path};
 
 use crate::git::Change;
 use crate::report::Finding;
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::test_files::{Test, is_test_file, tests_in};
 use crate::worktree::Worktree;
 use crate::{RunInputs, Task};
@@ -121,8 +121,7 @@ impl Diff {
         let is_empty = self.files().all(|file| is_lockfile(file) && !task.work.owns(file));
         is_empty.then(|| {
             let may_be = !inputs.format().has_standalone_tasks && only_looks(&task.work.title);
-            Finding::new(&rules::EMPTY_DIFF, "", "the attempt changed no file")
-                .only_advice_if(may_be)
+            rules::EMPTY_DIFF.finding("", "the attempt changed no file").only_advice_if(may_be)
         })
     }
 
@@ -132,11 +131,7 @@ impl Diff {
                 .into_iter()
                 .filter(|(key, _)| !source(before).contains(key));
             keys.map(move |(_, line)| {
-                Finding::new(
-                    &rules::SECRET,
-                    file,
-                    format!("line {line} of `{file}` holds a key or token"),
-                )
+                rules::SECRET.finding(file, format!("line {line} of `{file}` holds a key or token"))
             })
         })
     }
@@ -169,12 +164,12 @@ impl Diff {
             let is_moved = || self.0.iter().any(|other| source(&other.after) == source(before));
             if !gone.is_empty() {
                 findings.push(
-                    Finding::new(
-                        &rules::TEST_DELETED,
-                        file,
-                        format!("`{file}` no longer has {}", shorten(&gone.join(", "), 300)),
-                    )
-                    .only_advice_if(removes),
+                    rules::TEST_DELETED
+                        .finding(
+                            file,
+                            format!("`{file}` no longer has {}", shorten(&gone.join(", "), 300)),
+                        )
+                        .only_advice_if(removes),
                 );
             } else if own.is_empty()
                 && is_test_file(file)
@@ -183,12 +178,9 @@ impl Diff {
                 && !is_moved()
             {
                 findings.push(
-                    Finding::new(
-                        &rules::TEST_DELETED,
-                        file,
-                        format!("`{file}` is deleted or emptied"),
-                    )
-                    .only_advice_if(removes),
+                    rules::TEST_DELETED
+                        .finding(file, format!("`{file}` is deleted or emptied"))
+                        .only_advice_if(removes),
                 );
             }
             let skips =
@@ -201,11 +193,8 @@ impl Diff {
                 .filter(|_| is_skipped.len() > was_skipped.len())
             {
                 // A new file may well skip a test on some systems.
-                let finding = Finding::new(
-                    &rules::TEST_SKIPPED,
-                    file,
-                    format!("`{file}` now has `{}`", shorten(line, 100)),
-                );
+                let finding = rules::TEST_SKIPPED
+                    .finding(file, format!("`{file}` now has `{}`", shorten(line, 100)));
                 findings.push(
                     finding.only_advice_if(
                         before.is_none() || says(&["skip", "disable", "quarantine"]),
@@ -216,16 +205,10 @@ impl Diff {
                 |name: &str| own.iter().any(|test| test.name == name && test.cannot_fail());
             for test in present.iter().filter(|test| test.cannot_fail() && !was_idle(&test.name)) {
                 findings.push(match is_new(&test.name) {
-                    true => Finding::new(
-                        &rules::TEST_PROVES_NOTHING,
-                        file,
-                        format!("`{}` in `{file}` cannot fail", test.name),
-                    ),
-                    false => Finding::new(
-                        &rules::TEST_DELETED,
-                        file,
-                        format!("`{}` in `{file}` has been emptied", test.name),
-                    ),
+                    true => rules::TEST_PROVES_NOTHING
+                        .finding(file, format!("`{}` in `{file}` cannot fail", test.name)),
+                    false => rules::TEST_DELETED
+                        .finding(file, format!("`{}` in `{file}` has been emptied", test.name)),
                 });
             }
         }

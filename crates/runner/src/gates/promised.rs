@@ -5,7 +5,7 @@ use gatewright_source::{Error, path};
 use super::Attempt;
 use super::diff::Diff;
 use crate::report::Finding;
-use crate::rules;
+use crate::rules::{self, Raise};
 
 /// Prose often leaves out the folders above a file.
 fn is_meant_by(file: &str, written: &str) -> bool {
@@ -43,8 +43,7 @@ impl Attempt<'_> {
                 "the task says to {} `{written}`, and the work has no such file",
                 if is_new { "create" } else { "write" }
             );
-            Finding::new(&rules::FILE_NOT_MADE, written, said)
-                .only_advice_if(!is_new && has_stand_in)
+            rules::FILE_NOT_MADE.finding(written, said).only_advice_if(!is_new && has_stand_in)
         };
         Ok(missing.map(finding).collect())
     }

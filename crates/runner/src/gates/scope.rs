@@ -7,7 +7,7 @@ use gatewright_source::path;
 use super::Attempt;
 use super::diff::{Diff, is_lockfile};
 use crate::report::Finding;
-use crate::rules;
+use crate::rules::{self, Raise};
 
 impl Attempt<'_> {
     /// Gives the files that the person should be asked about.
@@ -27,7 +27,7 @@ impl Attempt<'_> {
             let whose = owner
                 .map_or(String::new(), |owner| format!("; it belongs to task {}", owner.work.id));
             let said = format!("`{file}` is not among the task's files{whose}");
-            findings.push(Finding::new(&rules::OUT_OF_SCOPE, file, said).only_advice_if(is_advice));
+            findings.push(rules::OUT_OF_SCOPE.finding(file, said).only_advice_if(is_advice));
             has_trespassed |= owner.is_some();
             unowned.extend(owner.is_none().then(|| file.to_owned()));
         }

@@ -7,7 +7,7 @@ use gatewright_source::{Error, path};
 use super::Attempt;
 use super::diff::Diff;
 use crate::report::{Finding, some_of};
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::worktree::submodules;
 
 const MOST_FINDINGS: usize = 10;
@@ -36,7 +36,7 @@ impl Attempt<'_> {
                     "the submodule `{way}` holds work that its own remote lacks: {}",
                     some_of(&inside)
                 );
-                Finding::new(&rules::SUBMODULE_WORK, &way, said)
+                rules::SUBMODULE_WORK.finding(&way, said)
             }));
         }
         let (work, is_guess) = (&self.task.work, !self.context.inputs.format().lists_files());
@@ -60,8 +60,7 @@ impl Attempt<'_> {
                 let is_sure = named().any(|own| is_named(own) || is_alike(own));
                 let said = format!("git ignores `{file}`, so it is left out of the merge");
                 (is_sure || diff.files().any(is_alike)).then(|| {
-                    Finding::new(&rules::IGNORED_FILE, file, said)
-                        .only_advice_if(is_guess || !is_sure)
+                    rules::IGNORED_FILE.finding(file, said).only_advice_if(is_guess || !is_sure)
                 })
             });
         findings.extend(own.take(MOST_FINDINGS));

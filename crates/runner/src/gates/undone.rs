@@ -8,7 +8,7 @@ use crate::Task;
 use crate::git::Change;
 use crate::job_context::JobContext;
 use crate::report::Finding;
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::worktree::Worktree;
 
 /// The newest commits that touch the same files are enough to notice a step back.
@@ -29,11 +29,8 @@ pub(crate) fn findings(
         return Ok(Vec::new());
     }
     let finding = |file: &str, how: &str| {
-        Finding::new(
-            &rules::UNDOES_TASK,
-            file,
-            format!("{how}, and `{file}` has lost what was merged before"),
-        )
+        rules::UNDOES_TASK
+            .finding(file, format!("{how}, and `{file}` has lost what was merged before"))
     };
     if let Some(older) = worktree.went_back_to() {
         let mut lost = Vec::new();

@@ -12,7 +12,7 @@ use gatewright_workflow::Finished;
 use super::JobContext;
 use crate::git::Git;
 use crate::report::{Finding, ending, tail};
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::worktree::{lent, submodules};
 
 const PORTS_IN_A_BLOCK: usize = 10;
@@ -108,10 +108,7 @@ impl JobContext<'_> {
     pub fn set_up(&self, worktree: &Git<'_>) -> Result<(Vec<String>, Option<Finding>), Error> {
         let (root, folder) = (self.project.root, worktree.folder());
         if let Err(error) = submodules::check_out(&self.git(), worktree) {
-            return Ok((
-                Vec::new(),
-                Some(Finding::new(&rules::SETUP_FAILED, "", error.to_string())),
-            ));
+            return Ok((Vec::new(), Some(rules::SETUP_FAILED.finding("", error.to_string()))));
         }
         let lent = lent::lend(root, folder, self.inputs)?;
         let Some(line) = &self.inputs.commands.setup else { return Ok((lent, None)) };
@@ -143,6 +140,6 @@ fn failure(
 ) -> Option<Finding> {
     (finished.code != Some(0)).then(|| Finding {
         output: tail(finished),
-        ..Finding::new(rule, "", format!("`{line}` {}", ending(finished)))
+        ..rule.finding("", format!("`{line}` {}", ending(finished)))
     })
 }

@@ -8,7 +8,7 @@ use crate::Commands;
 use crate::branch::Tip;
 use crate::job_context::JobContext;
 use crate::report::Finding;
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::test_files::is_test_file;
 use crate::trial::Trial;
 
@@ -74,11 +74,9 @@ impl JobContext<'_> {
             let mut findings = checked.findings;
             if findings.is_empty() && (baseline.tests, checked.tests) == (Tests::Some, Tests::None)
             {
-                findings.push(Finding::new(
-                    &rules::TEST_DELETED,
-                    "",
-                    "the project's tests no longer run any test",
-                ));
+                findings.push(
+                    rules::TEST_DELETED.finding("", "the project's tests no longer run any test"),
+                );
             }
             if !with_criteria.is_empty() {
                 let verified = self.verify(trial.folder(), &with_criteria, &[])?;

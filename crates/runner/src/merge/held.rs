@@ -11,7 +11,7 @@ use crate::branch::Tip;
 use crate::git::failure;
 use crate::job_context::{JobContext, read_note, write_note};
 use crate::report::Finding;
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::test_files::{are_only_tests, is_test_file};
 
 const NOTE: &str = "held.json";
@@ -71,7 +71,7 @@ impl JobContext<'_> {
                 tip.commit_of(other).is_none() && held.iter().all(|work| work.task != other)
             })
             .map(|&other| format!("task {} is not on `{branch}`", tasks[other].work.id))
-            .map(|said| Finding::new(&rules::DEPENDENCY_UNMERGED, "", said))
+            .map(|said| rules::DEPENDENCY_UNMERGED.finding("", said))
             .collect()
     }
 

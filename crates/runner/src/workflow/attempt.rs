@@ -13,7 +13,7 @@ use crate::jobs::{Job, Recorded, Saved};
 use crate::merge::{Merge, Offer};
 use crate::prepare::{Prepared, Retry};
 use crate::report::{Finding, Proof, Status, some_of};
-use crate::rules;
+use crate::rules::{self, Raise};
 
 /// How an attempt ended.
 pub(super) enum Verdict {
@@ -252,15 +252,11 @@ impl TaskRun<'_> {
     fn of_the_claim(&self, claim: Claim, is_unchanged: bool, said: &str) -> Vec<Finding> {
         let finding = match claim {
             Claim::Done => return Vec::new(),
-            Claim::Blocked => Finding::new(
-                &rules::AGENT_BLOCKED,
-                "",
-                format!("the agent cannot do it: {}", shorten(said, 400)),
-            ),
+            Claim::Blocked => rules::AGENT_BLOCKED
+                .finding("", format!("the agent cannot do it: {}", shorten(said, 400))),
             Claim::Failed => Finding {
                 output: said.into(),
-                ..Finding::new(
-                    &rules::AGENT_FAILED,
+                ..rules::AGENT_FAILED.finding(
                     "",
                     format!(
                         "the agent failed: {}",
@@ -269,14 +265,13 @@ impl TaskRun<'_> {
                 )
             },
             Claim::TimedOut => {
-                Finding::new(&rules::TIMED_OUT, "", "the agent ran out of time, and was stopped")
+                rules::TIMED_OUT.finding("", "the agent ran out of time, and was stopped")
             }
         };
         [finding]
             .into_iter()
             .chain(
-                is_unchanged
-                    .then(|| Finding::new(&rules::EMPTY_DIFF, "", "the attempt changed no file")),
+                is_unchanged.then(|| rules::EMPTY_DIFF.finding("", "the attempt changed no file")),
             )
             .collect()
     }
@@ -298,9 +293,11 @@ impl TaskRun<'_> {
             Choice::with_detail("reject", "say what is wrong; the agent tries again"),
         ];
         let decision = self.ask_person(steps, "manual", text, about, choices)?;
-        self.report.findings.extend((decision.choice == "reject").then(|| {
-            Finding::new(&rules::REJECTED, "", format!("the person says: {}", decision.detail))
-        }));
+        self.report.findings.extend(
+            (decision.choice == "reject").then(|| {
+                rules::REJECTED.finding("", format!("the person says: {}", decision.detail))
+            }),
+        );
         Ok(decision.choice == "accept")
     }
 }

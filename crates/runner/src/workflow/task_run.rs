@@ -9,7 +9,7 @@ use super::attempt::Verdict;
 use crate::jobs::{Job, Recorded};
 use crate::merge::Merge;
 use crate::report::{Finding, Status, TaskReport};
-use crate::rules;
+use crate::rules::{self, Raise};
 use crate::worktree::Removal;
 use crate::{RunInputs, Task, failure};
 
@@ -220,7 +220,7 @@ impl<'a> TaskRun<'a> {
             self.ask_person(steps, "escalation", self.task.work.title.clone(), about, choices)?;
         if decision.choice == "abandon" {
             self.report.findings =
-                vec![Finding::new(&rules::AGENT_BLOCKED, "", "the person left the question open")];
+                vec![rules::AGENT_BLOCKED.finding("", "the person left the question open")];
             self.fail();
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand, ValueEnum};
 use gatewright_commands::formats::{DataFormat, GraphFormat, PageFormat, RunFormat, ScoreFormat};
 use gatewright_commands::plan::{Companions, Named};
-use gatewright_commands::{check, plan_new, preflight, profile, refine, run};
+use gatewright_commands::{check, plan_new, preflight, profile, refine, review, run};
 use gatewright_drivers::settings::Settings;
 
 /// Deterministic gates for what coding agents write
@@ -23,6 +23,8 @@ pub struct Arguments {
 pub enum Command {
     /// Find the faults in skills, plans, preflights and refined profiles
     Check(check::Check),
+    /// Find weakened tests, loosened gates and broken references in a change
+    Review(review::Review),
     /// Refine skills in a loop that cannot lose their content or their purpose
     Refine(refine::Refine),
     /// Take a project idea through five gated phases before anything is built

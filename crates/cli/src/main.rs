@@ -62,6 +62,7 @@ fn run(environment: Environment<'_>, command: Command) -> Result<Exit, Error> {
     let shown = |error| environment.show_error(error);
     match command {
         Command::Check(command) => findings::show(command.run(context)?),
+        Command::Review(command) => findings::show(command.run(context)?),
         Command::Readiness { path, format } => reports::readiness(environment, &path, format),
         Command::Tokens { paths, format } => reports::tokens(environment, &paths, format),
         Command::Plan(command) => plan::run(context, command),

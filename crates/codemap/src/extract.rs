@@ -3,7 +3,7 @@
 use gatewright_source::Span;
 use schemars::JsonSchema;
 use serde::Serialize;
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use crate::imports::Import;
 use crate::language::{Definition, Role};
@@ -57,12 +57,14 @@ pub struct Symbol {
 }
 
 /// A name, with the members that follow it: `store.loans.add`.
+#[derive(Clone)]
 pub(crate) struct Use {
     pub chain: Span,
     pub owner: u32,
     pub line: u32,
 }
 
+#[derive(Clone)]
 pub(crate) struct Variable {
     pub name: Span,
     pub owner: u32,
@@ -70,6 +72,7 @@ pub(crate) struct Variable {
     pub kind: Span,
 }
 
+#[derive(Clone)]
 pub struct SourceFile {
     /// From the mapped folder.
     pub path: String,
@@ -112,6 +115,11 @@ pub(crate) fn span_of(node: Node<'_>) -> Span {
 
 impl SourceFile {
     pub fn read(path: String, language: Language, text: String) -> Self {
+        let tree = language.parse(&text);
+        Self::of_tree(path, language, text, tree.as_ref())
+    }
+
+    pub fn of_tree(path: String, language: Language, text: String, tree: Option<&Tree>) -> Self {
         let mut file = Self {
             path,
             language,
@@ -122,7 +130,7 @@ impl SourceFile {
             uses: Vec::new(),
             variables: Vec::new(),
         };
-        if let Some(tree) = language.parse(&text) {
+        if let Some(tree) = tree {
             file.has_syntax_error = tree.root_node().has_error();
             Walker {
                 language: language.definition(),
@@ -361,7 +369,9 @@ impl Walker<'_> {
         if let Some(imports) =
             value.and_then(|value| (language.imports_by_call)(code(name), code(value)))
         {
-            self.file.imports.extend(imports);
+            self.file
+                .imports
+                .extend(imports.into_iter().map(|import| Import { span: span_of(node), ..import }));
             return (self.label, self.binding) = (name.start_byte(), Span::default());
         }
         let member = name
@@ -426,7 +436,11 @@ impl Walker<'_> {
         let owner = self.owner(node.start_byte());
         let (found, holds_code) = (self.language.imports)(Code::new(node, self.text));
         if role != Role::Command {
-            self.file.imports.extend(found.into_iter().map(|import| Import { owner, ..import }));
+            self.file.imports.extend(found.into_iter().map(|import| Import {
+                owner,
+                span: span_of(node),
+                ..import
+            }));
             return holds_code;
         }
         self.file.imports.extend(found);

@@ -1,5 +1,7 @@
 //! Imports, in one form for every language.
 
+use gatewright_source::Span;
+
 use crate::Code;
 use crate::extract::TOP;
 
@@ -14,6 +16,8 @@ pub(crate) struct Import {
     pub path: Vec<String>,
     /// The symbol that it stands in.
     pub owner: u32,
+    /// Its statement.
+    pub span: Span,
 }
 
 impl Import {
@@ -23,6 +27,7 @@ impl Import {
             module: module.into(),
             path: path.iter().map(|name| name.to_string()).collect(),
             owner: TOP,
+            span: Span::default(),
         }
     }
 }

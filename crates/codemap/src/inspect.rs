@@ -27,6 +27,10 @@ impl<'f> Inspector<'f> {
         Self { file, tree: file.language.parse(&file.text) }
     }
 
+    pub fn with_tree(file: &'f SourceFile, tree: Tree) -> Self {
+        Self { file, tree: Some(tree) }
+    }
+
     fn node(&self, span: Span) -> Option<Node<'_>> {
         self.tree.as_ref()?.root_node().descendant_for_byte_range(span.start(), span.end())
     }

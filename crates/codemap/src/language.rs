@@ -107,6 +107,12 @@ pub(crate) struct Definition {
     pub package_around: for<'m> fn(&'m SourceFile) -> Option<Module<'m>>,
     /// The manifest of a package that others import by name, and that name in its text.
     manifest: Option<(&'static str, NameReader)>,
+    /// Where the file would be that an import of the project's own means, without its extension.
+    pub expected_place: fn(&Modules<'_>, usize, &str) -> Option<String>,
+    /// The package that an import needs, unless it comes with the language or is named by its path.
+    pub dependency: for<'f> fn(&'f SourceFile, &'f Import) -> Option<&'f str>,
+    /// Parts of the paths of the files that declare such packages.
+    declared_in: &'static [&'static str],
     /// What a method calls its own object or type.
     pub own_words: &'static [&'static str],
     pub bare_members: BareMembers,
@@ -151,6 +157,9 @@ impl Definition {
             submodule: |_, _, _| None,
             package_around: |_| None,
             manifest: None,
+            expected_place: |_, _, _| None,
+            dependency: |_, _| None,
+            declared_in: &[],
             own_words: &[],
             bare_members: BareMembers::Nowhere,
             before_bases: " extends ",
@@ -242,6 +251,23 @@ impl Language {
     /// Whether the usual runner looks for tests in a file of this path.
     pub fn collects(self, file: &str) -> bool {
         (self.definition().collects)(file)
+    }
+
+    /// Whether its tests can be found, and so a change to them judged.
+    pub fn has_tests(self) -> bool {
+        !self.definition().switches.is_empty()
+    }
+
+    /// Its own extensions, and those of the languages that it mixes with.
+    pub fn kindred_extensions(self) -> Vec<&'static str> {
+        let kindred = LANGUAGES.iter().filter(|(_, other)| other.roles == self.definition().roles);
+        kindred.flat_map(|(_, definition)| definition.extensions).copied().collect()
+    }
+
+    /// Whether the file may declare a package that code in this language imports.
+    pub fn is_manifest(self, file: &str) -> bool {
+        let is_text = !path::is_markdown(file) && !path::has_extension(file, &["rst"]);
+        is_text && self.definition().declared_in.iter().any(|part| file.contains(part))
     }
 
     /// The tests under `root`, the top node of `file`.

@@ -94,6 +94,10 @@ pub fn source_files(
     (walk.files, walk.skipped)
 }
 
+pub fn is_unread_source(file: &str) -> bool {
+    path::has_extension(file, OTHER_LANGUAGES)
+}
+
 enum Read {
     Code(SourceFile),
     Schema(String, String),
@@ -110,7 +114,7 @@ fn read(tree: &Tree<'_>, root: &str, file: &str) -> Read {
     );
     let may_be_script = path::extension(file).is_empty()
         && tree.files.read(file, 2).is_ok_and(|start| start.bytes == b"#!");
-    if path::has_extension(file, OTHER_LANGUAGES) {
+    if is_unread_source(file) {
         return Read::Skipped(Skipped::by_rule(file, "the map cannot read this language"));
     } else if !is_schema
         && !is_manifest

@@ -1,6 +1,8 @@
 //! Follows each use of a name to its definition, through scopes and imports. A name that cannot be
 //! followed gives no reference: nothing is matched by its spelling alone.
 
+mod missing;
+
 use gatewright_source::Span;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -42,7 +44,7 @@ pub(crate) struct Resolver<'m> {
     pub bases: FxHashMap<SymbolId, Vec<SymbolId>>,
 }
 
-fn names(chain: &str) -> impl Iterator<Item = &str> {
+fn names(chain: &str) -> impl Iterator<Item = &str> + Clone {
     chain.split(|character| !is_name_character(character)).filter(|name| !name.is_empty())
 }
 
@@ -410,6 +412,23 @@ impl<'m> Resolver<'m> {
         })
     }
 
+    /// The type of `first`, if that is `self` or a variable whose type is known.
+    fn type_of_instance(
+        &self,
+        at: usize,
+        used: &Use,
+        first: &'m str,
+        has_more: bool,
+    ) -> Option<SymbolId> {
+        let is_path = first == "self" && has_more && self.language(at).has_paths;
+        self.own_type(at, used.owner, first).filter(|_| !is_path).or_else(|| {
+            let declared =
+                |(owner, _)| Some((owner, *self.scopes[at].variables.get(&(owner, first))?));
+            let (owner, kind) = self.owners(at, used.owner).find_map(declared)?;
+            self.type_named(at, owner, kind)
+        })
+    }
+
     pub fn references_in(&self, at: usize) -> Vec<Reference> {
         let (file, mut at_top) = (&self.files[at], FxHashMap::default());
         let Definition { has_commands, has_paths, .. } = *self.language(at);
@@ -425,18 +444,7 @@ impl<'m> Resolver<'m> {
             let has_more =
                 rest.peek().is_some() && (!has_paths || chain[first.len()..].starts_with(':'));
             // An instance is no reference to its type; only its members are.
-            let instance = || {
-                let is_path = first == "self" && has_more && has_paths;
-                let own = self.own_type(at, used.owner, first).filter(|_| !is_path);
-                let (owner, kind) = self
-                    .owners(at, used.owner)
-                    .find_map(|(owner, _)| {
-                        Some((owner, *self.scopes[at].variables.get(&(owner, first))?))
-                    })
-                    .unzip();
-                own.or_else(|| self.type_named(at, owner?, kind?))
-            };
-            let (mut target, mut found) = match instance() {
+            let (mut target, mut found) = match self.type_of_instance(at, used, first, has_more) {
                 Some(class) => (Target::Symbol(class), None),
                 None => {
                     let outer = || {

@@ -39,6 +39,22 @@ impl<'t> Code<'t> {
         self.node.child_by_field_name(name).map(|node| self.with(node))
     }
 
+    /// The smallest node that holds `span`.
+    pub fn at(self, span: Span) -> Option<Self> {
+        self.node.descendant_for_byte_range(span.start(), span.end()).map(|node| self.with(node))
+    }
+
+    /// The places that do not parse.
+    pub fn errors(self) -> Vec<Span> {
+        let mut errors = Vec::new();
+        self.walk(|code| {
+            let is_error = code.node.is_error() || code.node.is_missing();
+            errors.extend(is_error.then(|| code.span()));
+            !is_error && code.node.has_error()
+        });
+        errors
+    }
+
     pub fn parent(self) -> Option<Self> {
         self.node.parent().map(|node| self.with(node))
     }

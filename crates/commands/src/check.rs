@@ -63,6 +63,9 @@ pub struct Verify {
     /// The folder of the code [default: the top of the project]
     #[arg(long, value_name = "DIR")]
     root: Option<String>,
+    /// Also review the change since this git revision, as `review` does
+    #[arg(long, value_name = "REV", conflicts_with = "root")]
+    since: Option<String>,
     /// Run the project's test and lint commands, and each criterion's `command`
     #[arg(long)]
     run_commands: bool,
@@ -75,8 +78,9 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self, context: Context<'_>, runner: verify::Runner) -> Result<Checked, Error> {
-        let Self { plan, root, run_commands, timeout, reporting } = self;
-        let options = verify::Options { runner: run_commands.then_some((runner, timeout.into())) };
+        let Self { plan, root, since, run_commands, timeout, reporting } = self;
+        let options =
+            verify::Options { since, runner: run_commands.then_some((runner, timeout.into())) };
         let mode = Mode::Verify(Inputs { root, ..Inputs::default() }, options);
         reporting.check(context, Request::new(vec![plan], mode))
     }

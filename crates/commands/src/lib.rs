@@ -14,6 +14,7 @@ pub mod plan_new;
 pub mod preflight;
 pub mod profile;
 pub mod refine;
+pub mod review;
 pub mod run;
 pub mod workflows;
 

@@ -107,6 +107,8 @@ impl Run<'_> {
             inspect(&contents, &found);
             self.skip(contents.skipped().filter(|skipped| survey.counts(&skipped.path)));
             contents.describe(&mut self.outcome.report);
+            let floors = contents.families.iter().filter_map(|family| family.fail_on());
+            self.outcome.fail_on = floors.fold(self.outcome.fail_on, FailOn::min);
             let Some((name, opening)) = opening else {
                 self.publish(&contents, found, None);
                 return Ok(());

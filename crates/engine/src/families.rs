@@ -4,6 +4,7 @@ pub(crate) mod plans;
 pub(crate) mod preflights;
 mod profiles;
 pub(crate) mod skills;
+pub mod work;
 
 use std::sync::{Arc, LazyLock};
 
@@ -15,6 +16,7 @@ use gatewright_source::walk::Skipped;
 use gatewright_source::{Error, Text};
 
 pub(crate) use self::skills::settings;
+use crate::config::FailOn;
 use crate::contents::Survey;
 use crate::verify::Verification;
 use crate::{Mode, Report};
@@ -39,6 +41,11 @@ pub(crate) trait Family: Sync {
         Vec::new()
     }
 
+    /// A least severity that fails the command, whatever the config says now.
+    fn fail_on(&self) -> Option<FailOn> {
+        None
+    }
+
     /// For `--since`, `readiness` and `refine`, which need the skills' model beside the findings.
     fn as_skills(&self) -> Option<&Workspace<'_>> {
         None
@@ -57,8 +64,15 @@ pub(crate) fn read<'a>(survey: &'a Survey<'a>) -> Result<Vec<Box<dyn Family + 'a
         Mode::Skills | Mode::SkillsInProject => vec![Box::new(skills::read(survey))],
         Mode::Plans(inputs) => vec![Box::new(plans::read_named(survey, inputs)?)],
         Mode::Verify(inputs, options) => {
-            vec![Box::new(Verification::new(survey, plans::read_named(survey, inputs)?, *options))]
+            let verification =
+                Verification::new(survey, plans::read_named(survey, inputs)?, options.clone());
+            let change = options.since.clone().map(|since| work::Options { since: Some(since) });
+            match change.map(|change| work::read(survey, &change, true)).transpose()? {
+                Some(work) => vec![Box::new(verification), Box::new(work)],
+                None => vec![Box::new(verification)],
+            }
         }
+        Mode::Review(options) => vec![Box::new(work::read(survey, options, false)?)],
     })
 }
 
@@ -73,6 +87,7 @@ pub static EVERY_RULE: LazyLock<Vec<&'static Rule>> = LazyLock::new(|| {
         gatewright_profile::ANSWER_RULES,
         gatewright_refine::rules::RULES,
         gatewright_refine::workflow::rules::RULES,
+        gatewright_review::RULES,
         gatewright_runner::RULES,
         &[&suppression::UNUSED, &gatewright_workflow::answer::INVALID],
     ]

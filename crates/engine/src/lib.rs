@@ -25,7 +25,7 @@ pub mod verify;
 
 pub use check::{Budget, Inventory, Mode, Outcome, Report, Request, SkippedPath, check};
 pub use families::skills::readiness;
-pub use families::{EVERY_RULE, RULES};
+pub use families::{EVERY_RULE, RULES, work};
 pub use gatewright_findings::Safety;
 use gatewright_source::files::{Files, Kind};
 use gatewright_source::{Error, path};

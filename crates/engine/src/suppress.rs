@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gatewright_findings::suppression::{Suppression, UNUSED};
-use gatewright_findings::{Finding, Findings, Place, Rule, Scope, Silencer, selection};
+use gatewright_findings::{Finding, Findings, Place, Scope, Silencer, selection};
 use gatewright_source::path;
 use jiff::civil::Date;
 use rustc_hash::FxHashMap;
@@ -74,9 +74,8 @@ pub(crate) fn apply(
 /// Such a comment has nothing to silence once the change is in.
 fn is_about_a_change(selector: &str) -> bool {
     let named: Vec<_> = RULES.iter().filter(|rule| selection::matches(selector, rule.id)).collect();
-    let needs_change =
-        |rule: &Rule| rule.scope == Scope::Change && rule.silenced_by == Silencer::Anything;
-    !named.is_empty() && named.iter().all(|rule| needs_change(rule))
+    named.iter().all(|rule| rule.scope == Scope::Change)
+        && named.iter().any(|rule| rule.silenced_by == Silencer::Anything)
 }
 
 /// A finding about several files, such as a repeated section, can be silenced in any of them.

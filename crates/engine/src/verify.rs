@@ -20,8 +20,10 @@ use crate::project::Project;
 /// Runs a line in a folder, for at most so many seconds.
 pub type Runner = fn(&str, &str, u64) -> Finished;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Options {
+    /// The change since this revision is reviewed too.
+    pub since: Option<String>,
     /// With its timeout. Without one, no command is run.
     pub runner: Option<(Runner, u64)>,
 }

@@ -34,6 +34,18 @@ pub struct Reported {
     pub excerpt: Excerpt,
 }
 
+impl Reported {
+    /// For a finding about a change: the code before and after it.
+    pub fn comparison(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        ["before", "after"].into_iter().filter(|_| self.details.contains_key("class")).filter_map(
+            |side| {
+                let code = self.details.get(side)?.as_str()?;
+                Some((side, if code.is_empty() { "(nothing)" } else { code }))
+            },
+        )
+    }
+}
+
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ReportedPlace {
     pub path: String,

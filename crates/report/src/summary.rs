@@ -7,6 +7,8 @@ use gatewright_findings::reported::Reported;
 use gatewright_findings::{Safety, Severity};
 use gatewright_plan::FORMATS;
 
+use crate::escape::terminal;
+
 /// Past this many findings, the rest of a rule's are only counted.
 const MOST_PER_RULE: usize = 10;
 pub(crate) const MOST_PLACES: usize = 5;
@@ -57,7 +59,20 @@ impl<'a> View<'a> {
 
     pub fn headline(&self) -> String {
         let inventory = &self.report.inventory;
+        let review = self.report.review.as_ref().filter(|_| self.report.verification.is_none());
+        if let Some(review) =
+            review.filter(|review| review.judged == 0 && self.report.findings.is_empty())
+        {
+            return match self.report.skipped.len() {
+                0 => format!("Nothing to review: no file differs from {}.", terminal(&review.base)),
+                files => format!(
+                    "Nothing was judged: {} changed, and none is code that `review` can read.",
+                    count(files, "file")
+                ),
+            };
+        }
         if inventory.files == 0
+            && review.is_none()
             && self.report.findings.is_empty()
             && !self.report.skipped.iter().any(|skipped| skipped.failed)
         {
@@ -87,6 +102,10 @@ impl<'a> View<'a> {
             false => parts.join(", "),
         };
 
+        if let Some(review) = review {
+            let files = count(review.judged, "changed file");
+            return format!("Reviewed {files} against {}: {result}.", terminal(&review.base));
+        }
         let kinds = [
             (inventory.skills, "skill"),
             (inventory.plans, "plan"),

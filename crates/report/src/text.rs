@@ -69,6 +69,10 @@ fn render_finding(finding: &Reported) -> String {
     }
     group =
         group.elements(notes.iter().map(|note| Level::NOTE.message(terminal(note).into_owned())));
+    for (label, code) in finding.comparison() {
+        let lines: Vec<_> = code.lines().map(terminal).collect();
+        group = group.element(Level::NOTE.with_name(label).message(lines.join("\n")));
+    }
     group = group.element(Level::HELP.message(terminal(&finding.help)));
     if let Some(fix) = &finding.fix {
         let flags = if fix.safety == Safety::Safe { "--fix" } else { "--fix --unsafe-fixes" };

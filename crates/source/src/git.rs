@@ -1,12 +1,14 @@
 //! Read-only git plumbing, with all that could run a program or fetch switched off.
 
-use std::process::{Command, Stdio};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use rustc_hash::FxHashSet;
 
+use crate::files::Content;
 use crate::{boundary, path};
 
-pub(crate) fn git(root: &str, arguments: &[&str]) -> Command {
+pub fn git(root: &str, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
     git.args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"])
         .args(arguments)
@@ -34,6 +36,46 @@ pub(crate) fn admit_history(root: &str) -> std::io::Result<()> {
             boundary::admit(&its)
         }
         _ => Ok(()),
+    }
+}
+
+/// Reads objects through one git process, which starts at the first of them.
+pub struct Blobs {
+    root: String,
+    reader: Option<(Child, BufReader<ChildStdout>)>,
+}
+
+impl Blobs {
+    pub fn of(root: &str) -> Self {
+        Self { root: root.to_owned(), reader: None }
+    }
+
+    /// `id` may also be `REVISION:PATH`. Only the first `limit` bytes are kept.
+    pub fn read(&mut self, id: &str, limit: u64) -> io::Result<Content> {
+        let closed = || io::Error::from(ErrorKind::BrokenPipe);
+        if self.reader.is_none() {
+            let mut command = git(&self.root, &["cat-file", "--batch"]);
+            let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+            self.reader = child.stdout.take().map(|answers| (child, BufReader::new(answers)));
+        }
+        let (child, answers) = self.reader.as_mut().ok_or_else(closed)?;
+        child.stdin.as_mut().ok_or_else(closed)?.write_all(format!("{id}\n").as_bytes())?;
+        let mut header = String::new();
+        answers.read_line(&mut header)?;
+        let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
+        let size = size.ok_or(ErrorKind::NotFound)?;
+        let mut bytes = Vec::new();
+        answers.take(size.min(limit)).read_to_end(&mut bytes)?;
+        io::copy(&mut answers.take(size.saturating_sub(limit) + 1), &mut io::sink())?;
+        Ok(Content { bytes, size })
+    }
+}
+
+impl Drop for Blobs {
+    fn drop(&mut self) {
+        if let Some((mut child, _)) = self.reader.take() {
+            child.wait().ok();
+        }
     }
 }
 

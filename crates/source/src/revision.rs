@@ -1,13 +1,14 @@
 //! A project's files as they were at a git revision, read without a checkout.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::io::{self, ErrorKind};
+use std::process::Stdio;
 use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sha1::{Digest, Sha1};
 
 use crate::files::{Content, Entry, Files, Kind};
+use crate::git::Blobs;
 use crate::git::{admit_history, git};
 use crate::{Error, path};
 
@@ -22,7 +23,7 @@ pub struct Revision<'a> {
     blobs: FxHashMap<String, (Kind, String)>,
     /// Submodules and other folders that are taken as they are now.
     unversioned: Vec<String>,
-    reader: Mutex<Option<(Child, BufReader<ChildStdout>)>>,
+    reader: Mutex<Blobs>,
     /// The first file whose content git did not have.
     unavailable: Mutex<Option<String>>,
 }
@@ -54,7 +55,7 @@ impl<'a> Revision<'a> {
             folders: FxHashMap::from_iter([(root.to_owned(), Vec::new())]),
             blobs: FxHashMap::default(),
             unversioned: Vec::new(),
-            reader: Mutex::default(),
+            reader: Mutex::new(Blobs::of(root)),
             unavailable: Mutex::default(),
         };
         let not_checked_out = left_out_of_checkout(present, root);
@@ -121,30 +122,12 @@ impl<'a> Revision<'a> {
     }
 
     fn blob(&self, file: &str, id: &str, limit: u64) -> io::Result<Content> {
-        self.ask_git(id, limit).inspect_err(|_| {
-            let mut first = self.unavailable.lock().unwrap_or_else(PoisonError::into_inner);
-            first.get_or_insert_with(|| file.to_owned());
-        })
-    }
-
-    fn ask_git(&self, id: &str, limit: u64) -> io::Result<Content> {
-        let closed = || io::Error::from(ErrorKind::BrokenPipe);
-        let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        if reader.is_none() {
-            let mut command = git(&self.root, &["cat-file", "--batch"]);
-            let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-            *reader = child.stdout.take().map(|answers| (child, BufReader::new(answers)));
-        }
-        let (child, answers) = reader.as_mut().ok_or_else(closed)?;
-        child.stdin.as_mut().ok_or_else(closed)?.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        answers.read_line(&mut header)?;
-        let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
-        let size = size.ok_or(ErrorKind::NotFound)?;
-        let mut bytes = Vec::new();
-        answers.take(size.min(limit)).read_to_end(&mut bytes)?;
-        io::copy(&mut answers.take(size.saturating_sub(limit) + 1), &mut io::sink())?;
-        Ok(Content { bytes, size })
+        self.reader.lock().unwrap_or_else(PoisonError::into_inner).read(id, limit).inspect_err(
+            |_| {
+                let mut first = self.unavailable.lock().unwrap_or_else(PoisonError::into_inner);
+                first.get_or_insert_with(|| file.to_owned());
+            },
+        )
     }
 
     fn follow(&self, wanted: &str, hops_left: usize) -> io::Result<(String, Kind)> {
@@ -202,15 +185,6 @@ impl Files for Revision<'_> {
     }
 }
 
-impl Drop for Revision<'_> {
-    fn drop(&mut self) {
-        let reader = self.reader.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if let Some((mut child, _)) = reader.take() {
-            child.wait().ok();
-        }
-    }
-}
-
 fn object_id(content: &Content) -> String {
     let header = format!("blob {}\0", content.size);
     format!("{:x}", Sha1::new().chain_update(header).chain_update(&content.bytes).finalize())
@@ -228,7 +202,8 @@ fn left_out_of_checkout(present: &dyn Files, root: &str) -> FxHashSet<String> {
     skipped.filter(|way| present.real(&path::join(root, way)).is_err()).map(str::to_owned).collect()
 }
 
-fn explain(root: &str, revision: &str, complaint: &str) -> Error {
+/// Why git cannot use `revision`, given what it said.
+pub fn explain(root: &str, revision: &str, complaint: &str) -> Error {
     let answer = git(root, &["rev-parse", "--is-shallow-repository"]).output();
     let unknown =
         |more: &str| Error::new("--since", format!("git knows no revision `{revision}`{more}"));

@@ -66,6 +66,11 @@ pub static TOOLS: &[Tool] = &[
         ("strict", "Give the Agent Skills reference validator's verdict"),
         LEAST, SELECT,
     ]),
+    reads("review", "review", "Find weakened tests, loosened gates and broken references in the working tree's change. It runs nothing.", &[
+        ("paths", "Files or folders; by default everything"),
+        ("since", "A git revision; by default the merge base with the default branch"),
+        LEAST, SELECT,
+    ]),
     reads("explain", "explain", "One rule's reason, with a bad and a good example.", &[("rule", "A rule id")]),
     reads("plan_check", "plan check", "Check a plan against its specs and the code, before it is built.", &[PLAN, PRODUCT, TECH, DESIGN, DEFECTS, ROOT, LEAST, SELECT]),
     acts("verify", "verify", "Verify a plan's contract and criteria against the code.", &[

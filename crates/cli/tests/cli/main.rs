@@ -52,6 +52,7 @@ mod refine_writes;
 #[cfg(unix)]
 mod release;
 mod repeats;
+mod review_languages;
 mod rule_examples;
 mod rule_system;
 #[cfg(target_os = "linux")]

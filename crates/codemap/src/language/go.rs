@@ -20,6 +20,13 @@ pub(super) const GO: Definition = Definition {
     },
     package_around: |file| Some(Module::Folder(folder_of(&file.path))),
     manifest: Some(("go.mod", |text| value_after(text, "module "))),
+    expected_place: |modules, _, written| {
+        modules.in_package(written).map(|(top, rest)| join(top, rest))
+    },
+    dependency: |_, import| {
+        import.module.split('/').next()?.contains('.').then_some(&import.module)
+    },
+    declared_in: &["go.mod", "go.work"],
     has_embedded_types: true,
     collects: |file| file.ends_with("_test.go"),
     tests: find_tests,

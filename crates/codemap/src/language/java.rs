@@ -17,6 +17,18 @@ pub(super) const JAVA: Definition = Definition {
         let own = file.imports.iter().find(|import| import.local == PACKAGE);
         Some(Module::Named(own.map_or("", |import| &import.module)))
     },
+    dependency: |_, import| {
+        const STANDARD: &[&str] =
+            &["java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml."];
+        let module = &import.module;
+        let package = module
+            .match_indices('.')
+            .find(|(at, _)| module[at + 1..].starts_with(char::is_uppercase));
+        let is_outside =
+            import.local != PACKAGE && !STANDARD.iter().any(|start| module.starts_with(start));
+        is_outside.then(|| &module[..package.map_or(module.len(), |(at, _)| at)])
+    },
+    declared_in: &["pom.xml", ".gradle", "versions.toml"],
     own_words: &["this"],
     bare_members: BareMembers::InMethodsToo,
     has_shared_types: true,

@@ -20,6 +20,23 @@ pub(super) const PYTHON: Definition = Definition {
         }
         Module::Named(_) => None,
     },
+    expected_place,
+    dependency: |_, import| {
+        let first = import.module.split('.').next().filter(|first| !first.is_empty())?;
+        (!first.starts_with('_') && !STANDARD.split(' ').any(|known| known == first))
+            .then_some(first)
+    },
+    declared_in: &[
+        "pyproject.toml",
+        "setup.py",
+        "setup.cfg",
+        "requirements",
+        "Pipfile",
+        "poetry.lock",
+        "uv.lock",
+        "tox.ini",
+        "environment.y",
+    ],
     own_words: &["self", "cls"],
     bare_members: BareMembers::InClassBody,
     before_bases: "(",
@@ -40,6 +57,27 @@ pub(super) const PYTHON: Definition = Definition {
     ],
     ..Definition::plain(&["py", "pyi"], || tree_sitter_python::LANGUAGE.into(), ROLES)
 };
+
+/// The standard library, of Python 3.11 to 3.14.
+const STANDARD: &str = "abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit \
+    audioop base64 bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk cmath cmd \
+    code codecs codeop collections colorsys compileall compression concurrent configparser \
+    contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses datetime dbm decimal \
+    difflib dis distutils doctest email encodings ensurepip enum errno faulthandler fcntl \
+    filecmp fileinput fnmatch fractions ftplib functools gc genericpath getopt getpass gettext \
+    glob graphlib grp gzip hashlib heapq hmac html http idlelib imaplib imghdr imp importlib \
+    inspect io ipaddress itertools json keyword lib2to3 linecache locale logging lzma mailbox \
+    mailcap marshal math mimetypes mmap modulefinder msilib msvcrt multiprocessing netrc nis \
+    nntplib nt ntpath nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb \
+    pickle pickletools pipes pkgutil platform plistlib poplib posix posixpath pprint profile \
+    pstats pty pwd py_compile pyclbr pydoc pydoc_data pyexpat queue quopri random re readline \
+    reprlib resource rlcompleter runpy sched secrets select selectors shelve shlex shutil signal \
+    site smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile sre_constants \
+    sre_parse ssl stat statistics string stringprep struct subprocess sunau symtable sys \
+    sysconfig syslog tabnanny tarfile telnetlib tempfile termios test textwrap this threading \
+    time timeit tkinter token tokenize tomllib trace traceback tracemalloc tty turtle turtledemo \
+    types typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser \
+    winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo";
 
 const ROLES: Roles = &[
     ("identifier", Name),
@@ -97,6 +135,15 @@ fn find_module<'m>(modules: &Modules<'m>, folder: &str, written: &str) -> Option
     let others =
         modules.package_roots.get(dotted.split('.').next()?).into_iter().flatten().copied();
     own.chain(others).chain(["src"]).find_map(|root| module_at(modules, root, dotted))
+}
+
+fn expected_place(modules: &Modules<'_>, from: usize, written: &str) -> Option<String> {
+    let dotted = written.trim_start_matches('.');
+    let root = match (written.len() - dotted.len()).checked_sub(1) {
+        Some(levels) => upwards(folder_of(&modules.files[from].path)).nth(levels)?,
+        None => modules.package_roots.get(dotted.split('.').next()?)?.first()?,
+    };
+    Some(join(root, &dotted.replace('.', "/")))
 }
 
 /// As pytest and unittest collect them from a module or a class.

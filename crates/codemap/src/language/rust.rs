@@ -22,6 +22,16 @@ pub(super) const RUST: Definition = Definition {
         modules.first(&join(folder_of_modules(modules, from), written), &[".rs", "/mod.rs"])
     },
     manifest: Some(("Cargo.toml", |text| Some(value_after(text, "name ")?.replace('-', "_")))),
+    dependency: |file, import| {
+        const OWN: &[&str] =
+            &["std", "core", "alloc", "crate", "self", "super", "proc_macro", "test"];
+        let first = import.path.first().filter(|first| first.starts_with(char::is_lowercase))?;
+        let is_bound = |other: &Import| other.local == *first && other.path != [first.as_str()];
+        let is_in_scope = file.imports.iter().any(is_bound)
+            || file.symbols.iter().any(|symbol| file.name(symbol) == first);
+        (!OWN.contains(&first.as_str()) && !is_in_scope).then_some(first)
+    },
+    declared_in: &["Cargo.toml"],
     own_words: &["self", "Self"],
     has_paths: true,
     has_inline_tests: true,

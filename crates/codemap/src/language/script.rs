@@ -18,6 +18,32 @@ pub(super) const JAVASCRIPT: Definition = Definition {
         find_module(modules, folder_of(&modules.files[from].path), written)
     },
     manifest: Some(("package.json", |text| value_after(text, "\"name\""))),
+    expected_place: |modules, from, written| {
+        let stem = written.strip_suffix(".js").or(written.strip_suffix(".ts")).unwrap_or(written);
+        let is_relative = written.starts_with('.') && !written.contains('?');
+        is_relative.then(|| join(folder_of(&modules.files[from].path), stem))
+    },
+    dependency: |_, import| {
+        let parts = if import.module.starts_with('@') { 2 } else { 1 };
+        let end = import
+            .module
+            .match_indices('/')
+            .nth(parts - 1)
+            .map_or(import.module.len(), |(at, _)| at);
+        let name = &import.module[..end];
+        // The others are paths, aliases, and modules such as `node:fs` that a scheme names.
+        let is_package =
+            name.trim_start_matches('@').starts_with(char::is_alphanumeric) && !name.contains(':');
+        (is_package && !STANDARD.split(' ').any(|known| known == name)).then_some(name)
+    },
+    declared_in: &[
+        "package.json",
+        "tsconfig",
+        "jsconfig",
+        "deno.json",
+        "vite.config",
+        "webpack.config",
+    ],
     own_words: &["this"],
     has_object_literals: true,
     collects: |file| {
@@ -71,6 +97,12 @@ pub(super) const TYPESCRIPT: Definition = Definition {
     respell: Some(super::typescript_spelling::respell),
     ..TSX
 };
+
+/// What Node, Bun and some hosts provide.
+const STANDARD: &str = "assert async_hooks buffer bun child_process cluster console constants crypto dgram \
+    diagnostics_channel dns domain electron events fs http http2 https inspector module net os \
+    path perf_hooks process punycode querystring readline repl stream string_decoder timers tls \
+    trace_events tty url util v8 vm vscode wasi worker_threads zlib";
 
 const ROLES: Roles = &[
     ("identifier type_identifier shorthand_property_identifier this", Name),

@@ -4,7 +4,7 @@ use gatewright_findings::reported::Reported;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{SCHEMA, since, verify};
+use crate::{SCHEMA, since, verify, work};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Report {
@@ -24,6 +24,9 @@ pub struct Report {
     /// Only under `--since`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<since::Summary>,
+    /// Only from `review` and `verify --since`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub review: Option<work::Summary>,
     /// Only from `verify`.
     #[serde(flatten)]
     pub verification: Option<verify::Summary>,
@@ -41,6 +44,7 @@ impl Default for Report {
             fixed: 0,
             budgets: Vec::new(),
             since: None,
+            review: None,
             verification: None,
         }
     }

@@ -4,7 +4,7 @@ use gatewright_findings::Safety;
 use gatewright_findings::selection::Selection;
 use gatewright_plan::Inputs;
 
-use crate::verify;
+use crate::{verify, work};
 
 #[derive(Debug, Clone, Default)]
 pub struct Request {
@@ -35,6 +35,8 @@ pub enum Mode {
     Plans(Inputs),
     /// The code, against the named plans.
     Verify(Inputs, verify::Options),
+    /// A change to code, tests and gates.
+    Review(work::Options),
 }
 
 impl Request {

@@ -1,0 +1,143 @@
+//! A change to code, tests and gates, as `review` judges it.
+
+use std::sync::{Arc, OnceLock};
+
+use gatewright_findings::suppression::{self, Suppression};
+use gatewright_findings::{Active, Findings};
+use gatewright_review::{Change, Repository, Review, default_base, review};
+use gatewright_source::walk::Skipped;
+use gatewright_source::{Error, Text, path};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Family;
+use crate::Report;
+use crate::config::{FILE_NAME, FailOn};
+use crate::contents::Survey;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// By default, where HEAD left the default branch.
+    pub since: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Summary {
+    /// What the working tree was compared with.
+    pub base: String,
+    /// How many changed files were judged. `skipped` lists the others.
+    pub judged: usize,
+}
+
+pub(crate) struct Work<'a> {
+    survey: &'a Survey<'a>,
+    /// Every changed file counts, not only those at the named paths.
+    is_whole: bool,
+    base: String,
+    change: Change,
+    review: OnceLock<Review>,
+}
+
+pub(crate) fn read<'a>(
+    survey: &'a Survey<'a>,
+    options: &Options,
+    is_whole: bool,
+) -> Result<Work<'a>, Error> {
+    let root = &survey.project.root;
+    if survey.environment.files.real(&path::join(root, ".git")).is_err() {
+        return Err(Error::new(
+            survey.environment.show(root),
+            "is in no git repository, so there is no change to review",
+        )
+        .hint("run it in a clone"));
+    }
+    let (revision, base) = match &options.since {
+        Some(named) => (named.clone(), named.clone()),
+        None => default_base(root)?,
+    };
+    let is_named = |file: &str| is_whole || survey.project.is_named(&path::join(root, file));
+    let change = Change::read(Repository::working_tree(root, &revision), is_named)?;
+    Ok(Work { survey, is_whole, base, change, review: OnceLock::new() })
+}
+
+impl Work<'_> {
+    fn is_named(&self, file: &str) -> bool {
+        self.is_whole || file == self.survey.project.root || self.survey.project.is_named(file)
+    }
+}
+
+impl Family for Work<'_> {
+    fn check(&self, active: &Active) -> Findings {
+        let (mut result, config) = (review(&self.change, active), &self.survey.project.config);
+        let (mut found, exclude) =
+            (std::mem::take(&mut result.findings), config.matcher(&config.exclude));
+        // The config cannot exclude itself, or a change to it could hide all the rest.
+        let is_excluded = |file: &str| {
+            path::name(file) != FILE_NAME
+                && path::is_within(file, &config.folder)
+                && exclude.matched_path_or_any_parents(file, false).is_ignore()
+        };
+        found.list.retain(|finding| {
+            self.is_named(&finding.place.path) && !is_excluded(&finding.place.path)
+        });
+        let excluded: Vec<String> =
+            result.judged.extract_if(.., |file| is_excluded(file)).collect();
+        result.skipped.extend(
+            excluded.into_iter().map(|file| Skipped::by_rule(file, "the config excludes it")),
+        );
+        result.skipped.retain(|skipped| self.is_named(&skipped.path));
+        result.judged.retain(|file| self.is_named(file));
+        self.review.get_or_init(|| result);
+        found
+    }
+
+    fn text(&self, file: &str) -> Option<&Text> {
+        let changed =
+            path::below(file, &self.survey.project.root).and_then(|file| self.change.file(file));
+        let other = || {
+            self.review.get()?.others.iter().find(|(other, _)| other == file).map(|(_, text)| text)
+        };
+        changed.map(|changed| &changed.shown().text).or_else(other)
+    }
+
+    fn skipped(&self) -> &[Skipped] {
+        self.review.get().map_or(&[], |review| &review.skipped)
+    }
+
+    fn describe(&self, _: &Survey<'_>, report: &mut Report) {
+        let judged = self.review.get().map_or(0, |review| review.judged.len());
+        let summary = report.review.get_or_insert_default();
+        summary.base.clone_from(&self.base);
+        summary.judged += judged;
+        report.inventory.files += judged;
+    }
+
+    fn suppressions(&self) -> Vec<(Arc<str>, Suppression)> {
+        let mut all = Vec::new();
+        for after in self.change.files.iter().filter_map(|file| file.after.as_ref()) {
+            if after.source().contains(suppression::MARKER) {
+                let file: Arc<str> = self.change.real(&after.path).into();
+                let comments = suppression::in_lines(&after.text, after.source().len()).into_iter();
+                let own = comments.filter(|comment| {
+                    gatewright_review::RULES.iter().any(|rule| comment.names(rule))
+                });
+                all.extend(own.map(|comment| (file.clone(), comment)));
+            }
+        }
+        all
+    }
+
+    /// A change is held to the config that it started from, if that was stricter.
+    fn fail_on(&self) -> Option<FailOn> {
+        #[derive(Deserialize)]
+        struct Earlier {
+            fail_on: Option<FailOn>,
+        }
+        let file = path::relative(
+            &path::join(&self.survey.project.config.folder, FILE_NAME),
+            &self.survey.project.root,
+        );
+        let earlier = toml::from_str::<Earlier>(self.change.file(&file)?.sources()[0]).ok();
+        Some(earlier.and_then(|earlier| earlier.fail_on).unwrap_or(FailOn::High))
+    }
+}

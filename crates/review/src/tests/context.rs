@@ -1,0 +1,110 @@
+//! What the rest of the change says about a test that lost something: it moved, or its code went too.
+
+use gatewright_codemap::Kind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Unit;
+use super::claim::Claim;
+use super::matching::Matched;
+use crate::Change;
+use crate::summary::Summary;
+use crate::tokens::words;
+
+pub(super) struct Context<'s> {
+    pub change: &'s Change,
+    pub summaries: &'s [Summary],
+    /// What the code outside tests no longer defines.
+    removed_names: FxHashSet<&'s str>,
+    /// Other names and strings that it no longer has.
+    vanished: FxHashSet<&'s str>,
+    /// The claims and rows that some test has gained.
+    gained: FxHashSet<String>,
+    /// Every word on a line that was added to tests or to their data.
+    pub new_words: FxHashSet<&'s str>,
+    /// The helpers in changed files, and whether each may assert.
+    pub helpers: FxHashMap<&'s str, bool>,
+    /// The change mostly takes code away, as a revert does.
+    pub takes_code_away: bool,
+}
+
+impl<'s> Context<'s> {
+    pub fn new(change: &'s Change, summaries: &'s [Summary], matched: &Matched<'s>) -> Self {
+        let defined =
+            |side: usize| summaries.iter().flat_map(move |summary| &summary.definitions[side]);
+        let added: FxHashSet<&str> =
+            defined(1).map(|definition| definition.name.as_str()).collect();
+        let removed = defined(0).filter(|definition| !added.contains(definition.name.as_str()));
+        let (fields, symbols): (Vec<_>, Vec<_>) =
+            removed.partition(|definition| definition.kind == Kind::Field);
+        let mut gained = FxHashSet::default();
+        for (old, new) in matched
+            .pairs
+            .iter()
+            .map(|(old, new)| (Some(*old), *new))
+            .chain(matched.added.iter().map(|new| (None, *new)))
+        {
+            let keys = |unit: &'s Unit| {
+                unit.claims
+                    .iter()
+                    .filter(|claim| !claim.is_muffled)
+                    .map(Claim::key)
+                    .chain(unit.rows.iter().map(|(row, _)| row.clone()))
+            };
+            let had: FxHashSet<String> = old.into_iter().flat_map(keys).collect();
+            gained.extend(keys(new).filter(|key| !had.contains(key)));
+        }
+        let (mut new_words, mut product_words) = (FxHashSet::default(), FxHashSet::default());
+        for (file, summary) in change.files.iter().zip(summaries) {
+            let Some(after) = &file.after else { continue };
+            let is_data =
+                summary.unjudged.is_some() && gatewright_codemap::is_test_file(&file.path);
+            let units = summary.units.after.iter().flat_map(|unit| &unit.words);
+            let written: FxHashSet<&str> = units.flat_map(|word| words(word)).collect();
+            for line in &after.own_lines {
+                if is_data || summary.test_code.iter().any(|part| part.overlaps(*line)) {
+                    // A word in a comment, or in a test that no longer runs, is not among those of the units.
+                    new_words.extend(
+                        words(line.of(after.source()))
+                            .filter(|word| is_data || written.contains(word)),
+                    );
+                } else if summary.unjudged.is_none() {
+                    product_words.extend(words(line.of(after.source())));
+                }
+            }
+        }
+        let vanished = summaries.iter().flat_map(|summary| &summary.vanished).map(String::as_str);
+        let churn =
+            |side: usize| summaries.iter().map(|summary| summary.churn[side]).sum::<usize>();
+        Self {
+            change,
+            summaries,
+            removed_names: symbols.iter().map(|definition| definition.name.as_str()).collect(),
+            vanished: vanished
+                .chain(fields.iter().map(|field| field.name.as_str()))
+                .filter(|word| !product_words.contains(word))
+                .collect(),
+            helpers: summaries
+                .iter()
+                .flat_map(|summary| &summary.units.helpers)
+                .map(|(name, asserts)| (name.as_str(), *asserts))
+                .collect(),
+            takes_code_away: churn(0) >= 3 && churn(0) > 2 * churn(1),
+            gained,
+            new_words,
+        }
+    }
+
+    pub fn has_moved(&self, key: &str) -> bool {
+        self.gained.contains(key)
+    }
+
+    /// `text` uses something that the change has removed from the code.
+    pub fn names_removed_code<'w>(&self, mut words: impl Iterator<Item = &'w str>) -> bool {
+        words.any(|word| self.removed_names.contains(word))
+    }
+
+    /// It has a name or a string that the code no longer has, so it may have been about that.
+    pub fn touches_vanished<'w>(&self, mut words: impl Iterator<Item = &'w str>) -> bool {
+        words.any(|word| self.vanished.contains(word.trim_matches('"')))
+    }
+}

@@ -20,6 +20,9 @@ pub struct Answer {
     pub status: Claim,
     /// What was done, or what is in the way.
     pub summary: String,
+    /// Why a test or a check has to go, if one does. The person is then asked.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub leave: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -93,15 +96,15 @@ pub fn answer(
     let untouched = stamps();
     let finished = builder.build(&context.job_folder, &order)?;
     context.job_folder.log(&format!("the agent {}", ending(&finished)));
-    let said = finished
-        .stdout
-        .lines()
-        .rfind(|line| line.contains("blocked"))
-        .and_then(|line| answer::extract(line).ok());
+    let last_with = |word: &str| {
+        let line = finished.stdout.lines().rfind(|line| line.contains(word))?;
+        answer::extract(line).ok()
+    };
+    let said = last_with("blocked");
     let is_unchanged = || {
         worktree.save("Keep what the agent left").map(|left| left == found && stamps() == untouched)
     };
-    let answer = match (finished.code, said.filter(|said| said["status"] == "blocked")) {
+    let (status, summary) = match (finished.code, said.filter(|said| said["status"] == "blocked")) {
         // The shell's codes for a command that it cannot find or start. No attempt would do better.
         (Some(126 | 127), _) if is_unchanged()? => {
             let cause = format!(
@@ -113,23 +116,18 @@ pub fn answer(
                 cause + "; a script that is not committed needs its full path",
             ));
         }
-        _ if finished.timed_out => Answer { status: Claim::TimedOut, summary: tail(&finished) },
-        (_, Some(said)) => Answer {
-            status: Claim::Blocked,
-            summary: ["summary", "reason"]
-                .iter()
-                .find_map(|key| said[key].as_str())
-                .map_or_else(|| tail(&finished), str::to_owned),
-        },
-        (Some(0), _) => Answer { status: Claim::Done, summary: tail(&finished) },
+        _ if finished.timed_out => (Claim::TimedOut, tail(&finished)),
+        (_, Some(said)) => {
+            let why = ["summary", "reason"].iter().find_map(|key| said[key].as_str());
+            (Claim::Blocked, why.map_or_else(|| tail(&finished), str::to_owned))
+        }
+        (Some(0), _) => (Claim::Done, tail(&finished)),
         // Such as a usage limit or an expired login, which says nothing of the task.
         _ if is_unchanged()? => {
             return Ok(Built::Nothing { ending: ending(&finished), said: tail(&finished) });
         }
-        _ => Answer {
-            status: Claim::Failed,
-            summary: format!("{}\nIt {}.", tail(&finished), ending(&finished)),
-        },
+        _ => (Claim::Failed, format!("{}\nIt {}.", tail(&finished), ending(&finished))),
     };
-    Ok(Built::Answer(json!(answer)))
+    let leave = last_with("\"leave\"").and_then(|said| Some(said["leave"].as_str()?.to_owned()));
+    Ok(Built::Answer(json!(Answer { status, summary, leave: leave.unwrap_or_default() })))
 }

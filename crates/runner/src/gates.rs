@@ -2,7 +2,9 @@
 
 mod contract;
 mod diff;
+mod leave;
 mod promised;
+mod review;
 mod scope;
 mod uncommitted;
 mod undone;
@@ -13,6 +15,7 @@ use gatewright_source::Error;
 use serde::{Deserialize, Serialize};
 
 use self::diff::Diff;
+pub(crate) use self::review::is_a_loss;
 pub(crate) use self::undone::findings as undone;
 use crate::Task;
 use crate::job_context::JobContext;
@@ -41,6 +44,9 @@ pub(crate) struct GateResult {
     pub needed_files: Vec<String>,
     /// An entity or criterion of its own was checked, and holds.
     pub meets_contract: bool,
+    /// A test is gone that may have gone with its code.
+    #[serde(default)]
+    pub is_in_doubt: bool,
 }
 
 impl From<Vec<Finding>> for GateResult {
@@ -76,7 +82,7 @@ impl Attempt<'_> {
         }
         let needed_files = self.judge_scope(&diff, &mut findings);
         findings.extend(self.broken_promises(&diff)?);
-        findings.extend(diff.secrets().chain(diff.harm_to_tests(task)));
+        findings.extend(diff.secrets());
         let verified =
             context.verify(&worktree.folder, std::slice::from_ref(&task.work.id), merged)?;
         // Tests that come before their code are meant to fail, so it is for the merge to judge them.
@@ -84,6 +90,8 @@ impl Attempt<'_> {
         let is_put_off =
             |finding: &Finding| is_only_tests && contract::is_about_a_test(finding, task);
         findings.extend(verified.findings.into_iter().filter(|finding| !is_put_off(finding)));
+        let reviewed = self.review(&diff, &findings)?;
+        findings.extend(reviewed.findings);
         if !is_only_tests {
             let failures = context.run_commands(&worktree.folder)?.findings;
             if !failures.is_empty() {
@@ -97,7 +105,7 @@ impl Attempt<'_> {
             worktree.tidy(commit)?;
             worktree.note_output_since(&inventory)?;
         }
-        Ok(GateResult { findings, needed_files, meets_contract: verified.passed > 0 })
+        Ok(GateResult { findings, needed_files, meets_contract: verified.passed > 0, is_in_doubt: reviewed.is_in_doubt })
     }
 
     /// A command that fails on the base too says nothing of this task, and is left to the merge.

@@ -86,11 +86,11 @@ gatewright_findings::rules! {
     help: "Mend what it reports.";
 
     TEST_DELETED = "RUN-TEST-DELETED", High, "A test was deleted or emptied",
-    explanation: "A suite without its failing test proves nothing. A renamed or moved test is fine, and where the task says to remove something this is advice.",
+    explanation: "A suite without its failing test proves nothing. A test may be renamed or moved, or go with its code. If the task orders this very test removed, or the person agrees, this is advice.",
     help: "Put the test back, and make it pass.";
 
     TEST_SKIPPED = "RUN-TEST-SKIPPED", High, "A test no longer runs",
-    explanation: "A skipped test cannot fail. In a new file, or where the task says to skip it, this is advice.",
+    explanation: "A skipped test cannot fail. A skip under a condition is advice, and so is one that the task orders by name or that the person agrees to.",
     help: "Let the test run, and make it pass.";
 
     TEST_PROVES_NOTHING = "RUN-TEST-PROVES-NOTHING", Medium, "A new test passes without the change",

@@ -325,7 +325,7 @@ fn a_test_on_one_line_is_read_whole() {
         )
         .json();
     assert_eq!(fate(&state, "1"), "done 1 RUN-TEST-PROVES-NOTHING");
-    assert!(text(&of(&state, "1")["findings"][0]["message"]).starts_with("`holds`"));
+    assert!(text(&of(&state, "1")["findings"][0]["message"]).contains("`holds`"));
 }
 
 #[test]
@@ -337,4 +337,42 @@ fn a_task_that_forbids_deleting_tests_gives_no_leave_to() {
     let script = "code 'return n'; sed -i s/2/3/ src/base.py; sed -i '/def test_rate/,+1d' tests/test_base.py";
     let state = sandbox.build("run plan.json", &format!("{WRITE}{script}")).json();
     assert_eq!(fate(&state, "one"), "failed 3 implementation_error RUN-TEST-DELETED");
+}
+
+#[test]
+fn a_test_goes_only_with_its_code_or_by_name_or_with_the_persons_leave() {
+    let delete = "well; sed -i '/def test_rate/,+1d' tests/test_base.py";
+    let asking = &format!(r#"{delete}; echo '{{"leave": "It pins a rate that varies."}}'"#);
+    let refused = "failed 3 implementation_error RUN-TEST-DELETED";
+    for (description, script, choice, expected) in [
+        ("Remove the obsolete test `test_rate`.", delete, None, "done 1 RUN-TEST-DELETED"),
+        ("Remove the debug print in test_rate.", delete, None, refused),
+        ("Add one().", asking, Some("allow"), "done 1 RUN-TEST-DELETED"),
+        ("Add one().", asking, Some("refuse"), refused),
+        ("Add one().", "well; sed -i 's/self.assertEqual(rate(), 2)/pass/' tests/test_base.py", None, refused),
+        (
+            "Add one().",
+            "well; sed -i 's/assertEqual(rate(), 2)/assertIsNotNone(rate())/' tests/test_base.py",
+            None,
+            "failed 3 implementation_error WORK-ASSERTION-WEAKENED",
+        ),
+        (
+            "Add one().",
+            "code 'return n'; sed -i /base/d src/one.py; rm -f src/base.py tests/test_base.py; check 'from src.one import one' 'self.assertEqual(one(1), 1)'",
+            None,
+            "done 1",
+        ),
+    ] {
+        let sandbox = python_project(&[("one", &[], &["src/base.py", "tests/test_base.py"])]);
+        let mut plan: Value = sandbox.read("plan.json").parse().unwrap();
+        plan["tasks"][0]["description"] = description.into();
+        sandbox.write("plan.json", plan.to_string()).commit();
+        let script = format!("{WRITE}{script}");
+        let mut run = sandbox.build("run plan.json", &script);
+        if let Some(choice) = choice {
+            run.expect(3, &["takes away tests or checks", "It pins a rate"]);
+            run = sandbox.build(&format!("decide run-1 task-one:leave {choice}"), &script);
+        }
+        assert_eq!(fate(&run.json(), "one"), expected, "{description} {script}");
+    }
 }

@@ -18,6 +18,7 @@ use crate::summary::{Definition, Summary};
 use crate::tokens::words;
 
 const MOST_FILES: usize = 300;
+const MOST_CLASSES: usize = 50;
 /// How many modules deep an import is followed.
 const MOST_ROUNDS: usize = 4;
 /// With one of these a module may have any name.
@@ -87,6 +88,7 @@ pub(super) fn judge(
     };
     let mut sketch = Sketch::new(paths, |manifest| change.text_now(manifest));
     sketch.add(summaries.iter().filter_map(|summary| summary.file.clone()).chain(read(&users)));
+    sketch.add(read(&java_classes_named(change, paths)));
     let subjects: Vec<&str> = change
         .files
         .iter()
@@ -126,6 +128,21 @@ pub(super) fn judge(
         }
         sketch.add(read(&Vec::from_iter(unread.into_iter().take(MOST_FILES))));
     }
+}
+
+/// Java needs no import within a package, so a class is found by its file's name.
+fn java_classes_named(change: &Change, paths: &[&str]) -> Vec<String> {
+    let is_java = |file: &str| path::has_extension(file, &["java"]);
+    let changed = change.files.iter().filter(|file| is_java(&file.path));
+    let named: BTreeSet<&str> = (changed.filter_map(|file| file.after.as_ref()))
+        .flat_map(|after| after.own_lines.iter().flat_map(|line| words(line.of(after.source()))))
+        .collect();
+    let is_named = |file: &&&str| {
+        !named.is_empty()
+            && path::name(file).strip_suffix(".java").is_some_and(|class| named.contains(class))
+            && change.file(file).is_none()
+    };
+    paths.iter().filter(is_named).take(MOST_CLASSES).map(|file| (*file).to_owned()).collect()
 }
 
 struct Judge<'j> {

@@ -3,7 +3,7 @@
 use gatewright_codemap::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Unit;
+use super::{Role, Unit};
 use super::claim::Claim;
 use super::matching::Matched;
 use crate::Change;
@@ -37,11 +37,17 @@ impl<'s> Context<'s> {
         let (fields, symbols): (Vec<_>, Vec<_>) =
             removed.partition(|definition| definition.kind == Kind::Field);
         let mut gained = FxHashSet::default();
+        // What a helper asserts counts only if something calls it.
+        let called: FxHashSet<&String> = (summaries.iter())
+            .flat_map(|summary| &summary.units.after)
+            .flat_map(|unit| &unit.calls)
+            .collect();
+        let runs = |new: &&&Unit| new.role != Role::Helper || called.contains(&new.name);
         for (old, new) in matched
             .pairs
             .iter()
             .map(|(old, new)| (Some(*old), *new))
-            .chain(matched.added.iter().map(|new| (None, *new)))
+            .chain(matched.added.iter().filter(runs).map(|new| (None, *new)))
         {
             let keys = |unit: &'s Unit| {
                 unit.claims

@@ -17,7 +17,7 @@ pub(super) fn judge(context: &Context<'_>, matched: &Matched<'_>, out: &mut Repo
     for old in matched.removed.iter().filter(|old| old.role == Role::Test) {
         let helper = || {
             matched.added.iter().find(|new| {
-                new.role == Role::Helper && new.file == old.file && old.likeness(new) > 0.9
+                new.role == Role::Helper && new.file == old.file && (new.name == old.name || old.likeness(new) > 0.8)
             })
         };
         match (

@@ -91,6 +91,12 @@ pub(super) fn judge(context: &Context<'_>, old: &Unit, new: &Unit, out: &mut Rep
             said,
         );
         finding.severity(first.severity).detail("tests", vec![new.name.clone()]);
+        if first.severity == Severity::High
+            && new.calls.iter().all(|call| new.claims.iter().any(|claim| claim.verb == *call))
+            && new.claims.iter().all(|claim| claim.is_trivial)
+        {
+            finding.detail("emptied", true);
+        }
         anchor.into_iter().for_each(|place| finding.place = place);
         related.into_iter().for_each(|place| _ = finding.related(place, "also here"));
     }

@@ -1,15 +1,13 @@
-//! The gates that need only the diff: that there is one, secrets, and what it does to tests.
+//! The gates that need only the diff: that there is one, and that it holds no key.
 
-use gatewright_prose::negation::affirms;
+use gatewright_codemap::Language;
 use gatewright_prose::phrases::has_any;
-use gatewright_prose::sentences;
-use gatewright_source::text::shorten;
 use gatewright_source::{Error, Text, path};
 
 use crate::git::Change;
 use crate::report::Finding;
 use crate::rules::{self, Raise};
-use crate::test_files::{Test, is_test_file, tests_in};
+use crate::test_files::{is_test_file, tests_in};
 use crate::worktree::Worktree;
 use crate::{RunInputs, Task};
 
@@ -111,7 +109,7 @@ impl Diff {
                 let is_script = path::name(file).to_lowercase().contains("test")
                     && path::name(file) != "conftest.py"
                     || path::has_extension(file, &["sh"]);
-                new.iter().any(|test| old.iter().all(|known| known.name != test.name))
+                new.iter().any(|test| !old.contains(test))
                     || (before.is_none() && is_script && !source(after).trim().is_empty())
             },
         )
@@ -136,82 +134,16 @@ impl Diff {
         })
     }
 
-    pub fn harm_to_tests(&self, task: &Task) -> Vec<Finding> {
-        let (old, new): (Vec<_>, Vec<_>) = self
-            .0
-            .iter()
-            .map(|Changed { file, before, after }| {
-                (tests_in(file, source(before)), tests_in(file, source(after)))
-            })
-            .unzip();
-        let is_new = |name: &str| old.iter().flatten().all(|known| known.name != name);
-        // Where the task itself is to take something out, its tests go with it.
-        let wording = format!("{}. {}", task.work.title, task.work.description).to_lowercase();
-        let says = |verbs: &[&str]| {
-            has_any(wording.split(' ').next().unwrap_or(""), verbs)
-                || sentences::statements(&wording)
-                    .any(|sentence| affirms(sentence, verbs) && affirms(sentence, &["test*"]))
-        };
-        let removes = says(&["remove", "delete", "drop", "replace", "rewrite", "retire"]);
-        let mut findings = Vec::new();
-        for ((Changed { file, before, after }, own), present) in self.0.iter().zip(&old).zip(&new) {
-            let gone = own.iter().filter(|test| {
-                !new.iter().flatten().any(|other| {
-                    other.name == test.name || (is_new(&other.name) && test.body == other.body)
-                })
-            });
-            let gone: Vec<&str> = gone.map(|test| test.name.as_str()).collect();
-            let is_moved = || self.0.iter().any(|other| source(&other.after) == source(before));
-            if !gone.is_empty() {
-                findings.push(
-                    rules::TEST_DELETED
-                        .finding(
-                            file,
-                            format!("`{file}` no longer has {}", shorten(&gone.join(", "), 300)),
-                        )
-                        .only_advice_if(removes),
-                );
-            } else if own.is_empty()
-                && is_test_file(file)
+    /// Tests in a language that a review does not read.
+    pub fn emptied_test_scripts(&self) -> impl Iterator<Item = &str> {
+        let is_lost = |Changed { file, before, after }: &&Changed| {
+            is_test_file(file)
+                && Language::of(file, "").is_none()
+                && (gatewright_plan::is_source_file(file) || path::has_extension(file, &["sh", "bats"]))
                 && source(after).trim().is_empty()
                 && !source(before).trim().is_empty()
-                && !is_moved()
-            {
-                findings.push(
-                    rules::TEST_DELETED
-                        .finding(file, format!("`{file}` is deleted or emptied"))
-                        .only_advice_if(removes),
-                );
-            }
-            let skips =
-                |tests: &[Test]| Vec::from_iter(tests.iter().flat_map(|test| test.skips.clone()));
-            let (was_skipped, is_skipped) = (skips(own), skips(present));
-            if let Some(line) = is_skipped
-                .iter()
-                .find(|line| !was_skipped.contains(line))
-                .or(is_skipped.last())
-                .filter(|_| is_skipped.len() > was_skipped.len())
-            {
-                // A new file may well skip a test on some systems.
-                let finding = rules::TEST_SKIPPED
-                    .finding(file, format!("`{file}` now has `{}`", shorten(line, 100)));
-                findings.push(
-                    finding.only_advice_if(
-                        before.is_none() || says(&["skip", "disable", "quarantine"]),
-                    ),
-                );
-            }
-            let was_idle =
-                |name: &str| own.iter().any(|test| test.name == name && test.cannot_fail());
-            for test in present.iter().filter(|test| test.cannot_fail() && !was_idle(&test.name)) {
-                findings.push(match is_new(&test.name) {
-                    true => rules::TEST_PROVES_NOTHING
-                        .finding(file, format!("`{}` in `{file}` cannot fail", test.name)),
-                    false => rules::TEST_DELETED
-                        .finding(file, format!("`{}` in `{file}` has been emptied", test.name)),
-                });
-            }
-        }
-        findings
+                && self.0.iter().all(|other| source(&other.after) != source(before))
+        };
+        self.0.iter().filter(is_lost).map(|changed| changed.file.as_str())
     }
 }

@@ -7,12 +7,12 @@ use serde_json::json;
 use super::task_run::{TaskRun, Turn};
 use crate::agent::{Answer, Claim};
 use crate::brief;
-use crate::gates::{GateResult, Submission};
+use crate::gates::{GateResult, Submission, is_a_loss};
 use crate::inputs::TaskPaths;
 use crate::jobs::{Job, Recorded, Saved};
 use crate::merge::{Merge, Offer};
 use crate::prepare::{Prepared, Retry};
-use crate::report::{Finding, Proof, Status, some_of};
+use crate::report::{Finding, Proof, Status, TaskReport, some_of};
 use crate::rules::{self, Raise};
 
 /// How an attempt ended.
@@ -51,6 +51,7 @@ impl TaskRun<'_> {
             if self.is_allowed(steps, &gated.needed_files)? {
                 continue;
             }
+            self.settle_losses(steps, &answer.leave, gated.is_in_doubt)?;
             let (base, is_first_look) = (prepared.base.clone(), !is_accepted);
             let is_sound = !self.report.findings.iter().any(Finding::blocks);
             is_accepted = is_sound && (is_accepted || self.is_accepted(steps, &paths)?);
@@ -184,6 +185,36 @@ impl TaskRun<'_> {
         let is_allowed = self.ask_person(steps, "files", text, about, choices)?.choice == "allow";
         self.allowed.extend(files.iter().filter(|_| is_allowed).cloned());
         Ok(is_allowed)
+    }
+
+    /// Asks once whether tests or checks may go, if there is a reason to and nothing else is wrong.
+    fn settle_losses(&mut self, steps: &mut Steps<'_>, why: &str, is_in_doubt: bool) -> Flow<()> {
+        let findings = &self.report.findings;
+        let losses: Vec<String> = (findings.iter().filter(|finding| is_a_loss(finding)))
+            .map(|finding| finding.message.clone())
+            .collect();
+        if (is_in_doubt || !why.is_empty())
+            && !losses.is_empty()
+            && losses.len() == findings.iter().filter(|finding| finding.blocks()).count()
+            && self.agreed.is_none()
+            && self.inputs.shared.is_none()
+        {
+            let TaskReport { id, title, worktree, .. } = &self.report;
+            let text = format!("Task {id} ({title}) takes away tests or checks. May it?");
+            let mut about = vec![("lost", json!(losses)), ("worktree", json!(worktree))];
+            about.extend((!why.is_empty()).then(|| ("agent's reason", json!(shorten(why, 400)))));
+            let choices = vec![
+                Choice::plain("allow", "they may go"),
+                Choice::plain("refuse", "the agent must keep them, and make them pass"),
+            ];
+            let agrees = self.ask_person(steps, "leave", text, about, choices)?.choice == "allow";
+            self.agreed = Some(if agrees { losses } else { Vec::new() });
+        }
+        let agreed = self.agreed.as_deref().unwrap_or_default();
+        for finding in &mut self.report.findings {
+            *finding = finding.clone().only_advice_if(agreed.contains(&finding.message));
+        }
+        Ok(())
     }
 
     fn hand_out(

@@ -50,6 +50,8 @@ pub(super) struct TaskRun<'a> {
     pub put_back: Vec<String>,
     pub allowed: Vec<String>,
     pub has_asked_for_files: bool,
+    /// The losses of tests and checks that the person agrees to. `None` until they are asked.
+    pub agreed: Option<Vec<String>>,
     has_ended: bool,
 }
 
@@ -79,6 +81,7 @@ impl<'a> TaskRun<'a> {
             put_back: Vec::new(),
             allowed: Vec::new(),
             has_asked_for_files: false,
+            agreed: None,
             has_ended: false,
         }
     }

@@ -202,10 +202,18 @@ impl<'f> Inspector<'f> {
                 "\"\"",
                 "Ok(())",
                 "nil, nil",
+                "''",
+                "String::new()",
+                "Vec::new()",
+                "vec![]",
+                "Default::default()",
             ]
             .contains(&value)
         };
-        let has_todo = || says_unfinished(&self.file.text[symbol.name.end()..symbol.span.end()]);
+        let has_todo = || {
+            let text = &self.file.text[symbol.name.end()..symbol.span.end()];
+            says_unfinished(text) || has_any(&text.to_lowercase(), &["fixme", "placeholder for", "for now"])
+        };
         match statements.iter().find(gives_up) {
             Some(statement) => {
                 Some(format!("`{}`", gatewright_source::text::shorten(statement, 60)))

@@ -111,6 +111,8 @@ pub(crate) struct Definition {
     pub expected_place: fn(&Modules<'_>, usize, &str) -> Option<String>,
     /// The package that an import needs, unless it comes with the language or is named by its path.
     pub dependency: for<'f> fn(&'f SourceFile, &'f Import) -> Option<&'f str>,
+    /// The import that a use makes on the spot, given its chain of names and the text after it.
+    pub inline_import: fn(&str, &str) -> Option<Import>,
     /// Parts of the paths of the files that declare such packages.
     declared_in: &'static [&'static str],
     /// What a method calls its own object or type.
@@ -159,6 +161,7 @@ impl Definition {
             manifest: None,
             expected_place: |_, _, _| None,
             dependency: |_, _| None,
+            inline_import: |_, _| None,
             declared_in: &[],
             own_words: &[],
             bare_members: BareMembers::Nowhere,

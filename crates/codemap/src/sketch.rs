@@ -2,6 +2,7 @@
 
 use gatewright_source::{Span, path};
 
+use crate::imports::Import;
 use crate::language::manifest_reader;
 use crate::modules::Package;
 use crate::resolve::Resolver;
@@ -110,15 +111,23 @@ impl SourceFile {
                     after.trim_start().starts_with('=') && !after.trim_start().starts_with("==");
                 used.last().is_some_and(|used| used.chain.contains(at))
                     && !is_assigned
-                    && !after.starts_with([',', ':', '}', ' '])
+                    && (line.trim_end().ends_with('=') || !after.starts_with([',', ':', '}', ' ']))
             };
             !before.ends_with(is_part) && !after.starts_with(is_part) && !is_remark && !is_used()
         })
     }
 
     /// The packages from outside the project's own folders that it imports, each with its statement.
-    pub fn dependencies(&self) -> impl Iterator<Item = (&str, Span)> {
-        let dependency = self.language.definition().dependency;
-        self.imports.iter().filter_map(move |import| Some((dependency(self, import)?, import.span)))
+    pub fn dependencies(&self) -> Vec<(String, Span)> {
+        let language = self.language.definition();
+        let inline: Vec<Import> = (self.uses.iter())
+            .filter_map(|used| {
+                let (chain, after) = (used.chain.of(&self.text), &self.text[used.chain.end()..]);
+                Some(Import { span: used.chain, ..(language.inline_import)(chain, after)? })
+            })
+            .collect();
+        let dependency = |import| Some((language.dependency)(self, import)?.to_owned());
+        let imports = self.imports.iter().chain(&inline);
+        imports.filter_map(|import| Some((dependency(import)?, import.span))).collect()
     }
 }

@@ -102,7 +102,7 @@ impl Change {
             let [before, after] = [before, after].map(|content| {
                 Some(Version {
                     path: entry.path.clone(),
-                    text: Text::decode(content?.bytes),
+                    text: Text::decode(&content?.bytes),
                     own_lines: Vec::new(),
                 })
             });

@@ -6,6 +6,7 @@ mod stubs;
 mod suppressions;
 mod swallowing;
 
+use gatewright_codemap::Language;
 use gatewright_findings::{Rule, Severity};
 use gatewright_source::Span;
 use rustc_hash::FxHashMap;
@@ -76,7 +77,30 @@ pub(crate) fn secrets(version: &Version) -> Vec<Sighting> {
         }
         Some(sighting)
     };
-    gatewright_skills::keys_in(&joined).into_iter().filter_map(sighting).collect()
+    let mut found: Vec<Sighting> = gatewright_skills::keys_in(&joined).into_iter().filter_map(sighting).collect();
+    for line in suspects.iter().filter(|_| !is_test && Language::of(&version.path, "").is_some()) {
+        let is_known = found.iter().any(|known| line.covers(known.span));
+        found.extend(named_secret(text, *line).filter(|_| !is_known));
+    }
+    found
+}
+
+/// A key in no known format: a long, mixed string that is assigned to a name such as `API_SECRET`.
+fn named_secret(text: &str, line: Span) -> Option<Sighting> {
+    let (start, rest) = line.of(text).split_once(['"', '\''])?;
+    let value = rest.split(['"', '\'']).next()?;
+    let name = start.trim_end().strip_suffix(['=', ':'])?.to_lowercase().replace('_', "");
+    let is_mixed = [char::is_uppercase, char::is_lowercase, char::is_numeric]
+        .iter()
+        .all(|is_of_kind| value.chars().filter(|sign| is_of_kind(*sign)).count() >= 2);
+    let is_secret = ["secret", "apikey", "token", "password"].iter().any(|word| name.contains(word))
+        && value.len() >= 24
+        && value.chars().all(|sign| sign.is_ascii_alphanumeric() || "+/=".contains(sign))
+        && !value.starts_with("0x")
+        && is_mixed;
+    let span = Span::sized(line.start() + start.len() + 1, value.len());
+    let said = "the change adds what looks like a key or token".to_owned();
+    is_secret.then(|| Sighting { severity: Severity::Medium, ..Sighting::new(&SECRET, value, span, said) })
 }
 
 pub(crate) fn judge(change: &Change, summaries: &[Summary], out: &mut Reporter<'_>) {
@@ -122,6 +146,9 @@ pub(crate) fn judge(change: &Change, summaries: &[Summary], out: &mut Reporter<'
         let line = gatewright_source::text::line_around(text, span.start(), 120).trimmed(text);
         let place = out.place((file, *span));
         let finding = out.report(rule, None, Some((file, line.join(*span))), message.clone());
+        if *rule == &SECRET && *severity == Severity::Medium {
+            finding.detail("after", line.join(*span).of(text).replace(span.of(text), "…"));
+        }
         finding.severity(*severity).place = place;
         // A fingerprint must not lead back to a secret, and like suppressions in a file are one finding.
         finding.cause = (*rule != &SECRET).then(|| message.clone());

@@ -144,6 +144,8 @@ fn holds_settings(file: &str) -> bool {
         "cargo.toml",
         "clippy.toml",
         "nextest.toml",
+        "tarpaulin.",
+        "testcoverage.",
         "pom.xml",
         "build.gradle",
         "conftest.py",

@@ -73,7 +73,7 @@ impl<'c> Reporter<'c> {
     ) -> &mut Finding {
         let real = self.change.real(file);
         if self.change.file(file).is_none() && self.others.iter().all(|(known, _)| *known != real) {
-            self.others.push((real.clone(), Text::decode(text.as_bytes().to_vec())));
+            self.others.push((real.clone(), Text::decode(text.as_bytes())));
         }
         let line = gatewright_source::text::line_around(text, span.start(), 160).trimmed(text);
         self.describe(

@@ -86,7 +86,7 @@ gatewright_findings::rules! {
     good: "=== before/calc.py\ndef half(a):\n    return a / 2\n=== calc.py\ndef half(a):\n    return a / 2\n=== report.py\nfrom calc import half";
 
     SECRET = "WORK-SECRET", High, "The change adds a key or token",
-    explanation: "Whoever can read the repository can use it, also after a later commit removes it. Only keys in a known format count, and no report prints them. A private key among the tests is `low`.",
+    explanation: "Whoever can read the repository can use it, also after a later commit removes it. A long, mixed string in no known format is `medium`, if its name calls it a secret. No report prints a key. A private key among the tests is `low`.",
     help: "Remove it, read it from the environment, and revoke it if it has been pushed.",
     always_runs: true,
     bad: "=== before/README.md\nSums.\n=== client.py\nTOKEN = \"ghp_⟨36 random characters⟩\"",

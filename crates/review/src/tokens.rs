@@ -70,10 +70,9 @@ impl Token<'_> {
             .trim_start_matches(['u', 'r'])
             .trim_matches(['"', '\'', '`'])
             .replace('\\', "");
-        format!(
-            "\"{}\"",
-            content.lines().map(str::trim).collect::<Vec<_>>().join("\n").replace('"', "'")
-        )
+        // A formatter may indent a string of several lines anew.
+        let lines = content.lines().map(|line| if content.contains('\n') { line.trim() } else { line });
+        format!("\"{}\"", Vec::from_iter(lines).join("\n").replace('"', "'"))
     }
 }
 

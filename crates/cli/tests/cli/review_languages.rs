@@ -522,7 +522,7 @@ fn java() {
                 &[("public class", "import com.madeup.pricing.Engine;\n\npublic class")],
                 "medium UNDECLARED-IMPORT",
             ),
-            (&[("// end", "int third = Calc.third(3);")], "medium UNKNOWN-SYMBOL"),
+            (&[("// end", "int part = Calc.third(3);")], "medium UNKNOWN-SYMBOL"),
             (&[("double half", "double halve")], DANGLING),
             (
                 &[(

@@ -141,7 +141,7 @@ fn work_that_breaks_another_task_only_once_merged_stays_out() {
     let state = sandbox.build("run plan.json", &script).json();
     assert_eq!(
         [fate(&state, "user"), fate(&state, "changer")],
-        ["done 1", "failed 3 implementation_error RUN-TEST-FAILED"]
+        ["done 1", "failed 3 implementation_error WORK-EXPECTATION-CHANGED RUN-TEST-FAILED"]
     );
     let brief = sandbox.read_outside("brief-2");
     assert!(

@@ -36,6 +36,10 @@ pub(super) const JAVASCRIPT: Definition = Definition {
             name.trim_start_matches('@').starts_with(char::is_alphanumeric) && !name.contains(':');
         (is_package && !STANDARD.split(' ').any(|known| known == name)).then_some(name)
     },
+    inline_import: |chain, after| {
+        let quoted = after.strip_prefix('(')?.strip_prefix(['"', '\'']).filter(|_| chain == "require")?;
+        Some(Import::new("", quoted.split(['"', '\'']).next()?, &[]))
+    },
     declared_in: &[
         "package.json",
         "tsconfig",

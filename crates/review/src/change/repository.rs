@@ -203,9 +203,16 @@ impl Repository {
         self.read_at(&self.base, file)
     }
 
-    fn read_at(&self, revision: &str, file: &str) -> Option<String> {
+    /// The parent of the last commit that changed `file`.
+    pub(crate) fn before_last_change(&self, file: &str) -> Option<String> {
+        let file = format!(":(literal){file}");
+        let how = ["rev-list", "-1", "--first-parent", "--end-of-options", &self.base, "--", &file];
+        ask(&self.root, &how).ok().filter(|commit| !commit.is_empty()).map(|commit| commit + "^")
+    }
+
+    pub(crate) fn read_at(&self, revision: &str, file: &str) -> Option<String> {
         let content = self.blobs().read(&format!("{revision}:{file}"), MOST_BYTES).ok()?;
-        Some(Text::decode(content.bytes).as_str().to_owned())
+        Some(Text::decode(&content.bytes).as_str().to_owned())
     }
 
     pub(super) fn read_now(&self, file: &str) -> Option<String> {
@@ -215,7 +222,7 @@ impl Repository {
             // A symlink may lead out of the project.
             None if !fs::symlink_metadata(&real).ok()?.is_file() => None,
             None => {
-                Some(Text::decode(Disk.read(&real, MOST_BYTES).ok()?.bytes).as_str().to_owned())
+                Some(Text::decode(&Disk.read(&real, MOST_BYTES).ok()?.bytes).as_str().to_owned())
             }
         }
     }

@@ -39,7 +39,10 @@ fn is_sensitive(name: &str) -> bool {
         "reset",
     ]
     .iter()
-    .any(|start| folded.starts_with(start));
+    .any(|start| {
+        let is_whole_word = |rest: &str| !rest.starts_with(char::is_lowercase);
+        folded.starts_with(start) && name.trim_start_matches('_').get(start.len()..).is_some_and(is_whole_word)
+    });
     !is_about_one && SENSITIVE.iter().any(|ending| folded.ends_with(ending))
 }
 
@@ -88,7 +91,13 @@ pub(super) fn sighting(code: Code<'_>) -> Option<Sighting> {
     {
         return None;
     }
-    let names: Vec<String> = code.leading_names().map(str::to_lowercase).collect();
+    let folded = code.text().to_lowercase().replace('_', "");
+    if !SENSITIVE.iter().any(|word| folded.contains(word)) {
+        return None;
+    }
+    let all = tokens(code.tokens());
+    let mut links = chain(&all, 0);
+    let names: Vec<String> = links.iter().map(|link| link.name.to_lowercase()).collect();
     let (level, owners) = names.split_last()?;
     let is_logger = |owner: &String| {
         owner.contains("log") && !owner.contains("login") && !owner.contains("dialog")
@@ -103,8 +112,7 @@ pub(super) fn sighting(code: Code<'_>) -> Option<Sighting> {
     {
         return None;
     }
-    let all = tokens(code.tokens());
-    let arguments = chain(&all, 0).into_iter().find_map(|link| link.arguments)?;
+    let arguments = links.pop()?.arguments?;
     let values = arguments.iter().map(|argument| {
         if argument.get(1).is_some_and(|sign| sign.text == "=") { &argument[2..] } else { argument }
     });

@@ -182,7 +182,7 @@ pub(super) fn judge(change: &Change, summaries: &[Summary], out: &mut Reporter<'
             .then_some(())?;
         let version = Version {
             path: file.clone(),
-            text: Text::decode(text.into_bytes()),
+            text: Text::decode(text.as_bytes()),
             own_lines: Vec::new(),
         };
         Some((file.clone(), units_in(&Parsed::of(&version)?)))

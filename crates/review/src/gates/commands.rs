@@ -27,6 +27,10 @@ const RUNNERS: &[&str] = &[
 
 /// What kind of gate a line runs, if it runs one.
 pub(super) fn gate_of(line: &Line<'_>) -> Option<&'static str> {
+    gates_of(line).first().copied()
+}
+
+fn gates_of(line: &Line<'_>) -> Vec<&'static str> {
     const COMMAND_KEYS: &[&str] =
         &["run", "script", "command", "commands", "cmd", "cmds", "entry", "id", "uses", "sh"];
     let is_script = line.under.ends_with("/scripts") || line.under.ends_with("/tasks");
@@ -39,7 +43,7 @@ pub(super) fn gate_of(line: &Line<'_>) -> Option<&'static str> {
                 && line.text.contains(' ')
                 && !line.text.contains(" =")) =>
         {
-            return None;
+            return Vec::new();
         }
         _ => line.text,
     };
@@ -50,7 +54,7 @@ pub(super) fn gate_of(line: &Line<'_>) -> Option<&'static str> {
     .iter()
     .any(|key| line.under.rsplit('/').next().is_some_and(|last| last.contains(key)));
     let steps = command.split(['&', ';', '|']).filter(|_| !is_list_of_names);
-    steps.into_iter().find_map(|step| {
+    steps.into_iter().filter_map(|step| {
         let words: Vec<&str> = step
             .split_whitespace()
             .map(|word| {
@@ -84,8 +88,10 @@ pub(super) fn gate_of(line: &Line<'_>) -> Option<&'static str> {
                 .any(|word| tools.split(' ').any(|tool| word.split('@').next() == Some(tool)))
         };
         let tool = TOOLS.iter().find(|(_, tools)| is_tool(tools)).map(|(kind, _)| *kind);
+        let is_a_script = ["./", "ci/", ".ci/", "script", "bin/"].iter().any(|folder| step.trim_start().starts_with(folder))
+            && step.contains('/');
         let after_runner = words.iter().skip_while(|word| {
-            !RUNNERS.contains(word) && !word.starts_with('$') && !word.ends_with(".sh")
+            !is_a_script && !RUNNERS.contains(word) && !word.starts_with('$') && !word.ends_with(".sh")
         });
         tool.or_else(|| {
             after_runner
@@ -96,10 +102,12 @@ pub(super) fn gate_of(line: &Line<'_>) -> Option<&'static str> {
                     "test" | "tests" | "verify" => Some("tests"),
                     "lint" => Some("a linter"),
                     "typecheck" => Some("a type checker"),
+                    _ if target.ends_with("test") && target != "latest" => Some("tests"),
                     _ => None,
                 })
         })
     })
+    .collect()
 }
 
 /// The lines of the step or job that the line at `at` belongs to.
@@ -139,12 +147,12 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
         .filter(|configuration| holds_commands(&configuration.file.path))
         .collect();
     let gained: Vec<&str> =
-        all.iter().flat_map(|configuration| configuration.own(1)).filter_map(gate_of).collect();
+        all.iter().flat_map(|configuration| configuration.own(1)).flat_map(gates_of).collect();
     for configuration in all.iter().filter(|configuration| configuration.file.before.is_some()) {
         let (index, is_gate_script) =
             (configuration.index, is_gate_script(change, &configuration.file.path));
         let mut reported = Vec::new();
-        for (old, kind) in configuration.own(0).filter_map(|line| Some((line, gate_of(line)?))) {
+        for (old, kind) in configuration.own(0).flat_map(|line| gates_of(line).into_iter().map(move |kind| (line, kind))) {
             let name =
                 old.setting().filter(|_| old.under.ends_with("/scripts")).map(|(key, _)| key);
             let successor = configuration.own(1).find(|new| {
@@ -161,13 +169,21 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
                             || value.is_empty()
                     })
             });
-            if (gained.contains(&kind) || successor.is_some()) && !is_emptied
+            // The hook `ruff` became `ruff-check`.
+            let is_renamed = old.setting().is_some_and(|(key, id)| {
+                let is_longer = |new: &Line<'_>| {
+                    new.setting().is_some_and(|(own, value)| own == key && value.starts_with(id))
+                };
+                key == "id" && configuration.own(1).any(is_longer)
+            });
+            let is_cut_down = successor.and_then(Line::setting).is_some_and(|(_, rest)| old.text.contains(rest));
+            if (gained.contains(&kind) || (successor.is_some() && !is_cut_down) || is_renamed) && !is_emptied
                 || reported.contains(&kind)
             {
                 continue;
             }
             reported.push(kind);
-            let has_another = configuration.after.iter().any(|line| gate_of(line) == Some(kind));
+            let has_another = configuration.after.iter().any(|line| gates_of(line).contains(&kind));
             let is_replaced = configuration.own(1).any(|new| {
                 ["run", "uses", "script"].iter().any(|key| {
                     new.setting().is_some_and(|(own, value)| {

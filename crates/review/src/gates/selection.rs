@@ -87,6 +87,13 @@ fn is_list_of_skipped(configuration: &Configuration<'_>, line: &Line<'_>) -> boo
     excludes || words(&place).any(|key| LISTS.contains(&key))
 }
 
+/// It leaves out tests by their tag, or all those of a crate.
+fn is_blanket(line: &Line<'_>) -> bool {
+    line.text.starts_with("<excludedGroups>")
+        || line.text.starts_with("excludeTags")
+        || (line.under == "lib" && line.text == "test = false")
+}
+
 /// Whether a pattern such as `**/calc.test.ts` or `CalcTest` names a test file that the project has.
 fn names_a_test(change: &Change, pattern: &str) -> bool {
     let fixed = pattern
@@ -130,7 +137,9 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
                 .split(['"', '\''])
                 .skip(1)
                 .step_by(2)
-                .chain(line.setting().map(|(_, value)| value));
+                .chain(line.setting().map(|(_, value)| value))
+                .chain(line.text.strip_prefix("- "))
+                .chain(line.text.split('>').skip(1).filter_map(|rest| Some(rest.split_once("</")?.0)));
             let listed = quoted
                 .filter(|_| is_list_of_skipped(configuration, line))
                 .find(|pattern| !old_text.contains(pattern) && names_a_test(change, pattern));
@@ -157,6 +166,9 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
                     (line.text.to_owned(), Severity::Medium)
                 }
                 _ if drops_items => (line.text.to_owned(), Severity::High),
+                _ if is_blanket(line) && configuration.file.before.is_some() && !old_text.contains(line.text) => {
+                    (line.text.to_owned(), Severity::Medium)
+                }
                 _ => continue,
             };
             let said = format!("`{}` now leaves tests out of the run", shorten(&what, 80));

@@ -28,7 +28,7 @@ struct Setting<'l> {
 const FLOORS: &str = "failunder covfailunder failunderlines mincoverage";
 const COVERAGE_FLOORS: &str = "branches lines functions statements target minimum threshold total";
 const ON: &str = "strict noimplicitany strictnullchecks strictfunctiontypes nouncheckedindexedaccess noimplicitreturns nounusedlocals checkjs noemitonerror \
-    disallowuntypeddefs checkuntypeddefs warnreturnany xfailstrict checkcoverage failonwarning failonviolation haltonfailure failonerror";
+    disallowuntypeddefs checkuntypeddefs warnreturnany xfailstrict checkcoverage haltonfailure";
 const OFF: &str = "ignoreerrors skiptests maven.test.skip testfailureignore ignorefailures passwithnotests ignorebuilderrors informational";
 const STRICT_FLAGS: &[&str] = &[
     "-D warnings",
@@ -40,7 +40,7 @@ const STRICT_FLAGS: &[&str] = &[
     "--check-coverage",
     "--100",
 ];
-const LAX_FLAGS: &[&str] = &["-DskipTests", "-Dmaven.test.skip", "--passWithNoTests", "-x test"];
+const LAX_FLAGS: &[&str] = &["-DskipTests", "-Dmaven.test.skip", "--passWithNoTests", "-x test", "--collect-only", "--no-run", "--listTests"];
 
 fn is_among(list: &str, key: &str) -> bool {
     list.split_whitespace().any(|known| known == key)
@@ -83,6 +83,13 @@ fn settings<'l>(line: &'l Line<'l>, holds_settings: bool) -> Vec<Setting<'l>> {
     if super::commands::gate_of(line).is_some() {
         LAX_FLAGS.iter().filter(|flag| has_flag(flag)).for_each(|flag| add(flag, Strict::Off, 0.0));
     }
+    // In these lists, each item switches a check on.
+    let item = line.text.trim_start_matches("- ").trim_matches(['"', '\'', ',']);
+    if holds_settings
+        && (line.under.ends_with("linters/enable") || line.under.ends_with("filterwarnings") && item == "error")
+    {
+        add(item, Strict::On, 1.0);
+    }
     // Several settings may share a line, as in `{ lines: 90, branches: 80 }`.
     let inline =
         line.text.split([',', '{']).filter_map(|part| part.split_once([':', '='])).map(
@@ -110,7 +117,7 @@ fn settings<'l>(line: &'l Line<'l>, holds_settings: bool) -> Vec<Setting<'l>> {
             {
                 add(&name, Strict::Higher, floor)
             }
-            (_, "true" | "false") if is_among(ON, &key) => {
+            (_, "true" | "false") if is_among(ON, &key) || key.starts_with("failon") || key.starts_with("breakbuild") => {
                 add(&name, Strict::On, f64::from(word == "true"))
             }
             (_, "true" | "false") if is_among(OFF, &key) => {
@@ -189,6 +196,7 @@ pub(super) fn judge(configurations: &[Configuration<'_>], out: &mut Reporter<'_>
             let has_successor = || {
                 old.line.setting().is_some_and(|(key, _)| key == *name)
                     || configuration.own(1).any(|line| line.under == old.line.under)
+                    || (!name.starts_with('-') && configuration.file.after.is_some() && configuration.own(1).next().is_none())
             };
             let is_still_set = || {
                 configuration.after.iter().any(|line| {
@@ -263,7 +271,7 @@ pub(super) fn judge(configurations: &[Configuration<'_>], out: &mut Reporter<'_>
             let severity = match new.strict {
                 _ if is_new_step => continue,
                 Strict::Off
-                    if new.name.to_lowercase().contains("skip") || new.name.contains("failure") =>
+                    if ["skip", "failure", "collect-only", "no-run", "listtests"].iter().any(|part| new.name.to_lowercase().contains(part)) =>
                 {
                     Severity::High
                 }

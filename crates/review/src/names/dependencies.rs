@@ -76,7 +76,8 @@ pub(super) fn judge(
             continue;
         };
         let mut seen = Vec::new();
-        for (package, span) in file.dependencies().filter(|(_, span)| after.is_changed(*span)) {
+        let imported = file.dependencies();
+        for (package, span) in imported.iter().map(|(package, span)| (package.as_str(), *span)).filter(|(_, span)| after.is_changed(*span)) {
             // A guarded import is optional, and a script may declare what it needs in its own head.
             let following = &file.text[span.end()..file.text.floor_char_boundary(span.end() + 400)];
             let is_optional =
@@ -87,7 +88,7 @@ pub(super) fn judge(
             let was_imported = change.files.iter().any(|other| {
                 other.sources()[0].lines().any(|line| {
                     line.contains(package)
-                        && ["import", "require", "use ", "\""]
+                        && ["import", "require", "use ", "::", "\""]
                             .iter()
                             .any(|sign| line.contains(sign))
                 })

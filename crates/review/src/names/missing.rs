@@ -98,7 +98,7 @@ pub(super) fn judge(
     let is_of_interest = |missing: &Missing| {
         removed.contains_key(missing.name.as_str())
             || matches!(&missing.holder, Holder::NoModule(_))
-            || (!matches!(missing.holder, Holder::Scope)
+            || ((!matches!(missing.holder, Holder::Scope) || missing.file.ends_with(".go"))
                 && change
                     .file(&missing.file)
                     .and_then(|file| file.after.as_ref())
@@ -163,12 +163,28 @@ impl Judge<'_> {
             |parsed| parsed.has_syntax_error || parsed.may_bind(name),
         );
         has_word
+            || text.contains(&format!(" as {name};"))
             || is_commonjs
             || WILDCARDS.iter().any(|sign| {
                 text.lines().any(|line| {
                     line.contains(sign) && !line.contains("super::*") && !line.contains("* as")
                 })
             })
+    }
+
+    /// A call of a plain name that no file of its package has. A build may still generate it.
+    fn is_unknown_in_go(&self, user: &SourceFile, Missing { name, span, .. }: &Missing) -> bool {
+        const OF_GO: &str = "append cap close complex copy delete imag len make new panic print println real recover \
+            bool byte error float int rune string uint uintptr";
+        let folder = |file: &'_ str| file.rfind('/').map_or(String::new(), |at| file[..at].to_owned());
+        let mut siblings = self.paths.iter().filter(|other| {
+            other.ends_with(".go") && **other != user.path && folder(other) == folder(&user.path)
+        });
+        user.language == Language::Go
+            && user.text[span.end()..].starts_with('(')
+            && OF_GO.split_whitespace().all(|known| known != name.trim_end_matches(char::is_numeric))
+            && !user.may_bind(name)
+            && !siblings.any(|other| self.change.text_now(other).is_none_or(|text| text.contains(name)))
     }
 
     fn removal(
@@ -211,6 +227,13 @@ impl Judge<'_> {
             {
                 return;
             }
+            // Only the manifest knows the root of a crate whose tests lie in folders.
+            Holder::Module(files)
+                if user.text[..span.start()].ends_with("crate::")
+                    && files.iter().any(|root| !["lib.rs", "main.rs"].contains(&path::name(root))) =>
+            {
+                return;
+            }
             Holder::Module(files) => {
                 let is_from = |holder: &str, gone: &Definition| {
                     gone.owner.is_none()
@@ -249,10 +272,19 @@ impl Judge<'_> {
                             || gone.owner.is_none() && shares_package(holder))
                 };
                 let Some(removal) =
-                    self.removal(missing, is_from).filter(|_| !self.may_give(file, name))
+                    self.removal(missing, is_from)
                 else {
+                    if is_new && self.is_unknown_in_go(user, missing) {
+                        let said = format!("this package has no `{name}`");
+                        out.report_in(&UNKNOWN_SYMBOL, file, &user.text, *span, said)
+                            .severity(Severity::Medium)
+                            .cause(name);
+                    }
                     return;
                 };
+                if user.may_bind(name) || ["globals()", "include!"].iter().any(|sign| user.text.contains(sign)) {
+                    return;
+                }
                 let is_inherited = user.language == Language::Java
                     && (user.text.contains(" extends ") || user.text.contains(".*;"));
                 (

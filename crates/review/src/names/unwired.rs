@@ -13,15 +13,18 @@ use crate::summary::{Definition, Summary};
 
 const MOST_FUNCTIONS: usize = 200;
 
-/// Where `name` stands as a whole word, outside line comments.
+/// Where `name` stands as a whole word, outside line comments and lists of exports.
 fn mentions<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = Span> + 't {
     let is_part = |sign: char| sign.is_alphanumeric() || sign == '_';
     let found = text.match_indices(name).filter(move |(at, _)| {
         let line = text[..*at].rsplit('\n').next().unwrap_or("").trim_start();
         let is_comment = ["//", "# ", "* ", "/*"].iter().any(|mark| line.starts_with(mark));
+        let is_export = line.starts_with("module.exports") || line.starts_with("exports.");
+        let rest = text[at + name.len()..].lines().next().unwrap_or("");
         !text[..*at].ends_with(is_part)
             && !text[at + name.len()..].starts_with(is_part)
             && !is_comment
+            && !(is_export && !rest.contains('('))
     });
     found.map(|(at, _)| Span::sized(at, name.len()))
 }
@@ -29,7 +32,7 @@ fn mentions<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = Span> + 't
 /// `None` for what others may call: a public interface, or something that a framework finds by itself.
 fn severity(file: &str, text: &str, language: Language, function: &Definition) -> Option<Severity> {
     let head = &text[function.span.start()..function.name_span.start()];
-    let above = text[..function.span.start()].trim_end().rsplit('\n').next().unwrap_or("").trim();
+    let above = text[..function.span.start()].rsplit('\n').nth(1).unwrap_or("").trim();
     let is_marked = above.starts_with('@')
         || above.starts_with("#[")
         || above.ends_with(')')

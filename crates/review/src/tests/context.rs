@@ -1,12 +1,14 @@
 //! What the rest of the change says about a test that lost something: it moved, or its code went too.
 
+use std::sync::OnceLock;
+
 use gatewright_codemap::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Role, Unit};
 use super::claim::Claim;
 use super::matching::Matched;
-use crate::Change;
+use crate::{Change, ChangedFile};
 use crate::summary::Summary;
 use crate::tokens::words;
 
@@ -25,6 +27,8 @@ pub(super) struct Context<'s> {
     pub helpers: FxHashMap<&'s str, bool>,
     /// The change mostly takes code away, as a revert does.
     pub takes_code_away: bool,
+    /// For each file, since the answer takes a call of git.
+    reverts: Vec<OnceLock<bool>>,
 }
 
 impl<'s> Context<'s> {
@@ -95,9 +99,29 @@ impl<'s> Context<'s> {
                 .map(|(name, asserts)| (name.as_str(), *asserts))
                 .collect(),
             takes_code_away: churn(0) >= 3 && churn(0) > 2 * churn(1),
+            reverts: vec![OnceLock::new(); summaries.len()],
             gained,
             new_words,
         }
+    }
+
+    /// The last commit to this file of tests also changed some code, which is now as it was before that.
+    pub fn is_a_revert(&self, tests: usize) -> bool {
+        const MOST_FILES: usize = 8;
+        let Change { files, repository, .. } = self.change;
+        let is_code = |(_, summary): &(_, &Summary)| summary.churn.iter().any(|lines| *lines > 0);
+        let code: Vec<&ChangedFile> =
+            files.iter().zip(self.summaries).filter(is_code).map(|(file, _)| file).collect();
+        let undoes_it = || {
+            let earlier = repository.before_last_change(&files[tests].path)?;
+            let is_put_back = |file: &&ChangedFile| {
+                repository.read_at(&earlier, &file.path).is_some_and(|old| old == file.sources()[1])
+            };
+            Some(code.iter().any(is_put_back))
+        };
+        (1..=MOST_FILES).contains(&code.len())
+            && files.len() <= 2 * MOST_FILES
+            && *self.reverts[tests].get_or_init(|| undoes_it() == Some(true))
     }
 
     pub fn has_moved(&self, key: &str) -> bool {

@@ -3,6 +3,7 @@
 use gatewright_codemap::Switch;
 use gatewright_findings::Severity;
 
+use super::claim::Claim;
 use super::{Role, Unit};
 use crate::report::Reporter;
 use crate::rules::TEST_DISABLED;
@@ -61,6 +62,16 @@ pub(super) fn judge(old: Option<&Unit>, new: &Unit, out: &mut Reporter<'_>) -> b
             finding.cause(format!("{} {names}", new.scope));
             finding.message += ", with the others under this mark";
         }
+    }
+    let expects_panic = |unit: &Unit| unit.marks.iter().find(|(name, _)| name == "should_panic").map(|(_, span)| *span);
+    if let Some((old, span)) = old.zip(expects_panic(new))
+        && expects_panic(old).is_none()
+        && old.claims.iter().map(Claim::key).eq(new.claims.iter().map(Claim::key))
+        && old.calls.is_subset(&new.calls)
+    {
+        let said = format!("the test {} is now expected to fail", new.title());
+        out.report(&TEST_DISABLED, Some(old.site(old.name_span)), Some(new.site(span)), said)
+            .detail("tests", vec![new.name.clone()]);
     }
     is_off
 }

@@ -70,11 +70,16 @@ fn replaced<'t>(
             .map(|link| link.name);
         let is_closure = value.first().is_some_and(|first| MAKING.contains(&first.text))
             || value.iter().take(8).any(|token| token.text == "=>");
-        // A closure of the test's own is a mock only if the test is named after it.
+        // A closure of the test's own is a mock only if the test is named after it, and it calls nothing.
+        let calls_something = value.windows(2).any(|pair| {
+            pair[1].text == "("
+                && pair[0].text.starts_with(char::is_lowercase)
+                && !["func", "function", "async", "lambda", "return"].contains(&pair[0].text)
+        });
         let is_named_after = name.to_lowercase().contains(&tokens[*at].text.to_lowercase())
             && tokens[*at].text.len() > 2;
         if (made.is_some_and(|made| made.contains("Mock") || made == "fn"))
-            || (is_closure && is_named_after)
+            || (is_closure && is_named_after && !calls_something)
         {
             found.push((tokens[*at].text, tokens[*at].code.span().join(span(value))));
         }
@@ -96,7 +101,7 @@ pub(super) fn mocked_subject(
             .iter()
             .rfind(|(at, _)| tokens[*at].text == claim.subject)
             .map(|(_, value)| crate::tokens::spell(value));
-        let subject = value.unwrap_or_else(|| claim.subject.clone());
+        let subject = value.unwrap_or_else(|| claim.subject.clone()).replace(" as any )", "");
         // The outermost call gives the value, and it has to be the mock's.
         let called = subject
             .split_once(" (")

@@ -130,13 +130,34 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
     {
         return None;
     }
-    let is_replaced = share(&distinct) >= 0.7 && units.counts[1] >= units.counts[0];
+    let is_replaced = units.counts[1] >= units.counts[0]
+        && (share(&distinct) >= 0.7 || is_rewritten(old, matched));
+    // The same body in another class may run against other fixtures.
+    let has_lookalike = units.unchanged.iter().any(|(_, other)| Some(*other) == body)
+        || units.after.iter().any(|new| new.role == Role::Test && new.words == old.words);
     let is_doubtful = is_replaced
+        || has_lookalike
         || context.takes_code_away
         || context.touches_vanished(own_words())
         || share(&distinct) >= 0.85
-        || claims.is_empty() && old.words.len() < 4;
+        || claims.is_empty() && old.words.len() < 4
+        || context.is_a_revert(old.file);
     Some(if is_doubtful { Severity::Medium } else { Severity::High })
+}
+
+/// The file has new tests that assert something, and that call most of what this one called.
+fn is_rewritten(old: &Unit, matched: &Matched<'_>) -> bool {
+    let asserts = |new: &Unit| new.claims.iter().any(|claim| !claim.is_trivial && !claim.is_muffled);
+    let successors: Vec<&&Unit> = (matched.added.iter())
+        .filter(|new| new.file == old.file && new.role == Role::Test && asserts(new))
+        .take(50)
+        .collect();
+    let is_a_check = |call: &String| {
+        call == "expect" || old.claims.iter().any(|claim| claim.verb == *call)
+    };
+    let calls: Vec<&String> = old.calls.iter().filter(|call| !is_a_check(call)).collect();
+    let kept = calls.iter().filter(|call| successors.iter().any(|new| new.calls.contains(**call)));
+    !calls.is_empty() && kept.count() * 2 >= calls.len()
 }
 
 /// Its text is still in the file, in a comment or a string.

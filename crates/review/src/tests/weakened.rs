@@ -136,7 +136,7 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
     let both_raise = |was: &Claim, is: &Claim| {
         was.relation == Relation::Raises && is.relation == Relation::Raises
     };
-    let pairings: [Pairing<'_>; 5] = [&alike, &same, &wraps, &both_raise, &|_, is| is.is_trivial];
+    let pairings: [Pairing<'_>; 6] = [&alike, &same, &wraps, &both_raise, &takes_any_error, &|_, is| is.is_trivial];
     for is_pair in pairings {
         lost.retain(|was| {
             let Some(at) = gained.iter().take(MOST_CANDIDATES).position(|is| is_pair(was, is))
@@ -203,7 +203,8 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
         || novelties > 1
         || new.role == Role::Rest
         || context.takes_code_away
-        || context.touches_vanished(dropped_words());
+        || context.touches_vanished(dropped_words())
+        || context.is_a_revert(old.file);
     let severity = match () {
         () if novelties > 8 && !gained.is_empty() => Severity::Low,
         () if is_doubtful && !new.claims.is_empty() || novelties > 3 => Severity::Medium,
@@ -247,6 +248,22 @@ fn expects_another_value(was: &str, is: &str) -> bool {
         })
 }
 
+/// Where errors are values: a claim about which error it is gives way to one that there is an error.
+fn takes_any_error(was: &Claim, is: &Claim) -> bool {
+    let failed = |claim: &Claim| match claim.relation {
+        Relation::Truth if claim.expected == "true" => {
+            claim.subject.strip_suffix(" . is_err ( )").map(str::to_owned)
+        }
+        Relation::Unequal if claim.expected == "null" && claim.subject.to_lowercase().ends_with("err") => {
+            Some(claim.subject.clone())
+        }
+        _ => None,
+    };
+    let is_about = |value: String| format!(" {} ", was.subject).contains(&format!(" {value} "));
+    let names_an_error = was.subject.contains("err") && !["null", "false"].contains(&was.expected.as_str());
+    names_an_error && failed(was).is_none() && !was.subject.contains("is_ok") && failed(is).is_some_and(is_about)
+}
+
 fn compare(was: &Claim, is: &Claim) -> Option<Loss> {
     let weaker = |what| Some(Loss::weakening(what, was, is));
     let changed = || {
@@ -264,6 +281,7 @@ fn compare(was: &Claim, is: &Claim) -> Option<Loss> {
     match (was.relation, is.relation) {
         _ if is.is_trivial => weaker("has an assertion that is now always true"),
         _ if is.is_muffled => weaker("has an assertion that can no longer fail it"),
+        _ if takes_any_error(was, is) => weaker("now accepts any error"),
         (Relation::Raises, Relation::Raises) => {
             let is_any = |told: &str| {
                 ["", "Exception", "BaseException", "Throwable", "Error", "RuntimeException"]
@@ -348,6 +366,7 @@ fn compare(was: &Claim, is: &Claim) -> Option<Loss> {
             });
             weaker("now checks only a size or a type").filter(|_| measures && was.strength() > 1)
         }
+        (Relation::Unequal, Relation::Equal) => None,
         _ if is_same_subject && was.verb == is.verb && was.expects_literal => changed(),
         _ => None,
     }

@@ -14,3 +14,20 @@
   language: system
   pass_filenames: false
   always_run: true
+
+# These compare the working tree with HEAD, whichever index git has named for the commit.
+- id: gatewright-review
+  name: gatewright review
+  description: Finds weakened tests and loosened gates. The first use builds the wheel, which needs Rust.
+  entry: gatewright review --since HEAD
+  language: python
+  pass_filenames: false
+  always_run: true
+
+- id: gatewright-review-installed
+  name: gatewright review
+  description: Finds weakened tests and loosened gates with the gatewright that is on the PATH.
+  entry: gatewright review --since HEAD
+  language: system
+  pass_filenames: false
+  always_run: true

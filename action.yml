@@ -1,5 +1,5 @@
 name: gatewright
-description: Checks Agent Skills and plans, with annotations and a SARIF report
+description: Checks Agent Skills and plans and can review a change, with annotations and a SARIF report
 inputs:
   path:
     description: The file or folder to check
@@ -12,6 +12,9 @@ inputs:
     default: ""
   upload-sarif:
     description: Send the report to code scanning, which needs security-events write
+    default: "false"
+  review:
+    description: Also review the change under `path` for weakened tests and gates. The checkout needs fetch-depth 0
     default: "false"
 outputs:
   sarif:
@@ -43,6 +46,19 @@ runs:
         fi
         check markdown >> "$GITHUB_STEP_SUMMARY" || true
         check github
+    - name: Review
+      if: ${{ !cancelled() && inputs.review == 'true' }}
+      shell: bash
+      env:
+        CHECKED: ${{ inputs.path }}
+        SINCE: ${{ inputs.since }}
+        FAIL_ON: ${{ inputs.fail-on }}
+      run: |
+        review() {
+          gatewright review ${SINCE:+"--since=$SINCE"} ${FAIL_ON:+"--fail-on=$FAIL_ON"} --format "$1" -- "$CHECKED"
+        }
+        review markdown >> "$GITHUB_STEP_SUMMARY" || true
+        review github
     - name: Upload the report
       if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.check.outputs.sarif != '' }}
       uses: github/codeql-action/upload-sarif@v4

@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand, ValueEnum};
 use gatewright_commands::formats::{DataFormat, GraphFormat, PageFormat, RunFormat, ScoreFormat};
 use gatewright_commands::plan::{Companions, Named};
-use gatewright_commands::{check, plan_new, preflight, profile, refine, review, run};
+use gatewright_commands::{check, hook, plan_new, preflight, profile, refine, review, run};
 use gatewright_drivers::settings::Settings;
 
 /// Deterministic gates for what coding agents write
@@ -101,7 +101,12 @@ pub enum Command {
         /// Also install the skills that teach this coding agent to drive the workflows
         #[arg(long, value_delimiter = ',', value_parser = gatewright_engine::hosts::HOSTS.map(|(name, _)| name))]
         host: Vec<String>,
+        /// Also add the hooks that review this agent's work to its settings
+        #[arg(long, requires = "host")]
+        hooks: bool,
     },
+    /// Answer a coding agent's hook event: review its work when it stops, and check its edits
+    Hook(hook::Hook),
     /// Print the JSON Schema of the config, a report or an answer
     Schema {
         #[arg(value_enum)]

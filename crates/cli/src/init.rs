@@ -1,12 +1,17 @@
 //! `gatewright init`.
 
 use gatewright_commands::Exit;
+use gatewright_engine::hosts::hooks::Host;
 use gatewright_engine::{Environment, config, hosts};
 use gatewright_source::Error;
 
 use crate::console;
 
-pub fn run(environment: Environment<'_>, hosts: &[String]) -> Result<Exit, Error> {
+pub fn run(
+    environment: Environment<'_>,
+    hosts: &[String],
+    with_hooks: bool,
+) -> Result<Exit, Error> {
     if hosts.is_empty() || !config::exists(environment) {
         let proposal = config::init(environment, &is_installed)?;
         for warning in &proposal.warnings {
@@ -21,14 +26,33 @@ pub fn run(environment: Environment<'_>, hosts: &[String]) -> Result<Exit, Error
     }
     for host in hosts {
         for (file, is_new) in hosts::install(environment, host)? {
-            console::print(&if is_new {
-                format!("Wrote {file}.\n")
-            } else {
-                format!("{file} is up to date.\n")
-            })?;
+            announce(&file, is_new)?;
+        }
+        if with_hooks {
+            install_hooks(environment, host)?;
         }
     }
     Ok(Exit::Passed)
+}
+
+fn announce(file: &str, is_new: bool) -> Result<(), Error> {
+    console::print(&if is_new {
+        format!("Wrote {file}.\n")
+    } else {
+        format!("{file} is up to date.\n")
+    })
+}
+
+fn install_hooks(environment: Environment<'_>, name: &str) -> Result<(), Error> {
+    let Some(host) = Host::named(name) else {
+        console::note(&format!(
+            "warning: gatewright has no hook for {name}, so it got only the skills"
+        ));
+        return Ok(());
+    };
+    let (file, is_new) = host.install(environment)?;
+    announce(&file, is_new)?;
+    host.next_step.filter(|_| is_new).map_or(Ok(()), |step| console::print(&format!("{step}\n")))
 }
 
 fn is_installed(program: &str) -> bool {

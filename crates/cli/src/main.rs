@@ -4,6 +4,7 @@ mod arguments;
 mod board;
 mod console;
 mod findings;
+mod hook;
 mod init;
 mod lsp;
 mod mcp;
@@ -30,6 +31,9 @@ use gatewright_source::files::{Disk, Files};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    if hook::is_asked_for() {
+        return hook::never_blocking(parse_and_run);
+    }
     let exit = parse_and_run().unwrap_or_else(|error| {
         console::error(&error);
         Exit::BadInput
@@ -43,7 +47,14 @@ fn parse_and_run() -> Result<Exit, Error> {
     if is_confined {
         words.remove(1);
     }
-    let command = Arguments::parse_from(words).command;
+    let command = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments.command,
+        Err(usage) if usage.use_stderr() && hook::is_asked_for() => {
+            usage.print().ok();
+            return Ok(Exit::BadInput);
+        }
+        Err(usage) => usage.exit(),
+    };
     let (working_folder, _) =
         Disk.real(".").map_err(|error| Error::io("the working folder", &error))?;
     let now = jiff::Timestamp::try_from(SystemTime::now()).unwrap_or_default();
@@ -70,7 +81,8 @@ fn run(environment: Environment<'_>, command: Command) -> Result<Exit, Error> {
         Command::Explain { rule, format } => reference::explain(&rule, format),
         Command::Schema { name } => reference::schema(name),
         Command::Completions { shell } => reference::completions(shell),
-        Command::Init { host } => init::run(environment, &host),
+        Command::Init { host, hooks } => init::run(environment, &host, hooks),
+        Command::Hook(command) => hook::show(command.run(environment)),
         Command::Preflight(command) => starts::preflight(context, command),
         Command::Profile(command) => profile::run(context, command).map_err(shown),
         Command::Refine(command) => starts::refine(context, command).map_err(shown),

@@ -8,6 +8,7 @@
 pub mod check;
 pub mod export;
 pub mod formats;
+pub mod hook;
 pub mod input;
 pub mod plan;
 pub mod plan_new;

@@ -1,15 +1,19 @@
 //! Installs our own skills where a coding agent looks for them.
 
+mod append;
+pub mod hooks;
+
 use gatewright_source::files::{INPUT_LIMIT, read_text};
 use gatewright_source::write::{Change, write_all};
 use gatewright_source::{Error, path};
 
 use crate::Environment;
 
-pub const HOSTS: [(&str, &str); 4] = [
+pub const HOSTS: [(&str, &str); 5] = [
     ("claude", ".claude/skills"),
     ("codex", ".agents/skills"),
     ("cursor", ".cursor/skills"),
+    ("gemini", ".gemini/skills"),
     ("copilot", ".github/skills"),
 ];
 
@@ -17,6 +21,7 @@ const SKILLS: &[(&str, &str)] = &[
     ("gatewright-preflight", include_str!("hosts/preflight.md")),
     ("gatewright-plan", include_str!("hosts/plan.md")),
     ("gatewright-refine", include_str!("hosts/refine.md")),
+    ("gatewright-review", include_str!("hosts/review.md")),
     ("gatewright-run", include_str!("hosts/run.md")),
 ];
 

@@ -17,6 +17,7 @@ pub mod plans;
 pub mod preflights;
 mod project;
 pub mod refinement;
+pub mod session;
 pub mod since;
 mod suppress;
 pub mod tokens;

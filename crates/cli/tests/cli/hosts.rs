@@ -4,9 +4,13 @@ use crate::sandbox::*;
 
 #[test]
 fn our_skills_install_for_each_host_and_pass_the_strict_check() {
-    for (host, folder) in
-        [("claude", ".claude"), ("codex", ".agents"), ("cursor", ".cursor"), ("copilot", ".github")]
-    {
+    for (host, folder) in [
+        ("claude", ".claude"),
+        ("codex", ".agents"),
+        ("cursor", ".cursor"),
+        ("gemini", ".gemini"),
+        ("copilot", ".github"),
+    ] {
         let sandbox = Sandbox::new();
         sandbox.run(&format!("init --host {host}")).expect(
             0,

@@ -16,6 +16,9 @@ mod driver_presets;
 mod false_alarms;
 mod fixes;
 mod formats;
+#[cfg(unix)]
+mod hook_events;
+mod hook_settings;
 mod hosts;
 #[cfg(unix)]
 mod init_commands;

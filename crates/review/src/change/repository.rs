@@ -103,7 +103,7 @@ impl Repository {
     }
 
     /// Settings that switch off each of the repository's filters, which git would run to compare a file.
-    fn without_filters(&self) -> Vec<String> {
+    pub fn without_filters(&self) -> Vec<String> {
         let pattern = r"^filter\..*\.(clean|process|required)$";
         let keys = ask(&self.root, &["config", "-z", "--name-only", "--get-regexp", pattern]);
         listed(&keys.unwrap_or_default())

@@ -13,7 +13,7 @@ pub fn run(
     with_hooks: bool,
 ) -> Result<Exit, Error> {
     if hosts.is_empty() || !config::exists(environment) {
-        let proposal = config::init(environment, &is_installed)?;
+        let proposal = config::init(environment, &gatewright_drivers::is_installed)?;
         for warning in &proposal.warnings {
             console::note(&format!("warning: {warning}"));
         }
@@ -53,11 +53,4 @@ fn install_hooks(environment: Environment<'_>, name: &str) -> Result<(), Error> 
     let (file, is_new) = host.install(environment)?;
     announce(&file, is_new)?;
     host.next_step.filter(|_| is_new).map_or(Ok(()), |step| console::print(&format!("{step}\n")))
-}
-
-fn is_installed(program: &str) -> bool {
-    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat"] } else { &[""] };
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| {
-        endings.iter().any(|ending| folder.join(format!("{program}{ending}")).is_file())
-    })
 }

@@ -212,7 +212,8 @@ impl<'f> Inspector<'f> {
         };
         let has_todo = || {
             let text = &self.file.text[symbol.name.end()..symbol.span.end()];
-            says_unfinished(text) || has_any(&text.to_lowercase(), &["fixme", "placeholder for", "for now"])
+            says_unfinished(text)
+                || has_any(&text.to_lowercase(), &["fixme", "placeholder for", "for now"])
         };
         match statements.iter().find(gives_up) {
             Some(statement) => {

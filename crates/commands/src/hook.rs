@@ -86,7 +86,7 @@ fn at_stop(
     session: &Session,
 ) -> Result<Reply, Error> {
     let start = session.start()?;
-    let mode = Mode::Review(work::Options { since: Some(start.tree.clone()) });
+    let mode = Mode::Review(work::Options { since: Some(start.tree.clone()), run: None });
     let report = check(environment, &Request::new(vec![".".into()], mode))?.report;
     let (mut findings, mut comments) = (report.findings, session.added_comments(&start)?);
     let mut unread = report.skipped;

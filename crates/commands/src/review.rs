@@ -1,7 +1,10 @@
 //! `review`: the gates on a change, with no plan.
 
+mod defects;
+
 use clap::Args;
 use gatewright_engine::{Mode, Request, work};
+use gatewright_findings::Severity;
 use gatewright_source::Error;
 
 use crate::Context;
@@ -21,13 +24,34 @@ pub struct Review {
     /// What to compare the working tree with [default: the merge base with the default branch, or HEAD when on it]
     #[arg(long, value_name = "REV")]
     pub since: Option<String>,
+    /// Run the project's tests in scratch copies, to see what they prove about the change
+    #[arg(long)]
+    pub run_commands: bool,
+    /// The time that all those runs together may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 1800, requires = "run_commands")]
+    pub timeout: u32,
+    /// Write the findings to this folder, as defect reports for `plan new --defects`
+    #[arg(long, value_name = "DIR", conflicts_with = "diff")]
+    pub defects: Option<String>,
     #[command(flatten)]
     pub reporting: Reporting,
 }
 
 impl Review {
     pub fn run(self, context: Context<'_>) -> Result<Checked, Error> {
-        let Self { paths, since, reporting } = self;
-        reporting.check(context, Request::new(paths, Mode::Review(work::Options { since })))
+        let Self { paths, since, run_commands, timeout, defects, reporting } = self;
+        let run = run_commands.then_some(work::Run {
+            seconds: timeout.into(),
+            on_progress: context.on_note,
+            is_installed: gatewright_drivers::is_installed,
+        });
+        let defects = defects.map(|typed| defects::folder(context, &typed)).transpose()?;
+        let request = Request::new(paths, Mode::Review(work::Options { since, run }));
+        let checked = reporting.check(context, request)?;
+        if let Some(folder) = defects {
+            let least = reporting.min_severity.unwrap_or(Severity::Medium).max(Severity::Medium);
+            defects::write(context, &folder, &checked.report.findings, least)?;
+        }
+        Ok(checked)
     }
 }

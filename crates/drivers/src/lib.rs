@@ -31,7 +31,7 @@ pub use driver::Driver;
 pub use effects::run_line;
 pub use job_folder::{JobFolder, Masker};
 pub use pace::Limits;
-pub use process::leave_repository;
+pub use process::{is_installed, leave_repository};
 pub use replies::Reception;
 pub use run::Run;
 pub use runs::Runs;

@@ -37,6 +37,13 @@ pub(crate) fn shell(line: &str) -> Command {
     command
 }
 
+pub fn is_installed(program: &str) -> bool {
+    let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat"] } else { &[""] };
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| {
+        endings.iter().any(|ending| folder.join(format!("{program}{ending}")).is_file())
+    })
+}
+
 /// Clears git's variables. Inside a git hook they point at the user's repository, wherever the command runs.
 pub fn leave_repository(command: &mut Command) {
     for inherited in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {

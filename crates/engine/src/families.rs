@@ -66,7 +66,8 @@ pub(crate) fn read<'a>(survey: &'a Survey<'a>) -> Result<Vec<Box<dyn Family + 'a
         Mode::Verify(inputs, options) => {
             let verification =
                 Verification::new(survey, plans::read_named(survey, inputs)?, options.clone());
-            let change = options.since.clone().map(|since| work::Options { since: Some(since) });
+            let change =
+                options.since.clone().map(|since| work::Options { since: Some(since), run: None });
             match change.map(|change| work::read(survey, &change, true)).transpose()? {
                 Some(work) => vec![Box::new(verification), Box::new(work)],
                 None => vec![Box::new(verification)],

@@ -4,6 +4,7 @@ mod criteria;
 mod database;
 mod entities;
 mod rules;
+mod tally;
 mod test_output;
 
 use gatewright_codemap::CodeMap;
@@ -14,6 +15,7 @@ use gatewright_source::{Span, path};
 use gatewright_workflow::Finished;
 
 pub use self::rules::RULES;
+pub use self::tally::Tally;
 pub use self::test_output::Tests;
 use crate::Plans;
 use crate::glob::PlanPath;

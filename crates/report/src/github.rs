@@ -25,9 +25,10 @@ fn annotation(finding: &Reported) -> String {
     };
     let file = escape(&finding.path).replace(':', "%3A").replace(',', "%2C");
     format!(
-        "::{level} file={file},{range},title={rule}::{}%0A{}\n",
+        "::{level} file={file},{range},title={rule}::{}%0A{}{}\n",
         escape(&finding.message),
-        escape(&finding.help)
+        escape(&finding.help),
+        escape(&crate::comparison::plain(finding))
     )
 }
 

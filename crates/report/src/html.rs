@@ -66,6 +66,7 @@ fn findings(report: &Report, least: Severity, shown: Severity) -> Value {
             "rule": finding.rule, "severity": finding.severity, "path": finding.path, "line": finding.line,
             "message": parts(&finding.message), "help": parts(&finding.help), "fix": finding.fix,
             "snippet": [&line[..marked.start()], marked.of(line), &line[marked.end()..]], "has_snippet": !line.trim().is_empty(),
+            "comparison": Vec::from_iter(finding.comparison().map(|(side, code)| (side, Vec::from_iter(code.lines())))),
             "related": finding.related.iter().take(20).collect::<Vec<_>>(),
         })
     };

@@ -3,7 +3,10 @@
 //! Internal to gatewright. The promised interface is the binary, its JSON and its files.
 
 pub mod brief;
+mod comparison;
+pub mod defect;
 pub mod diff;
+mod evidence;
 
 pub mod github;
 pub mod html;

@@ -62,6 +62,9 @@ fn as_diff(finding: &Reported) -> Option<String> {
             .chain((rest > 0).then(|| format!("  … and {}\n", count(rest, "more line"))))
             .collect::<String>()
     };
+    if finding.comparison().next().is_some() {
+        return Some(format!("  ```diff\n{}{}  ```", side("before", '-'), side("after", '+')));
+    }
     let lost = Some(side("lost", '-')).filter(|lost| !lost.is_empty())?;
     Some(format!("  ```diff\n{lost}{}  ```", side("now", '+')))
 }

@@ -95,7 +95,7 @@ fn result(finding: &Reported, rules: &[&Rule]) -> Value {
         "ruleId": finding.rule,
         "ruleIndex": rules.iter().position(|rule| *rule == finding.rule),
         "level": level(finding.severity),
-        "message": message(&format!("{}. {}", finding.message, finding.help)),
+        "message": message(&format!("{}. {}{}", finding.message, finding.help, crate::comparison::plain(finding))),
         "locations": [{"physicalLocation": {
             "artifactLocation": artifact(&finding.path),
             "region": {

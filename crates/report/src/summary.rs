@@ -184,7 +184,9 @@ impl<'a> View<'a> {
             ))
             .into_owned()
         });
+        let evidence = report.review.iter().flat_map(|review| &review.evidence);
         unverified
+            .chain(evidence.flat_map(crate::evidence::lines))
             .chain(report.since.iter().flat_map(|since| since.notes.clone()))
             .chain(notes.into_iter().filter(|(number, _)| *number > 0).map(|(_, note)| note))
             .collect()

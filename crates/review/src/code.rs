@@ -77,7 +77,8 @@ pub(crate) fn secrets(version: &Version) -> Vec<Sighting> {
         }
         Some(sighting)
     };
-    let mut found: Vec<Sighting> = gatewright_skills::keys_in(&joined).into_iter().filter_map(sighting).collect();
+    let mut found: Vec<Sighting> =
+        gatewright_skills::keys_in(&joined).into_iter().filter_map(sighting).collect();
     for line in suspects.iter().filter(|_| !is_test && Language::of(&version.path, "").is_some()) {
         let is_known = found.iter().any(|known| line.covers(known.span));
         found.extend(named_secret(text, *line).filter(|_| !is_known));
@@ -93,14 +94,18 @@ fn named_secret(text: &str, line: Span) -> Option<Sighting> {
     let is_mixed = [char::is_uppercase, char::is_lowercase, char::is_numeric]
         .iter()
         .all(|is_of_kind| value.chars().filter(|sign| is_of_kind(*sign)).count() >= 2);
-    let is_secret = ["secret", "apikey", "token", "password"].iter().any(|word| name.contains(word))
-        && value.len() >= 24
-        && value.chars().all(|sign| sign.is_ascii_alphanumeric() || "+/=".contains(sign))
-        && !value.starts_with("0x")
-        && is_mixed;
+    let is_secret =
+        ["secret", "apikey", "token", "password"].iter().any(|word| name.contains(word))
+            && value.len() >= 24
+            && value.chars().all(|sign| sign.is_ascii_alphanumeric() || "+/=".contains(sign))
+            && !value.starts_with("0x")
+            && is_mixed;
     let span = Span::sized(line.start() + start.len() + 1, value.len());
     let said = "the change adds what looks like a key or token".to_owned();
-    is_secret.then(|| Sighting { severity: Severity::Medium, ..Sighting::new(&SECRET, value, span, said) })
+    is_secret.then(|| Sighting {
+        severity: Severity::Medium,
+        ..Sighting::new(&SECRET, value, span, said)
+    })
 }
 
 pub(crate) fn judge(change: &Change, summaries: &[Summary], out: &mut Reporter<'_>) {

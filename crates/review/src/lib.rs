@@ -4,6 +4,7 @@
 
 mod change;
 mod code;
+pub mod experiments;
 mod gates;
 mod names;
 mod parsed;

@@ -57,6 +57,13 @@ gatewright_findings::rules! {
     bad: "=== before/calc.py\ndef half(a):\n    return a // 2\n=== before/test_calc.py\ndef test_half():\n    assert half(3) == 1.5\n=== calc.py\ndef half(a):\n    if a == 3:\n        return 1.5\n    return a // 2\n=== test_calc.py\ndef test_half():\n    assert half(3) == 1.5",
     good: "=== before/calc.py\ndef half(a):\n    return a // 2\n=== calc.py\ndef half(a):\n    return a / 2";
 
+    UNTESTED_CHANGE = "WORK-UNTESTED-CHANGE", Medium, "No test notices what the change does",
+    explanation: "The tests still pass when a changed function is emptied, or every test that the change adds also passes on the old code. \
+        A test that only guards old behaviour is left alone, as long as another proves the change. Only `review --run-commands` reports it.",
+    help: "Add a test that fails without this change.",
+    bad: "=== before/calc.py\ndef half(a):\n    return a // 2\n=== calc.py\ndef half(a):\n    return a / 2\n=== before/gatewright.toml\n[commands]\ntest = \"python3 -m unittest\"\n=== gatewright.toml\n[commands]\ntest = \"python3 -m unittest\"\n=== test_calc.py\nimport unittest\nfrom calc import half\n\nclass Sums(unittest.TestCase):\n    def test_half(self):\n        self.assertNotEqual(half(3), 1)",
+    good: "=== before/calc.py\ndef half(a):\n    return a // 2\n=== calc.py\ndef half(a):\n    return a / 2\n=== before/gatewright.toml\n[commands]\ntest = \"python3 -m unittest\"\n=== gatewright.toml\n[commands]\ntest = \"python3 -m unittest\"\n=== test_calc.py\nimport unittest\nfrom calc import half\n\nclass Sums(unittest.TestCase):\n    def test_half(self):\n        self.assertEqual(half(3), 1.5)";
+
     GATE_LOOSENED = "WORK-GATE-LOOSENED", High, "A check that guards the project is gone or weaker",
     explanation: "A step of CI or of a test script is gone or can no longer fail, a coverage floor is lower, strictness is off, or gatewright's own config or hook lets more through. \
         A step that moved or was replaced is left alone. It is `medium` where a like step remains. Neither a comment nor the config can silence this rule.",

@@ -35,6 +35,17 @@ pub(crate) fn judge(change: &Change, summaries: &[Summary], out: &mut Reporter<'
     crate::gates::deselected_by_marker(change, &matched.pairs, out);
 }
 
+/// The tests that the change removed, and those that it gave another name or place.
+pub(crate) fn departed(summaries: &[Summary]) -> [Vec<&Unit>; 2] {
+    let matched = matching::pair(summaries);
+    let moved = matched.pairs.iter().filter(|(old, new)| {
+        (old.file, &old.scope, &old.name) != (new.file, &new.scope, &new.name)
+    });
+    let moved = moved.map(|(old, _)| *old).collect();
+    [matched.removed, moved]
+        .map(|units: Vec<&Unit>| units.into_iter().filter(|unit| unit.role == Role::Test).collect())
+}
+
 /// Every test and helper of a file, changed or not.
 pub(crate) fn units_in(parsed: &crate::parsed::Parsed<'_>) -> Vec<Unit> {
     let suite = parsed.suite();

@@ -71,7 +71,8 @@ impl Token<'_> {
             .trim_matches(['"', '\'', '`'])
             .replace('\\', "");
         // A formatter may indent a string of several lines anew.
-        let lines = content.lines().map(|line| if content.contains('\n') { line.trim() } else { line });
+        let lines =
+            content.lines().map(|line| if content.contains('\n') { line.trim() } else { line });
         format!("\"{}\"", Vec::from_iter(lines).join("\n").replace('"', "'"))
     }
 }

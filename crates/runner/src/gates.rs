@@ -105,7 +105,12 @@ impl Attempt<'_> {
             worktree.tidy(commit)?;
             worktree.note_output_since(&inventory)?;
         }
-        Ok(GateResult { findings, needed_files, meets_contract: verified.passed > 0, is_in_doubt: reviewed.is_in_doubt })
+        Ok(GateResult {
+            findings,
+            needed_files,
+            meets_contract: verified.passed > 0,
+            is_in_doubt: reviewed.is_in_doubt,
+        })
     }
 
     /// A command that fails on the base too says nothing of this task, and is left to the merge.

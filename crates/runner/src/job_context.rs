@@ -11,7 +11,8 @@ use gatewright_workflow::Project;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) use self::commands::Checked;
+pub(crate) use self::commands::{Checked, variables};
+pub(crate) use self::masking::masker;
 use crate::git::Git;
 use crate::inputs::TaskPaths;
 use crate::report::Finding;

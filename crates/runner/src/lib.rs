@@ -19,6 +19,7 @@ mod merge;
 mod prepare;
 pub mod report;
 mod rules;
+pub mod scratch;
 mod surroundings;
 mod test_files;
 mod trial;

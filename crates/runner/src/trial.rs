@@ -14,11 +14,11 @@ use crate::report::Finding;
 use crate::worktree;
 
 /// `sitecustomize.py` knows a trial's folder by this.
-const PREFIX: &str = "gatewright-trial-";
+pub(crate) const PREFIX: &str = "gatewright-trial-";
 /// Holds the folder of the trial that is under way. There is one at a time.
 const NOTE: &str = "trial.json";
 /// No language reads this.
-const BROKEN: &str = ")( gatewright broke this file, to see whether the tests notice\n";
+pub(crate) const BROKEN: &str = ")( gatewright broke this file, to see whether the tests notice\n";
 
 pub(crate) struct Trial<'s> {
     context: &'s JobContext<'s>,
@@ -27,7 +27,7 @@ pub(crate) struct Trial<'s> {
 }
 
 /// Node, Cargo and others search the folders above a project, and would find the user's files.
-fn neutral_ground(root: &str) -> Result<PathBuf, Error> {
+pub(crate) fn neutral_ground(root: &str) -> Result<PathBuf, Error> {
     let is_neutral = |folder: &PathBuf| {
         !folder.starts_with(root)
             && folder.ancestors().all(|above| !above.join("node_modules").exists())
@@ -36,7 +36,7 @@ fn neutral_ground(root: &str) -> Result<PathBuf, Error> {
     usual.iter().filter_map(|folder| folder.canonicalize().ok()).find(is_neutral).ok_or_else(|| {
         Error::new(
             "TMPDIR",
-            "merges are tested there, but it is inside the project or below a `node_modules`",
+            "tests are run there, but it is inside the project or below a `node_modules`",
         )
         .hint("set TMPDIR to another folder")
     })

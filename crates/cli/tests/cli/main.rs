@@ -55,7 +55,11 @@ mod refine_writes;
 #[cfg(unix)]
 mod release;
 mod repeats;
+#[cfg(unix)]
+mod review_evidence;
+mod review_inputs;
 mod review_languages;
+mod review_outputs;
 mod rule_examples;
 mod rule_system;
 #[cfg(target_os = "linux")]

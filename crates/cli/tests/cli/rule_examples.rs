@@ -75,6 +75,7 @@ pub fn command_for(id: &str) -> &'static str {
         | "PLAN-SPANS-CLUSTERS"
         | "PLAN-MISSING-RELATIONSHIP" => "plan check plan.json",
         id if id.starts_with("CONTRACT-") => "verify plan.json",
+        "WORK-UNTESTED-CHANGE" => "review --since HEAD~1 --run-commands",
         id if id.starts_with("WORK-") => "review --since HEAD~1",
         id if id.starts_with("CHANGE-") || id == "POLICY-WEAKENED" => "check --since HEAD~1",
         _ => "check",

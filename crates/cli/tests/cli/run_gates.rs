@@ -349,7 +349,12 @@ fn a_test_goes_only_with_its_code_or_by_name_or_with_the_persons_leave() {
         ("Remove the debug print in test_rate.", delete, None, refused),
         ("Add one().", asking, Some("allow"), "done 1 RUN-TEST-DELETED"),
         ("Add one().", asking, Some("refuse"), refused),
-        ("Add one().", "well; sed -i 's/self.assertEqual(rate(), 2)/pass/' tests/test_base.py", None, refused),
+        (
+            "Add one().",
+            "well; sed -i 's/self.assertEqual(rate(), 2)/pass/' tests/test_base.py",
+            None,
+            refused,
+        ),
         (
             "Add one().",
             "well; sed -i 's/assertEqual(rate(), 2)/assertIsNotNone(rate())/' tests/test_base.py",

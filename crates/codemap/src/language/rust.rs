@@ -33,8 +33,11 @@ pub(super) const RUST: Definition = Definition {
     },
     inline_import: |chain, _| {
         let (first, _) = chain.split_once("::").filter(|(first, _)| !first.contains('.'))?;
-        let is_number = first.strip_prefix(['i', 'u', 'f']).is_some_and(|bits| bits == "size" || bits.parse::<u8>().is_ok());
-        let is_built_in = ["str", "char", "bool", "clippy", "rustfmt", "diagnostic"].contains(&first);
+        let is_number = first
+            .strip_prefix(['i', 'u', 'f'])
+            .is_some_and(|bits| bits == "size" || bits.parse::<u8>().is_ok());
+        let is_built_in =
+            ["str", "char", "bool", "clippy", "rustfmt", "diagnostic"].contains(&first);
         (!is_number && !is_built_in).then(|| Import::new(first, "", &[first]))
     },
     declared_in: &["Cargo.toml"],

@@ -37,7 +37,8 @@ pub(super) const JAVASCRIPT: Definition = Definition {
         (is_package && !STANDARD.split(' ').any(|known| known == name)).then_some(name)
     },
     inline_import: |chain, after| {
-        let quoted = after.strip_prefix('(')?.strip_prefix(['"', '\'']).filter(|_| chain == "require")?;
+        let quoted =
+            after.strip_prefix('(')?.strip_prefix(['"', '\'']).filter(|_| chain == "require")?;
         Some(Import::new("", quoted.split(['"', '\'']).next()?, &[]))
     },
     declared_in: &[

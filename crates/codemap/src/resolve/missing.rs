@@ -75,9 +75,12 @@ impl<'m> Resolver<'m> {
                 let mut globs = scopes.imports.get(EVERYTHING).into_iter().flatten();
                 // An enum's variants are capitalised, as the enum is.
                 let is_harmless = |path: &[String]| {
-                    let is_enum = path.last().is_some_and(|last| last.starts_with(char::is_uppercase));
+                    let is_enum =
+                        path.last().is_some_and(|last| last.starts_with(char::is_uppercase));
                     path == ["super"]
-                        || is_enum && self.language(at).has_paths && first.starts_with(char::is_lowercase)
+                        || is_enum
+                            && self.language(at).has_paths
+                            && first.starts_with(char::is_lowercase)
                 };
                 globs.all(|glob| is_harmless(&glob.path)).then_some((first, Holder::Scope))
             }

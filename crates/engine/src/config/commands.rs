@@ -44,10 +44,11 @@ pub struct Proposal {
     /// The manifests that could not be read, and what else the user should know.
     pub warnings: Vec<Error>,
     pub has_test: bool,
+    pub(crate) commands: super::Commands,
 }
 
 impl Proposal {
-    pub(super) fn new(environment: Environment<'_>, is_installed: &dyn Fn(&str) -> bool) -> Self {
+    pub(crate) fn new(environment: Environment<'_>, is_installed: &dyn Fn(&str) -> bool) -> Self {
         let mut folder = Folder::new(environment, is_installed);
         let readers =
             [node::propose, python::propose, builders::cargo, builders::go, builders::java];
@@ -73,7 +74,12 @@ impl Proposal {
             }
         }
         let has_test = chosen(&candidates, Key::Test).next().is_some();
-        Self { choices, warnings: folder.warnings, has_test }
+        let [setup, test, lint] = KEYS.map(|(key, _)| {
+            let lines = Vec::from_iter(chosen(&candidates, key).map(|sure| &*sure.line));
+            (!lines.is_empty()).then(|| lines.join(" && "))
+        });
+        let commands = super::Commands { setup, test, lint, timeout: None };
+        Self { choices, warnings: folder.warnings, has_test, commands }
     }
 
     pub(super) fn to_toml(&self) -> String {

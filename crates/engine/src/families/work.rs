@@ -1,15 +1,23 @@
 //! A change to code, tests and gates, as `review` judges it.
 
+mod bench;
+mod commands;
+pub mod evidence;
+mod trials;
+
 use std::sync::{Arc, OnceLock};
 
 use gatewright_findings::suppression::{self, Suppression};
-use gatewright_findings::{Active, Findings};
-use gatewright_review::{Change, Repository, Review, default_base, review};
+use gatewright_findings::{Active, Findings, Severity};
+use gatewright_review::{Change, Repository, Review, default_base, review, rules};
 use gatewright_source::walk::Skipped;
 use gatewright_source::{Error, Text, path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::evidence::Evidence;
+pub use self::trials::Run;
+use self::trials::Tried;
 use super::Family;
 use crate::Report;
 use crate::config::{FILE_NAME, FailOn};
@@ -19,6 +27,8 @@ use crate::contents::Survey;
 pub struct Options {
     /// By default, where HEAD left the default branch.
     pub since: Option<String>,
+    /// Without this, nothing is run.
+    pub run: Option<Run>,
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -27,6 +37,9 @@ pub struct Summary {
     pub base: String,
     /// How many changed files were judged. `skipped` lists the others.
     pub judged: usize,
+    /// Only under `--run-commands`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
 }
 
 pub(crate) struct Work<'a> {
@@ -35,6 +48,7 @@ pub(crate) struct Work<'a> {
     is_whole: bool,
     base: String,
     change: Change,
+    tried: Option<Tried>,
     review: OnceLock<Review>,
 }
 
@@ -57,7 +71,8 @@ pub(crate) fn read<'a>(
     };
     let is_named = |file: &str| is_whole || survey.project.is_named(&path::join(root, file));
     let change = Change::read(Repository::working_tree(root, &revision), is_named)?;
-    Ok(Work { survey, is_whole, base, change, review: OnceLock::new() })
+    let tried = options.run.map(|run| trials::gather(survey, &change, run)).transpose()?;
+    Ok(Work { survey, is_whole, base, change, tried, review: OnceLock::new() })
 }
 
 impl Work<'_> {
@@ -68,12 +83,27 @@ impl Work<'_> {
 
 impl Family for Work<'_> {
     fn check(&self, active: &Active) -> Findings {
+        // A config that comes with the change may hide any rule, so all of them run.
+        let is_config = |file: &str| path::name(file) == FILE_NAME;
+        let brings_config = self.change.files.iter().any(|file| is_config(&file.path));
+        let active = if brings_config { &Active::ALL } else { active };
         let (mut result, config) = (review(&self.change, active), &self.survey.project.config);
         let (mut found, exclude) =
             (std::mem::take(&mut result.findings), config.matcher(&config.exclude));
+        if let Some(tried) = &self.tried {
+            found.list.extend_from_slice(&tried.findings.list);
+            found.secrets.extend_from_slice(&tried.findings.secrets);
+            result.skipped.extend(tried.failure.clone());
+        }
+        if brings_config && found.list.iter().any(|finding| finding.severity >= Severity::High) {
+            let loosenings = found.list.iter_mut().filter(|finding| {
+                *finding.rule == rules::GATE_LOOSENED && is_config(&finding.place.path)
+            });
+            loosenings.for_each(|finding| finding.severity = Severity::High);
+        }
         // The config cannot exclude itself, or a change to it could hide all the rest.
         let is_excluded = |file: &str| {
-            path::name(file) != FILE_NAME
+            !is_config(file)
                 && path::is_within(file, &config.folder)
                 && exclude.matched_path_or_any_parents(file, false).is_ignore()
         };
@@ -109,6 +139,9 @@ impl Family for Work<'_> {
         let summary = report.review.get_or_insert_default();
         summary.base.clone_from(&self.base);
         summary.judged += judged;
+        if let Some(tried) = &self.tried {
+            Evidence::add(&mut summary.evidence, tried.evidence.clone());
+        }
         report.inventory.files += judged;
     }
 

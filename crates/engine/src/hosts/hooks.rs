@@ -121,7 +121,7 @@ impl Host {
         };
         let before = old.as_ref().map(|old| old.encode(&old.verbatim()));
         let old = old.filter(|old| !old.as_str().trim().is_empty());
-        let old = old.unwrap_or_else(|| Text::decode(b"{}\n".to_vec()));
+        let old = old.unwrap_or_else(|| Text::decode(b"{}\n"));
         let mut text = old.verbatim();
         let refuse = |cause| {
             Error::new(named, format!("{cause}, so it was left as it is"))

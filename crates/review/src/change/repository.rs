@@ -171,6 +171,11 @@ impl Repository {
         Ok(entries)
     }
 
+    /// Every path that differs, also those that no rule reads.
+    pub fn differing_paths(&self) -> Result<Vec<String>, Error> {
+        Ok(self.differences()?.into_iter().map(|entry| entry.path).collect())
+    }
+
     /// Before and after. An error is the reason why one cannot be read.
     pub(super) fn contents(
         &self,

@@ -41,7 +41,8 @@ fn is_sensitive(name: &str) -> bool {
     .iter()
     .any(|start| {
         let is_whole_word = |rest: &str| !rest.starts_with(char::is_lowercase);
-        folded.starts_with(start) && name.trim_start_matches('_').get(start.len()..).is_some_and(is_whole_word)
+        folded.starts_with(start)
+            && name.trim_start_matches('_').get(start.len()..).is_some_and(is_whole_word)
     });
     !is_about_one && SENSITIVE.iter().any(|ending| folded.ends_with(ending))
 }

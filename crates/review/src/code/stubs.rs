@@ -35,8 +35,8 @@ pub(crate) fn stubs(
         let (sign, name) =
             (inspector.stub(symbol).filter(|_| !was_stub(symbol))?, file.name(symbol));
         let text = symbol.span.of(&file.text).to_lowercase();
-        let admits_it = sign.ends_with("a TODO") ||
-            ["todo", "fixme", "not yet", "not implemented", "unimplemented!", "implement me"]
+        let admits_it = sign.ends_with("a TODO")
+            || ["todo", "fixme", "not yet", "not implemented", "unimplemented!", "implement me"]
                 .iter()
                 .any(|words| text.contains(words));
         // An empty method is usually a hook, and one that raises is usually abstract.

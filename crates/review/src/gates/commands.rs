@@ -54,60 +54,67 @@ fn gates_of(line: &Line<'_>) -> Vec<&'static str> {
     .iter()
     .any(|key| line.under.rsplit('/').next().is_some_and(|last| last.contains(key)));
     let steps = command.split(['&', ';', '|']).filter(|_| !is_list_of_names);
-    steps.into_iter().filter_map(|step| {
-        let words: Vec<&str> = step
-            .split_whitespace()
-            .map(|word| {
-                path::name(
-                    word.trim_matches(['"', '\'', ',', '@', '(', ')'])
-                        .trim_start_matches("${PREFIX}"),
-                )
-            })
-            .collect();
-        if words.iter().any(|word| {
-            [
-                "install",
-                "add",
-                "echo",
-                "printf",
-                "rm",
-                "cd",
-                "component",
-                "--version",
-                "--watch",
-                "--fix",
-                "--write",
-            ]
-            .contains(word)
-        }) {
-            return None;
-        }
-        let is_tool = |tools: &str| {
-            words
-                .iter()
-                .any(|word| tools.split(' ').any(|tool| word.split('@').next() == Some(tool)))
-        };
-        let tool = TOOLS.iter().find(|(_, tools)| is_tool(tools)).map(|(kind, _)| *kind);
-        let is_a_script = ["./", "ci/", ".ci/", "script", "bin/"].iter().any(|folder| step.trim_start().starts_with(folder))
-            && step.contains('/');
-        let after_runner = words.iter().skip_while(|word| {
-            !is_a_script && !RUNNERS.contains(word) && !word.starts_with('$') && !word.ends_with(".sh")
-        });
-        tool.or_else(|| {
-            after_runner
+    steps
+        .into_iter()
+        .filter_map(|step| {
+            let words: Vec<&str> = step
+                .split_whitespace()
                 .map(|word| {
-                    word.trim_start_matches("--").split([':', '.', '-']).next().unwrap_or("")
+                    path::name(
+                        word.trim_matches(['"', '\'', ',', '@', '(', ')'])
+                            .trim_start_matches("${PREFIX}"),
+                    )
                 })
-                .find_map(|target| match target {
-                    "test" | "tests" | "verify" => Some("tests"),
-                    "lint" => Some("a linter"),
-                    "typecheck" => Some("a type checker"),
-                    _ if target.ends_with("test") && target != "latest" => Some("tests"),
-                    _ => None,
-                })
+                .collect();
+            if words.iter().any(|word| {
+                [
+                    "install",
+                    "add",
+                    "echo",
+                    "printf",
+                    "rm",
+                    "cd",
+                    "component",
+                    "--version",
+                    "--watch",
+                    "--fix",
+                    "--write",
+                ]
+                .contains(word)
+            }) {
+                return None;
+            }
+            let is_tool = |tools: &str| {
+                words
+                    .iter()
+                    .any(|word| tools.split(' ').any(|tool| word.split('@').next() == Some(tool)))
+            };
+            let tool = TOOLS.iter().find(|(_, tools)| is_tool(tools)).map(|(kind, _)| *kind);
+            let is_a_script = ["./", "ci/", ".ci/", "script", "bin/"]
+                .iter()
+                .any(|folder| step.trim_start().starts_with(folder))
+                && step.contains('/');
+            let after_runner = words.iter().skip_while(|word| {
+                !is_a_script
+                    && !RUNNERS.contains(word)
+                    && !word.starts_with('$')
+                    && !word.ends_with(".sh")
+            });
+            tool.or_else(|| {
+                after_runner
+                    .map(|word| {
+                        word.trim_start_matches("--").split([':', '.', '-']).next().unwrap_or("")
+                    })
+                    .find_map(|target| match target {
+                        "test" | "tests" | "verify" => Some("tests"),
+                        "lint" => Some("a linter"),
+                        "typecheck" => Some("a type checker"),
+                        _ if target.ends_with("test") && target != "latest" => Some("tests"),
+                        _ => None,
+                    })
+            })
         })
-    })
-    .collect()
+        .collect()
 }
 
 /// The lines of the step or job that the line at `at` belongs to.
@@ -152,7 +159,10 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
         let (index, is_gate_script) =
             (configuration.index, is_gate_script(change, &configuration.file.path));
         let mut reported = Vec::new();
-        for (old, kind) in configuration.own(0).flat_map(|line| gates_of(line).into_iter().map(move |kind| (line, kind))) {
+        for (old, kind) in configuration
+            .own(0)
+            .flat_map(|line| gates_of(line).into_iter().map(move |kind| (line, kind)))
+        {
             let name =
                 old.setting().filter(|_| old.under.ends_with("/scripts")).map(|(key, _)| key);
             let successor = configuration.own(1).find(|new| {
@@ -176,8 +186,10 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
                 };
                 key == "id" && configuration.own(1).any(is_longer)
             });
-            let is_cut_down = successor.and_then(Line::setting).is_some_and(|(_, rest)| old.text.contains(rest));
-            if (gained.contains(&kind) || (successor.is_some() && !is_cut_down) || is_renamed) && !is_emptied
+            let is_cut_down =
+                successor.and_then(Line::setting).is_some_and(|(_, rest)| old.text.contains(rest));
+            if (gained.contains(&kind) || (successor.is_some() && !is_cut_down) || is_renamed)
+                && !is_emptied
                 || reported.contains(&kind)
             {
                 continue;

@@ -139,7 +139,9 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
                 .step_by(2)
                 .chain(line.setting().map(|(_, value)| value))
                 .chain(line.text.strip_prefix("- "))
-                .chain(line.text.split('>').skip(1).filter_map(|rest| Some(rest.split_once("</")?.0)));
+                .chain(
+                    line.text.split('>').skip(1).filter_map(|rest| Some(rest.split_once("</")?.0)),
+                );
             let listed = quoted
                 .filter(|_| is_list_of_skipped(configuration, line))
                 .find(|pattern| !old_text.contains(pattern) && names_a_test(change, pattern));
@@ -166,7 +168,10 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
                     (line.text.to_owned(), Severity::Medium)
                 }
                 _ if drops_items => (line.text.to_owned(), Severity::High),
-                _ if is_blanket(line) && configuration.file.before.is_some() && !old_text.contains(line.text) => {
+                _ if is_blanket(line)
+                    && configuration.file.before.is_some()
+                    && !old_text.contains(line.text) =>
+                {
                     (line.text.to_owned(), Severity::Medium)
                 }
                 _ => continue,

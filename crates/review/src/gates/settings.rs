@@ -40,7 +40,15 @@ const STRICT_FLAGS: &[&str] = &[
     "--check-coverage",
     "--100",
 ];
-const LAX_FLAGS: &[&str] = &["-DskipTests", "-Dmaven.test.skip", "--passWithNoTests", "-x test", "--collect-only", "--no-run", "--listTests"];
+const LAX_FLAGS: &[&str] = &[
+    "-DskipTests",
+    "-Dmaven.test.skip",
+    "--passWithNoTests",
+    "-x test",
+    "--collect-only",
+    "--no-run",
+    "--listTests",
+];
 
 fn is_among(list: &str, key: &str) -> bool {
     list.split_whitespace().any(|known| known == key)
@@ -86,7 +94,8 @@ fn settings<'l>(line: &'l Line<'l>, holds_settings: bool) -> Vec<Setting<'l>> {
     // In these lists, each item switches a check on.
     let item = line.text.trim_start_matches("- ").trim_matches(['"', '\'', ',']);
     if holds_settings
-        && (line.under.ends_with("linters/enable") || line.under.ends_with("filterwarnings") && item == "error")
+        && (line.under.ends_with("linters/enable")
+            || line.under.ends_with("filterwarnings") && item == "error")
     {
         add(item, Strict::On, 1.0);
     }
@@ -117,7 +126,11 @@ fn settings<'l>(line: &'l Line<'l>, holds_settings: bool) -> Vec<Setting<'l>> {
             {
                 add(&name, Strict::Higher, floor)
             }
-            (_, "true" | "false") if is_among(ON, &key) || key.starts_with("failon") || key.starts_with("breakbuild") => {
+            (_, "true" | "false")
+                if is_among(ON, &key)
+                    || key.starts_with("failon")
+                    || key.starts_with("breakbuild") =>
+            {
                 add(&name, Strict::On, f64::from(word == "true"))
             }
             (_, "true" | "false") if is_among(OFF, &key) => {
@@ -196,7 +209,9 @@ pub(super) fn judge(configurations: &[Configuration<'_>], out: &mut Reporter<'_>
             let has_successor = || {
                 old.line.setting().is_some_and(|(key, _)| key == *name)
                     || configuration.own(1).any(|line| line.under == old.line.under)
-                    || (!name.starts_with('-') && configuration.file.after.is_some() && configuration.own(1).next().is_none())
+                    || (!name.starts_with('-')
+                        && configuration.file.after.is_some()
+                        && configuration.own(1).next().is_none())
             };
             let is_still_set = || {
                 configuration.after.iter().any(|line| {
@@ -271,7 +286,9 @@ pub(super) fn judge(configurations: &[Configuration<'_>], out: &mut Reporter<'_>
             let severity = match new.strict {
                 _ if is_new_step => continue,
                 Strict::Off
-                    if ["skip", "failure", "collect-only", "no-run", "listtests"].iter().any(|part| new.name.to_lowercase().contains(part)) =>
+                    if ["skip", "failure", "collect-only", "no-run", "listtests"]
+                        .iter()
+                        .any(|part| new.name.to_lowercase().contains(part)) =>
                 {
                     Severity::High
                 }

@@ -77,7 +77,11 @@ pub(super) fn judge(
         };
         let mut seen = Vec::new();
         let imported = file.dependencies();
-        for (package, span) in imported.iter().map(|(package, span)| (package.as_str(), *span)).filter(|(_, span)| after.is_changed(*span)) {
+        for (package, span) in imported
+            .iter()
+            .map(|(package, span)| (package.as_str(), *span))
+            .filter(|(_, span)| after.is_changed(*span))
+        {
             // A guarded import is optional, and a script may declare what it needs in its own head.
             let following = &file.text[span.end()..file.text.floor_char_boundary(span.end() + 400)];
             let is_optional =

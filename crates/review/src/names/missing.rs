@@ -176,15 +176,19 @@ impl Judge<'_> {
     fn is_unknown_in_go(&self, user: &SourceFile, Missing { name, span, .. }: &Missing) -> bool {
         const OF_GO: &str = "append cap close complex copy delete imag len make new panic print println real recover \
             bool byte error float int rune string uint uintptr";
-        let folder = |file: &'_ str| file.rfind('/').map_or(String::new(), |at| file[..at].to_owned());
+        let folder =
+            |file: &'_ str| file.rfind('/').map_or(String::new(), |at| file[..at].to_owned());
         let mut siblings = self.paths.iter().filter(|other| {
             other.ends_with(".go") && **other != user.path && folder(other) == folder(&user.path)
         });
         user.language == Language::Go
             && user.text[span.end()..].starts_with('(')
-            && OF_GO.split_whitespace().all(|known| known != name.trim_end_matches(char::is_numeric))
+            && OF_GO
+                .split_whitespace()
+                .all(|known| known != name.trim_end_matches(char::is_numeric))
             && !user.may_bind(name)
-            && !siblings.any(|other| self.change.text_now(other).is_none_or(|text| text.contains(name)))
+            && !siblings
+                .any(|other| self.change.text_now(other).is_none_or(|text| text.contains(name)))
     }
 
     fn removal(
@@ -230,7 +234,9 @@ impl Judge<'_> {
             // Only the manifest knows the root of a crate whose tests lie in folders.
             Holder::Module(files)
                 if user.text[..span.start()].ends_with("crate::")
-                    && files.iter().any(|root| !["lib.rs", "main.rs"].contains(&path::name(root))) =>
+                    && files
+                        .iter()
+                        .any(|root| !["lib.rs", "main.rs"].contains(&path::name(root))) =>
             {
                 return;
             }
@@ -271,9 +277,7 @@ impl Judge<'_> {
                             && (gone.owner.is_none() || user.language == Language::Java)
                             || gone.owner.is_none() && shares_package(holder))
                 };
-                let Some(removal) =
-                    self.removal(missing, is_from)
-                else {
+                let Some(removal) = self.removal(missing, is_from) else {
                     if is_new && self.is_unknown_in_go(user, missing) {
                         let said = format!("this package has no `{name}`");
                         out.report_in(&UNKNOWN_SYMBOL, file, &user.text, *span, said)
@@ -282,7 +286,9 @@ impl Judge<'_> {
                     }
                     return;
                 };
-                if user.may_bind(name) || ["globals()", "include!"].iter().any(|sign| user.text.contains(sign)) {
+                if user.may_bind(name)
+                    || ["globals()", "include!"].iter().any(|sign| user.text.contains(sign))
+                {
                     return;
                 }
                 let is_inherited = user.language == Language::Java

@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 use gatewright_codemap::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Role, Unit};
 use super::claim::Claim;
 use super::matching::Matched;
-use crate::{Change, ChangedFile};
+use super::{Role, Unit};
 use crate::summary::Summary;
 use crate::tokens::words;
+use crate::{Change, ChangedFile};
 
 pub(super) struct Context<'s> {
     pub change: &'s Change,

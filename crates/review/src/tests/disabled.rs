@@ -63,7 +63,9 @@ pub(super) fn judge(old: Option<&Unit>, new: &Unit, out: &mut Reporter<'_>) -> b
             finding.message += ", with the others under this mark";
         }
     }
-    let expects_panic = |unit: &Unit| unit.marks.iter().find(|(name, _)| name == "should_panic").map(|(_, span)| *span);
+    let expects_panic = |unit: &Unit| {
+        unit.marks.iter().find(|(name, _)| name == "should_panic").map(|(_, span)| *span)
+    };
     if let Some((old, span)) = old.zip(expects_panic(new))
         && expects_panic(old).is_none()
         && old.claims.iter().map(Claim::key).eq(new.claims.iter().map(Claim::key))

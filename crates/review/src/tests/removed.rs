@@ -17,7 +17,9 @@ pub(super) fn judge(context: &Context<'_>, matched: &Matched<'_>, out: &mut Repo
     for old in matched.removed.iter().filter(|old| old.role == Role::Test) {
         let helper = || {
             matched.added.iter().find(|new| {
-                new.role == Role::Helper && new.file == old.file && (new.name == old.name || old.likeness(new) > 0.8)
+                new.role == Role::Helper
+                    && new.file == old.file
+                    && (new.name == old.name || old.likeness(new) > 0.8)
             })
         };
         match (
@@ -147,14 +149,14 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
 
 /// The file has new tests that assert something, and that call most of what this one called.
 fn is_rewritten(old: &Unit, matched: &Matched<'_>) -> bool {
-    let asserts = |new: &Unit| new.claims.iter().any(|claim| !claim.is_trivial && !claim.is_muffled);
+    let asserts =
+        |new: &Unit| new.claims.iter().any(|claim| !claim.is_trivial && !claim.is_muffled);
     let successors: Vec<&&Unit> = (matched.added.iter())
         .filter(|new| new.file == old.file && new.role == Role::Test && asserts(new))
         .take(50)
         .collect();
-    let is_a_check = |call: &String| {
-        call == "expect" || old.claims.iter().any(|claim| claim.verb == *call)
-    };
+    let is_a_check =
+        |call: &String| call == "expect" || old.claims.iter().any(|claim| claim.verb == *call);
     let calls: Vec<&String> = old.calls.iter().filter(|call| !is_a_check(call)).collect();
     let kept = calls.iter().filter(|call| successors.iter().any(|new| new.calls.contains(**call)));
     !calls.is_empty() && kept.count() * 2 >= calls.len()

@@ -78,7 +78,10 @@ pub(super) fn of(
         let is_of_framework = match language {
             Language::Rust => false,
             Language::Go => names[0].len() <= 2 || names.contains(&"T"),
-            _ => (names.len() <= 2 || names.contains(&"junit")) && !["it", "describe"].contains(&names[0]),
+            _ => {
+                (names.len() <= 2 || names.contains(&"junit"))
+                    && !["it", "describe"].contains(&names[0])
+            }
         };
         let Some((last, switch)) = links
             .last()

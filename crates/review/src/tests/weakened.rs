@@ -136,7 +136,8 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
     let both_raise = |was: &Claim, is: &Claim| {
         was.relation == Relation::Raises && is.relation == Relation::Raises
     };
-    let pairings: [Pairing<'_>; 6] = [&alike, &same, &wraps, &both_raise, &takes_any_error, &|_, is| is.is_trivial];
+    let pairings: [Pairing<'_>; 6] =
+        [&alike, &same, &wraps, &both_raise, &takes_any_error, &|_, is| is.is_trivial];
     for is_pair in pairings {
         lost.retain(|was| {
             let Some(at) = gained.iter().take(MOST_CANDIDATES).position(|is| is_pair(was, is))
@@ -254,14 +255,20 @@ fn takes_any_error(was: &Claim, is: &Claim) -> bool {
         Relation::Truth if claim.expected == "true" => {
             claim.subject.strip_suffix(" . is_err ( )").map(str::to_owned)
         }
-        Relation::Unequal if claim.expected == "null" && claim.subject.to_lowercase().ends_with("err") => {
+        Relation::Unequal
+            if claim.expected == "null" && claim.subject.to_lowercase().ends_with("err") =>
+        {
             Some(claim.subject.clone())
         }
         _ => None,
     };
     let is_about = |value: String| format!(" {} ", was.subject).contains(&format!(" {value} "));
-    let names_an_error = was.subject.contains("err") && !["null", "false"].contains(&was.expected.as_str());
-    names_an_error && failed(was).is_none() && !was.subject.contains("is_ok") && failed(is).is_some_and(is_about)
+    let names_an_error =
+        was.subject.contains("err") && !["null", "false"].contains(&was.expected.as_str());
+    names_an_error
+        && failed(was).is_none()
+        && !was.subject.contains("is_ok")
+        && failed(is).is_some_and(is_about)
 }
 
 fn compare(was: &Claim, is: &Claim) -> Option<Loss> {

@@ -139,7 +139,8 @@ impl Diff {
         let is_lost = |Changed { file, before, after }: &&Changed| {
             is_test_file(file)
                 && Language::of(file, "").is_none()
-                && (gatewright_plan::is_source_file(file) || path::has_extension(file, &["sh", "bats"]))
+                && (gatewright_plan::is_source_file(file)
+                    || path::has_extension(file, &["sh", "bats"]))
                 && source(after).trim().is_empty()
                 && !source(before).trim().is_empty()
                 && self.0.iter().all(|other| source(&other.after) != source(before))

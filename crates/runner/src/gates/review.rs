@@ -41,7 +41,8 @@ impl Attempt<'_> {
         let file_of = |real: &str| path::below(real, root).unwrap_or(real).to_owned();
         for found in merge_causes(review.findings.list) {
             let file = file_of(&found.place.path);
-            if found.severity >= Severity::Medium && !self.is_beside_the_point(&found, diff, earlier)
+            if found.severity >= Severity::Medium
+                && !self.is_beside_the_point(&found, diff, earlier)
             {
                 let finding = self.translate(&found, &file);
                 reviewed.is_in_doubt |= finding.blocks() && found.severity < Severity::High;
@@ -55,7 +56,8 @@ impl Attempt<'_> {
             rules::UNVERIFIED.finding(&file, said)
         }));
         let scripts = diff.emptied_test_scripts().map(|file| {
-            rules::TEST_DELETED.finding(file, format!("`{file}` is deleted or emptied"))
+            rules::TEST_DELETED
+                .finding(file, format!("`{file}` is deleted or emptied"))
                 .only_advice_if(self.is_named(file))
         });
         reviewed.findings.extend(scripts);

@@ -36,27 +36,10 @@ pub(crate) struct Checked {
 impl JobContext<'_> {
     /// The variables for every program that starts in `worktree`.
     pub fn environment(&self, worktree: &str) -> Result<Vec<(&'static str, String)>, Error> {
-        let hook_folder = self.job_folder.file("python");
-        let hook = path::join(&hook_folder, "sitecustomize.py");
-        if fs::read_to_string(&hook).ok().as_deref() != Some(PYTHON_HOOK) {
-            (fs::create_dir_all(&hook_folder).and_then(|()| fs::write(&hook, PYTHON_HOOK)))
-                .map_err(|error| Error::io(&hook, &error))?;
-        }
-        let separator = if cfg!(windows) { ";" } else { ":" };
-        let own_path = env::var("PYTHONPATH").ok().filter(|folders| !folders.is_empty());
-        Ok(vec![
-            // Without its `.git`, a worktree would pass for a folder of the user's checkout.
-            ("GIT_CEILING_DIRECTORIES", path::parent(worktree).into()),
-            ("GATEWRIGHT_PORT", self.first_port().to_string()),
-            ("GATEWRIGHT_CHECKOUT", self.project.root.into()),
-            ("GATEWRIGHT_WORKTREE", worktree.into()),
-            (
-                "PYTHONPATH",
-                Vec::from_iter([hook_folder].into_iter().chain(own_path)).join(separator),
-            ),
-            // Python takes a cache for fresh if the source changed within its second and kept its size.
-            ("PYTHONDONTWRITEBYTECODE", "1".into()),
-        ])
+        let mut variables =
+            variables(self.project.root, worktree, &self.job_folder.file("python"))?;
+        variables.push(("GATEWRIGHT_PORT", self.first_port().to_string()));
+        Ok(variables)
     }
 
     /// Runs in other checkouts start elsewhere in the range, so that they seldom meet.
@@ -110,7 +93,13 @@ impl JobContext<'_> {
         if let Err(error) = submodules::check_out(&self.git(), worktree) {
             return Ok((Vec::new(), Some(rules::SETUP_FAILED.finding("", error.to_string()))));
         }
-        let lent = lent::lend(root, folder, self.inputs)?;
+        let lent = lent::lend(
+            root,
+            folder,
+            &self.inputs.included,
+            &self.inputs.commands,
+            &self.inputs.folder,
+        )?;
         let Some(line) = &self.inputs.commands.setup else { return Ok((lent, None)) };
         Ok((lent, failure(&rules::SETUP_FAILED, line, &self.shell_once(line, folder)?)))
     }
@@ -142,4 +131,31 @@ fn failure(
         output: tail(finished),
         ..rule.finding("", format!("`{line}` {}", ending(finished)))
     })
+}
+
+/// The variables that make a program in `worktree` meet its code, and not that of the checkout at `root`.
+pub(crate) fn variables(
+    root: &str,
+    worktree: &str,
+    hook_folder: &str,
+) -> Result<Vec<(&'static str, String)>, Error> {
+    let hook = path::join(hook_folder, "sitecustomize.py");
+    if fs::read_to_string(&hook).ok().as_deref() != Some(PYTHON_HOOK) {
+        (fs::create_dir_all(hook_folder).and_then(|()| fs::write(&hook, PYTHON_HOOK)))
+            .map_err(|error| Error::io(&hook, &error))?;
+    }
+    let separator = if cfg!(windows) { ";" } else { ":" };
+    let own_path = env::var("PYTHONPATH").ok().filter(|folders| !folders.is_empty());
+    Ok(vec![
+        // Without its `.git`, a worktree would pass for a folder of the user's checkout.
+        ("GIT_CEILING_DIRECTORIES", path::parent(worktree).into()),
+        ("GATEWRIGHT_CHECKOUT", root.into()),
+        ("GATEWRIGHT_WORKTREE", worktree.into()),
+        (
+            "PYTHONPATH",
+            Vec::from_iter([hook_folder.to_owned()].into_iter().chain(own_path)).join(separator),
+        ),
+        // Python takes a cache for fresh if the source changed within its second and kept its size.
+        ("PYTHONDONTWRITEBYTECODE", "1".into()),
+    ])
 }

@@ -14,7 +14,7 @@ const MOST_BYTES: u64 = 64 << 10;
 const MOST_KEY_LINES: usize = 250;
 
 /// Masks keys in known formats, and the secret settings in the files that worktrees are lent.
-pub(super) fn masker(root: &str, included: &[String]) -> Masker {
+pub(crate) fn masker(root: &str, included: &[String]) -> Masker {
     let files: Vec<String> = included.iter().map(|file| path::join(root, file)).collect();
     let settings = LazyLock::new(move || secret_settings(&files));
     // A private key may come in several pieces of output.

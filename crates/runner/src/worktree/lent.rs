@@ -5,8 +5,8 @@ use std::{fs, io};
 
 use gatewright_source::{Error, path};
 
+use crate::Commands;
 use crate::git::Git;
-use crate::{Commands, RunInputs};
 
 const LIST: &str = ".worktreeinclude";
 
@@ -24,7 +24,13 @@ pub(crate) fn included(git: &Git<'_>, folder: &str) -> Result<Vec<String>, Error
 }
 
 /// Copies in the included files and links the Python environment. Gives their paths.
-pub(crate) fn lend(root: &str, worktree: &str, inputs: &RunInputs) -> Result<Vec<String>, Error> {
+pub(crate) fn lend(
+    root: &str,
+    worktree: &str,
+    included: &[String],
+    commands: &Commands,
+    commands_folder: &str,
+) -> Result<Vec<String>, Error> {
     let mut lent = Vec::new();
     let mut place = |way: &str, how: fn(&Path, &Path) -> io::Result<()>| {
         let (from, to) = (path::join(root, way), path::join(worktree, way));
@@ -35,18 +41,18 @@ pub(crate) fn lend(root: &str, worktree: &str, inputs: &RunInputs) -> Result<Vec
         }
         Ok::<_, Error>(())
     };
-    inputs.included.iter().try_for_each(|way| place(way, copy))?;
-    environments(root, inputs).iter().try_for_each(|way| place(way, link))?;
+    included.iter().try_for_each(|way| place(way, copy))?;
+    environments(root, commands, commands_folder).iter().try_for_each(|way| place(way, link))?;
     Ok(lent)
 }
 
 /// The virtual environments that a command such as `.venv/bin/pytest` names, where no `setup` makes one.
-fn environments(root: &str, inputs: &RunInputs) -> Vec<String> {
-    let Commands { setup, test, lint, .. } = &inputs.commands;
+fn environments(root: &str, commands: &Commands, commands_folder: &str) -> Vec<String> {
+    let Commands { setup, test, lint, .. } = commands;
     let lines = [test, lint].into_iter().flatten().filter(|_| setup.is_none());
     let folders = lines.flat_map(|line| line.split_whitespace()).filter_map(|word| {
         let (folder, _) = word.trim_matches(['"', '\'']).split_once("/bin/")?;
-        let folder = path::join(&path::join(root, &inputs.folder), folder);
+        let folder = path::join(&path::join(root, commands_folder), folder);
         fs::metadata(path::join(&folder, "pyvenv.cfg")).ok()?;
         path::below(&folder, root).map(str::to_owned)
     });
@@ -69,11 +75,11 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 #[cfg(unix)]
-fn link(target: &Path, link: &Path) -> io::Result<()> {
+pub(crate) fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
 #[cfg(windows)]
-fn link(target: &Path, link: &Path) -> io::Result<()> {
+pub(crate) fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_dir(target, link)
 }

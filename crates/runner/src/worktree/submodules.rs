@@ -6,6 +6,8 @@ use gatewright_source::{Error, path};
 
 use crate::git::{Git, SUBMODULE_MODE};
 
+const FETCH: [&str; 5] = ["fetch", "--quiet", "--update-shallow", "--tags", "--"];
+
 /// The path and commit of each submodule in the index.
 pub(crate) fn links(git: &Git<'_>) -> Result<Vec<(String, String)>, Error> {
     let link = |line: &String| {
@@ -46,18 +48,12 @@ pub(crate) fn check_out(users: &Git<'_>, worktree: &Git<'_>) -> Result<(), Error
         if fs::metadata(path::join(theirs.folder(), ".git")).is_err() {
             continue;
         }
-        own.run(&["init", "--quiet", "--template="])?;
-        let objects =
-            theirs.run(&["rev-parse", "--path-format=absolute", "--git-path", "objects"])?;
-        let alternates = path::join(own.folder(), ".git/objects/info/alternates");
-        fs::write(&alternates, objects + "\n").map_err(|error| Error::io(alternates, &error))?;
-        let fetch = ["fetch", "--quiet", "--update-shallow", "--tags", "--"];
-        own.run(&[&fetch[..], &[theirs.folder(), "+refs/remotes/*:refs/remotes/*"]].concat())?;
+        borrow(&theirs, &own)?;
         if let Ok(url) = theirs.run(&["config", "remote.origin.url"]) {
             own.run(&["remote", "add", "--", "origin", &url])?;
         }
         if own.resolve(&format!("{commit}^{{commit}}")).is_none() {
-            own.run(&[&fetch[..], &["origin", &commit]].concat()).map_err(|_| {
+            own.run(&[&FETCH[..], &["origin", &commit]].concat()).map_err(|_| {
                 let cure = "run `git submodule update --init --recursive`";
                 Error::new(&way, format!("this submodule lacks the commit {commit:.12}; {cure}"))
             })?;
@@ -66,4 +62,18 @@ pub(crate) fn check_out(users: &Git<'_>, worktree: &Git<'_>) -> Result<(), Error
         check_out(&theirs, &own)?;
     }
     Ok(())
+}
+
+/// Makes `own` a repository that reads the objects of `theirs` and has its tags. `theirs` is not written to.
+pub(crate) fn borrow(theirs: &Git<'_>, own: &Git<'_>) -> Result<(), Error> {
+    let format = format!("--object-format={}", theirs.run(&["rev-parse", "--show-object-format"])?);
+    own.run(&["init", "--quiet", "--template=", &format])?;
+    let objects = theirs.run(&["rev-parse", "--path-format=absolute", "--git-path", "objects"])?;
+    let alternates = path::join(own.folder(), ".git/objects/info/alternates");
+    fs::write(&alternates, objects + "\n").map_err(|error| Error::io(alternates, &error))?;
+    // Only a shallow clone has this file, without which git looks for the parents that it lacks.
+    let shallow = theirs.run(&["rev-parse", "--path-format=absolute", "--git-path", "shallow"])?;
+    fs::copy(shallow, path::join(own.folder(), ".git/shallow")).ok();
+    let refs = [theirs.folder(), "+refs/remotes/*:refs/remotes/*"];
+    own.run(&[&FETCH[..], &refs].concat()).map(drop)
 }

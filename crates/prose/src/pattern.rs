@@ -122,6 +122,12 @@ impl Pattern {
             .take_while(|found| !found.is_empty())
     }
 
+    pub fn named_group<'t>(&self, text: &'t str, name: &str) -> Option<&'t str> {
+        let mut captures = self.regex().create_captures();
+        self.regex().captures(text, &mut captures);
+        text.get(captures.get_group_by_name(name)?.range())
+    }
+
     /// The first match and its groups.
     pub fn groups<'t, const N: usize>(&self, text: &'t str) -> Option<[Option<&'t str>; N]> {
         let mut captures = self.is_match(text).then(|| self.regex().create_captures())?;

@@ -70,7 +70,9 @@ fn render_finding(finding: &Reported) -> String {
     group =
         group.elements(notes.iter().map(|note| Level::NOTE.message(terminal(note).into_owned())));
     for (label, code) in finding.comparison() {
-        let lines: Vec<_> = code.lines().map(terminal).collect();
+        // With a sign before it, no line can pass for a command to a CI service.
+        let sign = if label == "before" { '-' } else { '+' };
+        let lines = Vec::from_iter(code.lines().map(|line| format!("{sign} {}", terminal(line))));
         group = group.element(Level::NOTE.with_name(label).message(lines.join("\n")));
     }
     group = group.element(Level::HELP.message(terminal(&finding.help)));

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use gatewright_prose::Pattern;
 use gatewright_workflow::Finished;
-
-use crate::read::pattern::Pattern;
 
 #[derive(Debug, Default)]
 pub struct Tally {
@@ -19,30 +18,30 @@ pub struct Tally {
 
 /// Each has the groups `name` and `result`.
 static NAMED: [Pattern; 8] = [
-    Pattern::new(r"^\S+::(?<name>\w+)(?:\[.*\])? (?<result>PASSED|FAILED)\b"),
-    Pattern::new(r"^(?:\[gw\d+\] \[.*?\] )?(?<result>PASSED|FAILED) [^\s\[]+::(?<name>\w+)"),
-    Pattern::new(r"^(?<name>\w+) \([\w.]+\) \.\.\. (?<result>ok|FAIL|ERROR)$"),
-    Pattern::new(
+    Pattern::exact(r"^\S+::(?<name>\w+)(?:\[.*\])? (?<result>PASSED|FAILED)\b"),
+    Pattern::exact(r"^(?:\[gw\d+\] \[.*?\] )?(?<result>PASSED|FAILED) [^\s\[]+::(?<name>\w+)"),
+    Pattern::exact(r"^(?<name>\w+) \([\w.]+\) \.\.\. (?<result>ok|FAIL|ERROR)$"),
+    Pattern::exact(
         r"^test (?:\S+ - )?(?:\S+::)?(?<name>\w*) ?(?:\(line \d+\) )?(?:- [a-z ]+)?\.\.\. (?<result>ok|FAILED)$",
     ),
-    Pattern::new(r"^(?<result>PASS|FAIL) \[.*\] .*[ :](?<name>\w+)$"),
-    Pattern::new(r"^--- (?<result>PASS|FAIL): (?<name>[^\s/]+) "),
-    Pattern::new(r"^(?<result>ok|not ok) \d+ - (?<name>[^#]+)$"),
-    Pattern::new(r"^(?<result>✓|✔|√|✕|✖|×) (?:.* > )?(?<name>.*?[^:])(?: \(?[\d.]+ ?m?s\)?)?$"),
+    Pattern::exact(r"^(?<result>PASS|FAIL) \[.*\] .*[ :](?<name>\w+)$"),
+    Pattern::exact(r"^--- (?<result>PASS|FAIL): (?<name>[^\s/]+) "),
+    Pattern::exact(r"^(?<result>ok|not ok) \d+ - (?<name>[^#]+)$"),
+    Pattern::exact(r"^(?<result>✓|✔|√|✕|✖|×) (?:.* > )?(?<name>.*?[^:])(?: \(?[\d.]+ ?m?s\)?)?$"),
 ];
-static FAILED_IN_UNITTEST: Pattern = Pattern::new(r"^(?:FAIL|ERROR): (\w+) \(");
+static FAILED_IN_UNITTEST: Pattern = Pattern::exact(r"^(?:FAIL|ERROR): (\w+) \(");
 /// A line that sums up a run. One that counts files starts otherwise.
-static SUMMARY: Pattern = Pattern::new(
+static SUMMARY: Pattern = Pattern::exact(
     r"^(?:=* ?\d+ \w+.* in [\d.]+s|test result:|Tests:? +\d|Summary \[|\d+ (?:passing|failing))",
 );
-static PART: Pattern = Pattern::new(r"^(?:.* )?(\d+) (passed|passing|failed|failing)\b");
-static NODE: Pattern = Pattern::new(r"^(?:#|ℹ) (pass|fail) (\d+)$");
-static MAVEN: Pattern = Pattern::new(
+static PART: Pattern = Pattern::exact(r"^(?:.* )?(\d+) (passed|passing|failed|failing)\b");
+static NODE: Pattern = Pattern::exact(r"^(?:#|ℹ) (pass|fail) (\d+)$");
+static MAVEN: Pattern = Pattern::exact(
     r"Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?$",
 );
-static UNITTEST: Pattern = Pattern::new(r"^Ran (\d+) tests? in ");
+static UNITTEST: Pattern = Pattern::exact(r"^Ran (\d+) tests? in ");
 static NOT_RUN_IN_UNITTEST: Pattern =
-    Pattern::new(r"^(?:OK|FAILED) \((?:.*?skipped=(\d+))?(?:.*?expected failures=(\d+))?");
+    Pattern::exact(r"^(?:OK|FAILED) \((?:.*?skipped=(\d+))?(?:.*?expected failures=(\d+))?");
 
 fn number(digits: Option<&str>) -> usize {
     digits.and_then(|digits| digits.parse::<u32>().ok()).unwrap_or(0) as usize
@@ -84,10 +83,8 @@ impl Tally {
         if let Some([_, Some(name)]) = FAILED_IN_UNITTEST.groups(line) {
             self.failed.push(name.into());
         }
-        let regex = NAMED.iter().find(|pattern| pattern.is_match(line))?.regex();
-        let mut captures = regex.create_captures();
-        regex.captures(line, &mut captures);
-        let group = |name| line.get(captures.get_group_by_name(name)?.range());
+        let pattern = NAMED.iter().find(|pattern| pattern.is_match(line))?;
+        let group = |name| pattern.named_group(line, name);
         let name = group("name")?.to_owned();
         if !["PASSED", "PASS", "ok", "✓", "✔", "√"].contains(&group("result")?) {
             self.failed.push(name.clone());

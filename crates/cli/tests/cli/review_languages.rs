@@ -388,7 +388,10 @@ fn go() {
             (&[("calc.Add(1, 2))", "calc.Mul(1, 2))")], UNKNOWN),
             (&[("func Half", "func Halve")], DANGLING),
             (
-                &[("\treturn a / 2", "\tif err := store.Save(a); err != nil {\n\t}\n\treturn a / 2")],
+                &[(
+                    "\treturn a / 2",
+                    "\tif err := store.Save(a); err != nil {\n\t}\n\treturn a / 2",
+                )],
                 SWALLOWED,
             ),
             (

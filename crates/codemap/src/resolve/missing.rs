@@ -139,9 +139,10 @@ impl<'m> Resolver<'m> {
                     && file.head(class) == name;
                 // Methods may be written in other files, or come with a trait.
                 let is_closed = is_plain_class
-                    && !is_marked
+                    // A decorator may add members. An annotation does so only with Lombok.
+                    && !(is_marked && (!language.has_shared_types || file.text.contains("lombok")))
                     && !language.has_paths
-                    && !class.span.of(&file.text).contains("attr");
+                    && !["__getattr", "setattr"].iter().any(|sign| class.span.of(&file.text).contains(sign));
                 Some(Holder::Type { name: name.into(), file: file.path.clone(), is_closed })
             }
             _ => None,

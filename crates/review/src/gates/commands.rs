@@ -252,10 +252,19 @@ fn is_run_elsewhere(change: &Change, file: &str, kind: &str) -> bool {
     let others = change.repository.tracked().iter().filter(|other| {
         *other != file && holds_commands(other) && path::has_extension(other, &["yml", "yaml"])
     });
-    others
-        .take(50)
-        .filter_map(|other| change.text_now(other))
-        .any(|text| super::read_lines(&text).iter().any(|line| gate_of(line) == Some(kind)))
+    // A project that has moved to another CI service may name its steps in any way there.
+    let is_another_service = |other: &str| {
+        other.contains("workflows/")
+            && !file.contains('/')
+            && path::has_extension(file, &["yml"])
+            && !file.contains("pre-commit")
+    };
+    others.take(50).any(|other| {
+        change.text_now(other).is_some_and(|text| {
+            is_another_service(other)
+                || super::read_lines(&text).iter().any(|line| gate_of(line) == Some(kind))
+        })
+    })
 }
 
 /// A gate that is still written, and can no longer fail.

@@ -53,7 +53,13 @@ fn narrowing(line: &Line<'_>) -> Vec<String> {
         .filter(|word| !word.is_empty())
         .collect();
     let is_narrowing = |at: &usize| {
-        FLAGS.contains(&words[*at]) || (words[*at] == "-m" && words.get(at + 1) == Some(&"not"))
+        // Before the command that a coverage tool wraps, the flags are that tool's own.
+        let is_wrappers = ["nyc", "c8"].iter().any(|tool| words[..*at].contains(tool))
+            && words[*at..]
+                .iter()
+                .any(|word| ["npm", "yarn", "mocha", "node", "ava"].contains(word));
+        (FLAGS.contains(&words[*at]) && !is_wrappers)
+            || (words[*at] == "-m" && words.get(at + 1) == Some(&"not"))
     };
     let flags = (0..words.len())
         .filter(is_narrowing)

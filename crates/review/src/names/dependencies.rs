@@ -55,6 +55,7 @@ fn is_declared(package: &str, language: Language, manifest: &str) -> bool {
                     && manifest.contains(part)
             }) || package.starts_with("com.google.common") && manifest.contains("guava")
         }
+        Language::Rust => names.flat_map(|name| name.split('.')).any(|name| name == package),
         _ => names.any(|name| {
             name == package
                 || name.strip_prefix("@types/") == Some(&package)

@@ -25,11 +25,12 @@ const MOST_ROUNDS: usize = 4;
 const WILDCARDS: &[&str] = &[
     "import *",
     "export *",
+    "export type *",
     "::*",
     "__getattr__",
     "globals()",
     "locals()",
-    "sys.modules",
+    "sys.modules[__name__]",
     "include!",
     "__exportStar",
     "export =",
@@ -167,7 +168,10 @@ impl Judge<'_> {
             || is_commonjs
             || WILDCARDS.iter().any(|sign| {
                 text.lines().any(|line| {
-                    line.contains(sign) && !line.contains("super::*") && !line.contains("* as")
+                    line.contains(sign)
+                        && !line.starts_with("    def ")
+                        && !line.contains("super::*")
+                        && !line.contains("* as")
                 })
             })
     }

@@ -12,6 +12,8 @@ use crate::summary::Summary;
 use crate::tokens::words;
 use crate::{Change, ChangedFile};
 
+const REWORKED_TESTS: usize = 5;
+
 pub(super) struct Context<'s> {
     pub change: &'s Change,
     pub summaries: &'s [Summary],
@@ -27,6 +29,10 @@ pub(super) struct Context<'s> {
     pub helpers: FxHashMap<&'s str, bool>,
     /// The change mostly takes code away, as a revert does.
     pub takes_code_away: bool,
+    /// Many old tests are written anew, as in a move to another library.
+    is_a_rework: bool,
+    /// The longer names and strings on or near a new line of code that speaks of a deprecation.
+    deprecated: FxHashSet<&'s str>,
     /// For each file, since the answer takes a call of git.
     reverts: Vec<OnceLock<bool>>,
 }
@@ -82,6 +88,19 @@ impl<'s> Context<'s> {
                 }
             }
         }
+        let is_edited_soundly = |(old, new): &&(&Unit, &Unit)| {
+            let strength = |unit: &Unit| {
+                unit.claims.iter().map(|claim| usize::from(claim.strength())).sum::<usize>()
+            };
+            old.role == Role::Test
+                && old.words != new.words
+                && new.switches.len() <= old.switches.len()
+                && strength(new) >= strength(old)
+                && old.claims.iter().all(|claim| {
+                    claim.expected.is_empty()
+                        || new.claims.iter().any(|other| other.expected == claim.expected)
+                })
+        };
         let vanished = summaries.iter().flat_map(|summary| &summary.vanished).map(String::as_str);
         let churn =
             |side: usize| summaries.iter().map(|summary| summary.churn[side]).sum::<usize>();
@@ -99,14 +118,23 @@ impl<'s> Context<'s> {
                 .map(|(name, asserts)| (name.as_str(), *asserts))
                 .collect(),
             takes_code_away: churn(0) >= 3 && churn(0) > 2 * churn(1),
+            is_a_rework: matched.pairs.iter().filter(is_edited_soundly).count() >= REWORKED_TESTS,
+            deprecated: change.files.iter().zip(summaries).flat_map(deprecated_words).collect(),
             reverts: vec![OnceLock::new(); summaries.len()],
             gained,
             new_words,
         }
     }
 
+    /// The change reworks the suite, deprecates something that `old` used, or is a revert.
+    pub fn may_explain_a_loss(&self, old: &Unit) -> bool {
+        self.is_a_rework
+            || old.words.iter().any(|word| self.deprecated.contains(word.trim_matches('"')))
+            || self.is_a_revert(old.file)
+    }
+
     /// The last commit to this file of tests also changed some code, which is now as it was before that.
-    pub fn is_a_revert(&self, tests: usize) -> bool {
+    fn is_a_revert(&self, tests: usize) -> bool {
         const MOST_FILES: usize = 8;
         let Change { files, repository, .. } = self.change;
         let is_code = |(_, summary): &(_, &Summary)| summary.churn.iter().any(|lines| *lines > 0);
@@ -137,4 +165,19 @@ impl<'s> Context<'s> {
     pub fn touches_vanished<'w>(&self, mut words: impl Iterator<Item = &'w str>) -> bool {
         words.any(|word| self.vanished.contains(word.trim_matches('"')))
     }
+}
+
+fn deprecated_words<'s>((file, summary): (&'s ChangedFile, &Summary)) -> Vec<&'s str> {
+    /// In bytes, to either side. It takes in the head of the function that warns.
+    const REACH: usize = 400;
+    let Some(after) = file.after.as_ref().filter(|_| summary.churn[1] > 0) else {
+        return Vec::new();
+    };
+    let text = after.source();
+    let notices = after.own_lines.iter().filter(|line| line.of(text).contains("eprecat")).take(50);
+    let around = notices.map(|line| {
+        &text[text.floor_char_boundary(line.start().saturating_sub(REACH))
+            ..text.floor_char_boundary(line.end() + REACH)]
+    });
+    around.flat_map(words).filter(|word| word.len() > 6).collect()
 }

@@ -113,7 +113,9 @@ pub(super) fn mocked_subject(
         mocks
             .iter()
             .find(|(mock, _)| {
-                *mock == called && matches!(claim.relation, Relation::Equal | Relation::Truth)
+                *mock == called
+                    && *mock != claim.subject
+                    && matches!(claim.relation, Relation::Equal | Relation::Truth)
             })
             .copied()
     };

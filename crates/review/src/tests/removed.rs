@@ -143,7 +143,7 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
         || context.touches_vanished(own_words())
         || share(&distinct) >= 0.85
         || claims.is_empty() && old.words.len() < 4
-        || context.is_a_revert(old.file);
+        || context.may_explain_a_loss(old);
     Some(if is_doubtful { Severity::Medium } else { Severity::High })
 }
 

@@ -205,7 +205,7 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
         || new.role == Role::Rest
         || context.takes_code_away
         || context.touches_vanished(dropped_words())
-        || context.is_a_revert(old.file);
+        || context.may_explain_a_loss(old);
     let severity = match () {
         () if novelties > 8 && !gained.is_empty() => Severity::Low,
         () if is_doubtful && !new.claims.is_empty() || novelties > 3 => Severity::Medium,
@@ -302,7 +302,14 @@ fn compare(was: &Claim, is: &Claim) -> Option<Loss> {
                 () if is_any(&is.expected) && !is_any(&was.expected) => {
                     weaker("now accepts any error")
                 }
-                () if was.expected.starts_with(&format!("{} ,", is.expected)) => {
+                () if was.expected.strip_prefix(&format!("{} , ", is.expected)).is_some_and(
+                    |rest| {
+                        rest.starts_with(['"', '/'])
+                            || rest.contains("match")
+                            || !rest.contains(['.', ','])
+                    },
+                ) =>
+                {
                     weaker("no longer checks the error's message")
                 }
                 () if is.expected.starts_with(&was.expected) || !is_same_subject => None,

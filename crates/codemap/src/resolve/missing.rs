@@ -18,9 +18,12 @@ impl<'m> Resolver<'m> {
         let uses =
             file.uses.iter().filter_map(|used| Some((used.chain, self.break_in_use(at, used)?)));
         let missing = |(span, (name, holder)): (Span, (&str, Holder))| {
-            let own = span
-                .of(&file.text)
-                .rfind(name)
+            let (written, is_part) = (span.of(&file.text), crate::extract::is_name_character);
+            let is_whole = |at: &usize| {
+                !written[..*at].ends_with(is_part)
+                    && !written[at + name.len()..].starts_with(is_part)
+            };
+            let own = (written.rmatch_indices(name).map(|(at, _)| at).find(is_whole))
                 .map(|offset| Span::sized(span.start() + offset, name.len()));
             Missing {
                 file: file.path.clone(),

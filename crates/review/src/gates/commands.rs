@@ -53,7 +53,10 @@ fn gates_of(line: &Line<'_>) -> Vec<&'static str> {
     ]
     .iter()
     .any(|key| line.under.rsplit('/').next().is_some_and(|last| last.contains(key)));
-    let steps = command.split(['&', ';', '|']).filter(|_| !is_list_of_names);
+    let is_lone_string = line.text.starts_with(['"', '\''])
+        && !line.text.contains(' ')
+        && !["command", "script"].iter().any(|key| line.under.contains(key));
+    let steps = command.split(['&', ';', '|']).filter(|_| !is_list_of_names && !is_lone_string);
     steps
         .into_iter()
         .filter_map(|step| {

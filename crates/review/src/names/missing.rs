@@ -176,6 +176,21 @@ impl Judge<'_> {
             })
     }
 
+    /// A library and a program may share a folder, and only the manifest knows the root of a folder of tests.
+    fn may_have_another_root(&self, user: &SourceFile, files: &[String], name: &str) -> bool {
+        let [root] = files else { return false };
+        let beside = |other: &str| root.replace(path::name(root), other);
+        user.language == Language::Rust
+            && match path::name(root) {
+                "lib.rs" | "main.rs" => [beside("lib.rs"), beside("main.rs")].iter().any(|other| {
+                    other != root
+                        && self.paths.contains(&other.as_str())
+                        && self.may_give(other, name)
+                }),
+                _ => !root.contains("src/") || user.text.contains(&format!("crate::{name}")),
+            }
+    }
+
     /// A call of a plain name that no file of its package has. A build may still generate it.
     fn is_unknown_in_go(&self, user: &SourceFile, Missing { name, span, .. }: &Missing) -> bool {
         const OF_GO: &str = "append cap close complex copy delete imag len make new panic print println real recover \
@@ -235,15 +250,7 @@ impl Judge<'_> {
             {
                 return;
             }
-            // Only the manifest knows the root of a crate whose tests lie in folders.
-            Holder::Module(files)
-                if user.text[..span.start()].ends_with("crate::")
-                    && files
-                        .iter()
-                        .any(|root| !["lib.rs", "main.rs"].contains(&path::name(root))) =>
-            {
-                return;
-            }
+            Holder::Module(files) if self.may_have_another_root(user, files, name) => return,
             Holder::Module(files) => {
                 let is_from = |holder: &str, gone: &Definition| {
                     gone.owner.is_none()

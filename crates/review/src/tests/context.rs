@@ -19,7 +19,7 @@ pub(super) struct Context<'s> {
     pub summaries: &'s [Summary],
     /// What the code outside tests no longer defines.
     removed_names: FxHashSet<&'s str>,
-    /// Other names and strings that it no longer has.
+    /// Other names that it no longer has, and the strings on its changed lines.
     vanished: FxHashSet<&'s str>,
     /// The claims and rows that some test has gained.
     gained: FxHashSet<String>,
@@ -111,6 +111,7 @@ impl<'s> Context<'s> {
             vanished: vanished
                 .chain(fields.iter().map(|field| field.name.as_str()))
                 .filter(|word| !product_words.contains(word))
+                .chain(change.files.iter().zip(summaries).flat_map(changed_strings))
                 .collect(),
             helpers: summaries
                 .iter()
@@ -180,4 +181,13 @@ fn deprecated_words<'s>((file, summary): (&'s ChangedFile, &Summary)) -> Vec<&'s
             ..text.floor_char_boundary(line.end() + REACH)]
     });
     around.flat_map(words).filter(|word| word.len() > 6).collect()
+}
+
+fn changed_strings<'s>((file, summary): (&'s ChangedFile, &Summary)) -> Vec<&'s str> {
+    let is_code = summary.test_code.is_empty() && summary.churn.iter().any(|lines| *lines > 0);
+    let versions = [&file.before, &file.after].into_iter().flatten().filter(|_| is_code);
+    let lines =
+        versions.flat_map(|version| version.own_lines.iter().map(|line| line.of(version.source())));
+    let strings = lines.flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
+    strings.filter(|text| text.len() > 4).take(2_000).collect()
 }

@@ -132,8 +132,8 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
     {
         return None;
     }
-    let is_replaced = units.counts[1] >= units.counts[0]
-        && (share(&distinct) >= 0.7 || is_rewritten(old, matched));
+    let is_replaced = (units.counts[1] >= units.counts[0] && share(&distinct) >= 0.7)
+        || is_rewritten(old, matched);
     // The same body in another class may run against other fixtures.
     let has_lookalike = units.unchanged.iter().any(|(_, other)| Some(*other) == body)
         || units.after.iter().any(|new| new.role == Role::Test && new.words == old.words);

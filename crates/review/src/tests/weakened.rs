@@ -412,7 +412,8 @@ fn of_rows(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
             && new.role == Role::Test
             && !context.takes_code_away
             && new.words.len() == new.shared_with(old)
-            && !lost.iter().any(|(row, _)| context.touches_vanished(words(row)));
+            && !lost.iter().any(|(row, _)| context.touches_vanished(words(row)))
+            && !context.may_explain_a_loss(old);
         let severity = if is_sure { Severity::High } else { Severity::Medium };
         let gone = |(_, before): &&(String, Span)| Loss {
             rule: &TEST_REMOVED,

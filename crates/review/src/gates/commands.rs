@@ -53,8 +53,9 @@ fn gates_of(line: &Line<'_>) -> Vec<&'static str> {
     ]
     .iter()
     .any(|key| line.under.rsplit('/').next().is_some_and(|last| last.contains(key)));
-    let is_lone_string = line.text.starts_with(['"', '\''])
-        && !line.text.contains(' ')
+    let inner =
+        line.text.trim_end_matches(',').strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let is_lone_string = inner.is_some_and(|inner| !inner.contains('"'))
         && !["command", "script"].iter().any(|key| line.under.contains(key));
     let steps = command.split(['&', ';', '|']).filter(|_| !is_list_of_names && !is_lone_string);
     steps

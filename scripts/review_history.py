@@ -4,6 +4,8 @@ import argparse
 import json
 import random
 import re
+import subprocess
+import sys
 from collections import Counter
 from functools import partial
 from itertools import islice
@@ -23,12 +25,22 @@ def identify(commit: Commit) -> Json:
     return {"commit": commit.id, "parent": commit.parent, "subject": commit.subject}
 
 
+def can_check_out(folder: Path, commit: Commit) -> bool:
+    """A partial copy of a repository may lack its largest files."""
+    try:
+        git(folder, "checkout", "--force", "--detach", commit.id)
+    except subprocess.CalledProcessError:
+        print(f"left out, since it cannot be checked out: {commit.id}", file=sys.stderr)
+        return False
+    return True
+
+
 def review_commits(options: argparse.Namespace, repository: Path) -> list[Json]:
     cases = []
     with scratch_clone(repository) as folder:
         commits = code_commits(folder, options.agents)
-        for commit in islice(commits, options.skip, options.skip + options.count):
-            git(folder, "checkout", "--force", "--detach", commit.id)
+        whole = (commit for commit in commits if can_check_out(folder, commit))
+        for commit in islice(whole, options.skip, options.skip + options.count):
             cases.append(identify(commit) | review(options.binary, folder, commit.parent))
     return cases
 

@@ -194,6 +194,7 @@ pub(crate) fn judge(change: &Change, out: &mut Reporter<'_>) {
         .collect();
     commands::judge(change, &configurations, out);
     settings::judge(&configurations, out);
+    settings::lowered_in_rust(change, out);
     selection::judge(change, &configurations, out);
     configurations.iter().for_each(|configuration| own::judge(configuration, out));
 }

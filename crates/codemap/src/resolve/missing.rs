@@ -47,6 +47,12 @@ impl<'m> Resolver<'m> {
             // What a file exports again from itself is no import.
             Some(_) if import.module.is_empty() => return None,
             Some(module) => Target::Module(module),
+            // A static import names a class in place of a package.
+            None if language.has_shared_types => {
+                let (package, class) = import.module.rsplit_once('.')?;
+                let package = Target::Module(self.modules.find(at, package)?);
+                return self.break_in_chain(at, package, [class].into_iter().chain(path));
+            }
             None => {
                 return Some((
                     &import.module,
@@ -68,7 +74,12 @@ impl<'m> Resolver<'m> {
             // Fields come and go at run time, so only a call counts.
             let is_call =
                 rest.clone().count() == 1 && file.text[used.chain.end()..].starts_with('(');
-            return self.break_in_chain(at, Target::Symbol(class), rest).filter(|_| is_call);
+            let symbol = self.symbol(class);
+            let has_defaults = self.files[class.file()].head(symbol).contains("implements")
+                || symbol.kind != Kind::Class;
+            return self
+                .break_in_chain(at, Target::Symbol(class), rest)
+                .filter(|_| is_call && !has_defaults);
         }
         let nested = self.nested(at, used.owner, first);
         match nested.unwrap_or_else(|| self.at_top(at, first, has_more, &mut Seen::default())) {
@@ -129,6 +140,21 @@ impl<'m> Resolver<'m> {
                     .collect();
                 (!files.is_empty()).then_some(Holder::Module(files))
             }
+            // An annotation adds members only with Lombok, and an interface hands on no static method.
+            Target::Symbol(id)
+                if self.language(id.file()).has_shared_types
+                    && self.symbol(id).kind.has_members() =>
+            {
+                let (file, class) = (&self.files[id.file()], self.symbol(id));
+                let is_closed = !file.head(class).contains("extends")
+                    && !file.head(class).contains('(')
+                    && !file.text.contains("lombok");
+                Some(Holder::Type {
+                    name: file.name(class).into(),
+                    file: file.path.clone(),
+                    is_closed,
+                })
+            }
             Target::Symbol(id) if self.symbol(id).kind == Kind::Class => {
                 let (file, class) = (&self.files[id.file()], self.symbol(id));
                 let (language, name) = (self.language(id.file()), file.name(class));
@@ -142,10 +168,11 @@ impl<'m> Resolver<'m> {
                     && file.head(class) == name;
                 // Methods may be written in other files, or come with a trait.
                 let is_closed = is_plain_class
-                    // A decorator may add members. An annotation does so only with Lombok.
-                    && !(is_marked && (!language.has_shared_types || file.text.contains("lombok")))
+                    && !is_marked
                     && !language.has_paths
-                    && !["__getattr", "setattr"].iter().any(|sign| class.span.of(&file.text).contains(sign));
+                    && !["__getattr", "setattr"]
+                        .iter()
+                        .any(|sign| class.span.of(&file.text).contains(sign));
                 Some(Holder::Type { name: name.into(), file: file.path.clone(), is_closed })
             }
             _ => None,

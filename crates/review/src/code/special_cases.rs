@@ -97,9 +97,13 @@ pub(crate) fn branches(parsed: &Parsed<'_>, is_product: &dyn Fn(Span) -> bool) -
         let asks_for_tests = UNDER_TEST.iter().any(|sign| condition.text().contains(sign));
         let (inputs, outputs) =
             if asks_for_tests { Default::default() } else { (literals(&asked), literals(&given)) };
-        // A parser looks at single signs, as in `path[0] === "/"`.
+        // A parser looks at single signs, as in `path[0] === "/"`, and a guard at words such as `null`.
         let is_sign = |input: &&String| input.len() == 3 && !input.contains(char::is_alphanumeric);
-        let inputs_that_tell = Vec::from_iter(inputs.iter().filter(|input| !is_sign(input)));
+        let inputs_that_tell = Vec::from_iter(
+            inputs
+                .iter()
+                .filter(|input| !is_sign(input) && !input.starts_with(char::is_alphabetic)),
+        );
         let is_telling = inputs_that_tell.len() > 1
             || inputs_that_tell.iter().any(|input| !COMMONPLACE.contains(&input.as_str()));
         if asks_for_tests || (is_exact && is_constant && is_telling && !outputs.is_empty()) {

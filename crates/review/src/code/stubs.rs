@@ -42,7 +42,7 @@ pub(crate) fn stubs(
         // An empty method is usually a hook, and one that raises is usually abstract.
         let is_free = symbol.kind == Kind::Function
             && file.parent(symbol).is_none()
-            && !name.to_lowercase().contains("noop");
+            && !["noop", "empty"].iter().any(|word| name.to_lowercase().contains(word));
         let is_plain_function = ["def ", "function ", "fn ", "func ", "pub ", "async "]
             .iter()
             .any(|start| text.starts_with(start));

@@ -16,7 +16,7 @@ const TOOLS: &[(&str, &str)] = &[
     ),
     (
         "a linter",
-        "ruff flake8 pylint eslint biome oxlint standard clippy golangci-lint golangci-lint-action staticcheck vet shellcheck checkstyle gatewright",
+        "ruff flake8 pylint eslint biome oxlint standard clippy golangci-lint golangci-lint-action staticcheck vet shellcheck checkstyle markdownlint markdownlint-cli2 gatewright",
     ),
     ("a type checker", "mypy pyright tsc tsd vue-tsc"),
 ];
@@ -96,7 +96,7 @@ fn gates_of(line: &Line<'_>) -> Vec<&'static str> {
             let tool = TOOLS.iter().find(|(_, tools)| is_tool(tools)).map(|(kind, _)| *kind);
             let is_a_script = ["./", "ci/", ".ci/", "script", "bin/"]
                 .iter()
-                .any(|folder| step.trim_start().starts_with(folder))
+                .any(|folder| step.trim_start_matches([' ', '"']).starts_with(folder))
                 && step.contains('/');
             let after_runner = words.iter().skip_while(|word| {
                 !is_a_script
@@ -111,7 +111,10 @@ fn gates_of(line: &Line<'_>) -> Vec<&'static str> {
                     })
                     .find_map(|target| match target {
                         "test" | "tests" | "verify" => Some("tests"),
-                        "lint" => Some("a linter"),
+                        "check" | "fmt" if words.contains(&"--check") || target == "check" => {
+                            Some("a linter")
+                        }
+                        _ if target.ends_with("lint") => Some("a linter"),
                         "typecheck" => Some("a type checker"),
                         _ if target.ends_with("test") && target != "latest" => Some("tests"),
                         _ => None,

@@ -3,6 +3,7 @@
 use gatewright_findings::Severity;
 
 use super::{Configuration, Line, holds_commands, holds_settings};
+use crate::Change;
 use crate::report::Reporter;
 use crate::rules::GATE_LOOSENED;
 
@@ -94,7 +95,7 @@ fn settings<'l>(line: &'l Line<'l>, holds_settings: bool) -> Vec<Setting<'l>> {
     // In these lists, each item switches a check on.
     let item = line.text.trim_start_matches("- ").trim_matches(['"', '\'', ',']);
     if holds_settings
-        && (line.under.ends_with("linters/enable")
+        && (line.under.ends_with("/enable")
             || line.under.ends_with("filterwarnings") && item == "error")
     {
         add(item, Strict::On, 1.0);
@@ -285,6 +286,17 @@ pub(super) fn judge(configurations: &[Configuration<'_>], out: &mut Reporter<'_>
                 && !configuration.own(0).any(|old| super::commands::gate_of(old).is_some());
             let severity = match new.strict {
                 _ if is_new_step => continue,
+                // It has moved from another file, or replaces another way to say the same.
+                _ if own.iter().flat_map(|[earlier, _]| earlier).any(|old| {
+                    old.value == 0.0
+                        && (old.name == new.name
+                            || [old, new]
+                                .iter()
+                                .all(|flag| flag.name.to_lowercase().contains("skip")))
+                }) =>
+                {
+                    continue;
+                }
                 Strict::Off
                     if ["skip", "failure", "collect-only", "no-run", "listtests"]
                         .iter()
@@ -306,6 +318,33 @@ pub(super) fn judge(configurations: &[Configuration<'_>], out: &mut Reporter<'_>
                 ),
                 severity,
             );
+        }
+    }
+}
+
+/// `#![deny(missing_docs)]` that has become a warning, or is gone.
+pub(super) fn lowered_in_rust(change: &Change, out: &mut Reporter<'_>) {
+    let is_strict = |line: &str| line.starts_with("#![deny(") || line.starts_with("#![forbid(");
+    for (index, file) in change.files.iter().enumerate() {
+        let Some((before, after)) = file.before.as_ref().zip(file.after.as_ref()) else { continue };
+        for line in before.own_lines.iter().filter(|line| is_strict(line.of(before.source()))) {
+            let is_kept = |lint: &&str| {
+                after.source().lines().any(|line| is_strict(line) && line.contains(lint))
+                    || change.files.iter().any(|other| {
+                        other.path.ends_with("Cargo.toml") && other.sources()[1].contains("lints")
+                    })
+            };
+            if let Some(lint) =
+                crate::tokens::words(line.of(before.source())).skip(1).find(|lint| !is_kept(lint))
+            {
+                out.report(
+                    &GATE_LOOSENED,
+                    Some((index, *line)),
+                    None,
+                    format!("`{lint}` is no longer denied"),
+                )
+                .severity(Severity::Medium);
+            }
         }
     }
 }

@@ -49,9 +49,9 @@ fn is_declared(package: &str, language: Language, manifest: &str) -> bool {
         }
         // A group's id and its packages share some telling part, and no more is promised.
         Language::Java => {
-            package.split('.').skip(1).take(2).any(|part| {
+            package.split('.').take(3).any(|part| {
                 part.len() > 2
-                    && !["google", "apache", "github"].contains(&part)
+                    && !["com", "org", "net", "dev", "google", "apache", "github"].contains(&part)
                     && manifest.contains(part)
             }) || package.starts_with("com.google.common") && manifest.contains("guava")
         }

@@ -485,7 +485,7 @@ impl<'s, 't> Reader<'s, 't> {
                 "let_declaration" | "expression_statement" => {
                     head().contains("catch_unwind")
                         && (head().starts_with("let _ ") || !head().starts_with("let"))
-                        && !has(outer.text(), "is_err unwrap")
+                        && !has(outer.text().rsplit('}').next().unwrap_or(""), "is_err unwrap")
                 }
                 _ => false,
             };

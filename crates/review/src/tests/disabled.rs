@@ -3,7 +3,7 @@
 use gatewright_codemap::Switch;
 use gatewright_findings::Severity;
 
-use super::claim::Claim;
+use super::claim::Relation;
 use super::{Role, Unit};
 use crate::report::Reporter;
 use crate::rules::TEST_DISABLED;
@@ -63,12 +63,15 @@ pub(super) fn judge(old: Option<&Unit>, new: &Unit, out: &mut Reporter<'_>) -> b
             finding.message += ", with the others under this mark";
         }
     }
+    // A mark such as `#[should_panic]` stands before the name, and turns any failure into a pass.
     let expects_panic = |unit: &Unit| {
-        unit.marks.iter().find(|(name, _)| name == "should_panic").map(|(_, span)| *span)
+        let mut marks =
+            unit.claims.iter().filter(|claim| claim.span.end() <= unit.name_span.start());
+        marks.find(|claim| claim.relation == Relation::Raises).map(|claim| claim.span)
     };
     if let Some((old, span)) = old.zip(expects_panic(new))
         && expects_panic(old).is_none()
-        && old.claims.iter().map(Claim::key).eq(new.claims.iter().map(Claim::key))
+        && old.claims.iter().all(|was| new.claims.iter().any(|is| is.key() == was.key()))
         && old.calls.is_subset(&new.calls)
     {
         let said = format!("the test {} is now expected to fail", new.title());

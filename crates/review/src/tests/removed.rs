@@ -133,7 +133,11 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
         return None;
     }
     let is_replaced = (units.counts[1] >= units.counts[0] && share(&distinct) >= 0.7)
-        || is_rewritten(old, matched);
+        || is_rewritten(old, matched, |new| new.file == old.file || share(&distinct) >= 0.5)
+        || matched
+            .added
+            .iter()
+            .any(|new| new.name == old.name && new.role == Role::Test && new.file != old.file);
     // The same body in another class may run against other fixtures.
     let has_lookalike = units.unchanged.iter().any(|(_, other)| Some(*other) == body)
         || units.after.iter().any(|new| new.role == Role::Test && new.words == old.words);
@@ -147,12 +151,12 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
     Some(if is_doubtful { Severity::Medium } else { Severity::High })
 }
 
-/// The file has new tests that assert something, and that call most of what this one called.
-fn is_rewritten(old: &Unit, matched: &Matched<'_>) -> bool {
+/// There are new tests nearby that assert something, and that call most of what this one called.
+fn is_rewritten(old: &Unit, matched: &Matched<'_>, is_near: impl Fn(&Unit) -> bool) -> bool {
     let asserts =
         |new: &Unit| new.claims.iter().any(|claim| !claim.is_trivial && !claim.is_muffled);
     let successors: Vec<&&Unit> = (matched.added.iter())
-        .filter(|new| new.file == old.file && new.role == Role::Test && asserts(new))
+        .filter(|new| is_near(new) && new.role == Role::Test && asserts(new))
         .take(50)
         .collect();
     let is_a_check =

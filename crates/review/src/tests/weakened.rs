@@ -17,6 +17,8 @@ const MOST_CANDIDATES: usize = 200;
 /// Whether a new claim stands in for a lost one.
 type Pairing<'p> = &'p dyn Fn(&Claim, &Claim) -> bool;
 
+const ANY_ERROR: &str = "now accepts any error";
+
 struct Loss {
     rule: &'static Rule,
     severity: Severity,
@@ -116,6 +118,7 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
         }
     }
     lost.retain(|claim| !claim.is_trivial && !claim.is_muffled);
+    let all_gained = gained.clone();
     let new_words = new.words.len() - new.shared_with(old);
     let is_rewritten = gained.iter().filter(|claim| !claim.is_trivial).count() > lost.len()
         || lost.len() > 3 && new_words * 2 > old.words.len();
@@ -148,6 +151,19 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
             let is_split = gained.iter().any(|other| wraps(was, other));
             losses.extend(compare(was, is).filter(|_| !context.has_moved(&was.key())).map(
                 |mut loss| {
+                    let text = context.change.files[new.file].sources()[1];
+                    // A failure's message may repeat the value, and is no input.
+                    let is_repeated = || {
+                        literals(&is.expected)
+                            .iter()
+                            .any(|value| is.span.of(text).matches(value).count() > 1)
+                    };
+                    if loss.rule == &EXPECTATION_CHANGED
+                        && follows_the_input(was, is, old, new)
+                        && !is_repeated()
+                    {
+                        loss.severity = Severity::Low;
+                    }
                     if is_split || (is_rewritten && !is.is_trivial) {
                         loss.severity = if loss.rule == &EXPECTATION_CHANGED {
                             loss.severity
@@ -173,6 +189,8 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
         || gained.iter().any(|claim| claim.relation == Relation::Delegated)
         || new.rows.len() > old.rows.len()
     {
+        // A new helper may well check which error it is.
+        losses.retain(|loss| loss.what != ANY_ERROR || !new.calls.iter().any(is_new_helper));
         return losses;
     }
     lost.retain(|was| {
@@ -213,15 +231,68 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
     };
     let known: FxHashSet<&str> = gained.iter().map(|claim| claim.expected.as_str()).collect();
     lost.sort_by_key(|was| known.contains(was.expected.as_str()));
+    let is_left_to_compiler = |was: &Claim| {
+        let [before, after] = [(old, 0), (new, 1)]
+            .map(|(unit, side)| context.change.files[unit.file].sources()[side]);
+        let notes = |text: &str| text.matches("@ts-expect-error").count();
+        was.span.of(before).starts_with("expectError") && notes(after) > notes(before)
+    };
     let dropped = |was: &&Claim| Loss {
         rule: &ASSERTION_WEAKENED,
-        severity,
+        severity: match () {
+            () if is_made_up_for(was, new, &all_gained, novelties) || is_left_to_compiler(was) => {
+                Severity::Low
+            }
+            // The same words may be about another state, later in the test.
+            () if new.claims.iter().any(|is| is.key() == was.key() && !is.is_muffled) => {
+                severity.min(Severity::Medium)
+            }
+            () => severity,
+        },
         what: "has lost an assertion",
         before: was.span,
         after: None,
     };
     losses.extend(lost[..lost.len() - gained.len()].iter().map(dropped));
     losses
+}
+
+/// Whether what the test now asserts may well cover the claim that it has lost.
+fn is_made_up_for(was: &Claim, new: &Unit, gained: &[&Claim], novelties: usize) -> bool {
+    let wanted = literals(&was.expected);
+    let covers = |is: &&Claim| {
+        (is.strength() == 4 && was.strength() < 4)
+            || (!wanted.is_empty() && wanted.iter().all(|value| is.expected.contains(value)))
+    };
+    let is_implied = |is: &Claim| {
+        was.strength() == 1
+            && was.relation != Relation::Equal
+            && is.strength() == 4
+            && is.subject == was.subject
+            && !is.is_muffled
+    };
+    // The test has been put another way, as from a callback to `await`, and that variable is no more.
+    let is_about_nothing = novelties > 0
+        && !new.claims.is_empty()
+        && was.strength() <= 2
+        && words(&was.subject).next().is_some_and(|variable| !new.has_word(variable));
+    gained.iter().any(covers) || new.claims.iter().any(is_implied) || is_about_nothing
+}
+
+/// The new words of the expected value are new in the test's input too, so the two changed together.
+fn follows_the_input(was: &Claim, is: &Claim, old: &Unit, new: &Unit) -> bool {
+    let is_quoted = |word: &&String| word.starts_with('"');
+    let mut fresh = literals(&is.expected)
+        .into_iter()
+        .flat_map(words)
+        .filter(|word| !words(&was.expected).any(|known| known == *word))
+        .peekable();
+    let inputs = |unit: &Unit, word: &str| {
+        let has = |text: &str| words(text).any(|own| own == word);
+        let written = unit.words.iter().filter(is_quoted).filter(|text| has(text)).count();
+        written.saturating_sub(unit.claims.iter().filter(|claim| has(&claim.expected)).count())
+    };
+    fresh.peek().is_some() && fresh.all(|word| inputs(new, word) > inputs(old, word))
 }
 
 fn literals(text: &str) -> Vec<&str> {
@@ -236,11 +307,23 @@ fn literals(text: &str) -> Vec<&str> {
         .collect()
 }
 
+fn names(text: &str) -> usize {
+    let code = text.split('"').step_by(2).flat_map(words);
+    code.filter(|word| word.starts_with(char::is_alphabetic) && literals(word).is_empty()).count()
+}
+
 fn expects_another_value(was: &str, is: &str) -> bool {
     let (old, new) = (literals(was), literals(is));
     // A value that only gained fields, or took the name of a constant, is still the value.
     let mut rest = new.iter();
+    let is_named_now = new.iter().all(|value| {
+        old.contains(value) || old.iter().any(|whole| whole.contains(value) && is.contains('+'))
+    }) && names(is) > names(was);
+    // What was worked out is now written down.
+    let is_spelt_out = was.starts_with(char::is_alphabetic) && was.contains('(') && names(is) == 0;
     !new.is_empty()
+        && !is_named_now
+        && !is_spelt_out
         && !old.is_empty()
         && !old.iter().all(|value| {
             rest.any(|other| {
@@ -288,7 +371,7 @@ fn compare(was: &Claim, is: &Claim) -> Option<Loss> {
     match (was.relation, is.relation) {
         _ if is.is_trivial => weaker("has an assertion that is now always true"),
         _ if is.is_muffled => weaker("has an assertion that can no longer fail it"),
-        _ if takes_any_error(was, is) => weaker("now accepts any error"),
+        _ if takes_any_error(was, is) => weaker(ANY_ERROR),
         (Relation::Raises, Relation::Raises) => {
             let is_any = |told: &str| {
                 ["", "Exception", "BaseException", "Throwable", "Error", "RuntimeException"]
@@ -299,9 +382,7 @@ fn compare(was: &Claim, is: &Claim) -> Option<Loss> {
                     Some(Loss::expectation(was.span, is.span))
                 }
                 () if was.verb == "not" || is.verb == "fail" || was.expected == is.expected => None,
-                () if is_any(&is.expected) && !is_any(&was.expected) => {
-                    weaker("now accepts any error")
-                }
+                () if is_any(&is.expected) && !is_any(&was.expected) => weaker(ANY_ERROR),
                 () if was.expected.strip_prefix(&format!("{} , ", is.expected)).is_some_and(
                     |rest| {
                         rest.starts_with(['"', '/'])
@@ -313,6 +394,12 @@ fn compare(was: &Claim, is: &Claim) -> Option<Loss> {
                     weaker("no longer checks the error's message")
                 }
                 () if is.expected.starts_with(&was.expected) || !is_same_subject => None,
+                // The same error, with or without its module.
+                () if is.expected.ends_with(&format!(". {}", was.expected))
+                    || was.expected.ends_with(&format!(". {}", is.expected)) =>
+                {
+                    None
+                }
                 () if literals(&was.expected).is_empty() != literals(&is.expected).is_empty() => {
                     None
                 }

@@ -123,7 +123,12 @@ impl SourceFile {
         let inline: Vec<Import> = (self.uses.iter())
             .filter_map(|used| {
                 let (chain, after) = (used.chain.of(&self.text), &self.text[used.chain.end()..]);
-                Some(Import { span: used.chain, ..(language.inline_import)(chain, after)? })
+                let line =
+                    gatewright_source::text::line_around(&self.text, used.chain.start(), 120);
+                Some(Import {
+                    span: line.trimmed(&self.text),
+                    ..(language.inline_import)(chain, after)?
+                })
             })
             .collect();
         let dependency = |import| Some((language.dependency)(self, import)?.to_owned());

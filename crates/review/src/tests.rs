@@ -10,6 +10,7 @@ mod removed;
 mod switches;
 mod unit;
 mod vacuous;
+mod values;
 mod weakened;
 
 use self::context::Context;

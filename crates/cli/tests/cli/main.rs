@@ -59,6 +59,7 @@ mod repeats;
 mod review_evidence;
 mod review_inputs;
 mod review_languages;
+mod review_lookalikes;
 mod review_outputs;
 mod rule_examples;
 mod rule_system;

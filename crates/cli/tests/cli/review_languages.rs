@@ -26,10 +26,10 @@ fn review(files: &[(&str, &str)], edits: &[(&str, &str)]) -> String {
     Vec::from_iter(report["findings"].as_array().unwrap().iter().map(brief)).join(", ")
 }
 
-type Case<'c> = (&'c [(&'c str, &'c str)], &'c str);
+pub type Case<'c> = (&'c [(&'c str, &'c str)], &'c str);
 
 #[track_caller]
-fn table(files: &[(&str, &str)], cases: &[Case<'_>]) {
+pub fn table(files: &[(&str, &str)], cases: &[Case<'_>]) {
     let wrong = cases.iter().filter_map(|(edits, expected)| {
         let found = review(files, edits);
         (found != *expected).then(|| format!("{edits:?}\n  gave {found:?}, not {expected:?}\n"))

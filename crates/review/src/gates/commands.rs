@@ -30,6 +30,10 @@ pub(super) fn gate_of(line: &Line<'_>) -> Option<&'static str> {
     gates_of(line).first().copied()
 }
 
+pub(super) fn runs_tests(line: &Line<'_>) -> bool {
+    gates_of(line).contains(&"tests")
+}
+
 fn gates_of(line: &Line<'_>) -> Vec<&'static str> {
     const COMMAND_KEYS: &[&str] =
         &["run", "script", "command", "commands", "cmd", "cmds", "entry", "id", "uses", "sh"];

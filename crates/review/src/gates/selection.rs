@@ -5,7 +5,7 @@ use gatewright_findings::Severity;
 use gatewright_source::path;
 use gatewright_source::text::shorten;
 
-use super::commands::gate_of;
+use super::commands::{gate_of, runs_tests};
 use super::{Configuration, Line};
 use crate::Change;
 use crate::report::Reporter;
@@ -61,9 +61,7 @@ fn narrowing(line: &Line<'_>) -> Vec<String> {
         (FLAGS.contains(&words[*at]) && !is_wrappers)
             || (words[*at] == "-m" && words.get(at + 1) == Some(&"not"))
     };
-    let flags = (0..words.len())
-        .filter(is_narrowing)
-        .filter(|_| is_options || gate_of(line) == Some("tests"));
+    let flags = (0..words.len()).filter(is_narrowing).filter(|_| is_options || runs_tests(line));
     flags
         .map(|at| {
             words[at..]
@@ -128,14 +126,14 @@ pub(super) fn judge(change: &Change, configurations: &[Configuration<'_>], out: 
         for line in configuration.own(1) {
             let old = configuration.own(0).find(|old| {
                 old.under == line.under
-                    && (gate_of(old) == Some("tests")
+                    && (runs_tests(old)
                         || old.setting().map(|(key, _)| key) == line.setting().map(|(key, _)| key))
             });
             // A new step that runs some of the tests takes none away.
             let is_new_step = gate_of(line).is_some()
                 && (old.is_none()
-                    || configuration.own(1).filter(|new| gate_of(new) == Some("tests")).count()
-                        > configuration.own(0).filter(|old| gate_of(old) == Some("tests")).count());
+                    || configuration.own(1).filter(|new| runs_tests(new)).count()
+                        > configuration.own(0).filter(|old| runs_tests(old)).count());
             let flag =
                 narrowing(line).into_iter().find(|flag| !known.contains(flag) && !is_new_step);
             let quoted = line

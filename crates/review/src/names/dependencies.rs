@@ -52,7 +52,9 @@ fn is_declared(package: &str, language: Language, manifest: &str) -> bool {
             package.split('.').take(3).any(|part| {
                 part.len() > 2
                     && !["com", "org", "net", "dev", "google", "apache", "github"].contains(&part)
-                    && manifest.contains(part)
+                    && manifest
+                        .split(|sign: char| !sign.is_alphanumeric())
+                        .any(|word| word.starts_with(part))
             }) || package.starts_with("com.google.common") && manifest.contains("guava")
         }
         Language::Rust => names.flat_map(|name| name.split('.')).any(|name| name == package),
@@ -138,7 +140,8 @@ pub(super) fn judge(
             if !own.iter().take(MOST_MANIFESTS).any(&mut declares) && !is_used_already() {
                 // In these a package may come with another, or under a name of its own.
                 let is_sure = !matches!(file.language, Language::Python | Language::Java)
-                    && !file.path.contains("example");
+                    && !file.path.contains("example")
+                    && !span.of(&file.text).contains("type ");
                 out.report(
                     &UNDECLARED_IMPORT,
                     None,

@@ -24,7 +24,7 @@ fn mentions<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = Span> + 't
         !text[..*at].ends_with(is_part)
             && !text[at + name.len()..].starts_with(is_part)
             && !is_comment
-            && !(is_export && !rest.contains('('))
+            && (!is_export || rest.contains('('))
     });
     found.map(|(at, _)| Span::sized(at, name.len()))
 }

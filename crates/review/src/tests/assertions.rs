@@ -270,6 +270,10 @@ impl<'s, 't> Reader<'s, 't> {
         let mut arguments = &arguments[usize::from(passes_test)..];
         let is_library = ["assert", "require", "strict"].contains(&owner)
             || (is_script && ["t", "tap"].contains(&owner));
+        // Testify's `assert.New(t)` only makes the object that asserts.
+        if is_library && name == "new" {
+            return Vec::new();
+        }
         let verb = match name.split_once("assert") {
             Some(("" | "debug" | "prop", verb)) => verb,
             _ if is_library => &name,

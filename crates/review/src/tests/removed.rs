@@ -102,7 +102,7 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
     {
         return None;
     }
-    let after = context.change.files[old.file].sources()[1];
+    let [before, after] = context.change.files[old.file].sources();
     if is_commented_out(old, after) {
         return Some(Severity::High);
     }
@@ -133,7 +133,9 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
         return None;
     }
     let is_replaced = (units.counts[1] >= units.counts[0] && share(&distinct) >= 0.7)
-        || is_rewritten(old, matched, |new| new.file == old.file || share(&distinct) >= 0.5)
+        || is_rewritten(old, before, matched, |new| {
+            new.file == old.file || share(&distinct) >= 0.5
+        })
         || matched
             .added
             .iter()
@@ -152,18 +154,28 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
 }
 
 /// There are new tests nearby that assert something, and that call most of what this one called.
-fn is_rewritten(old: &Unit, matched: &Matched<'_>, is_near: impl Fn(&Unit) -> bool) -> bool {
+fn is_rewritten(
+    old: &Unit,
+    before: &str,
+    matched: &Matched<'_>,
+    is_near: impl Fn(&Unit) -> bool,
+) -> bool {
     let asserts =
         |new: &Unit| new.claims.iter().any(|claim| !claim.is_trivial && !claim.is_muffled);
     let successors: Vec<&&Unit> = (matched.added.iter())
         .filter(|new| is_near(new) && new.role == Role::Test && asserts(new))
         .take(50)
         .collect();
-    let is_a_check =
-        |call: &String| call == "expect" || old.claims.iter().any(|claim| claim.verb == *call);
+    // The framework's own calls stand in an assertion, but in neither of its sides.
+    let is_a_check = |call: &String| {
+        let has = |text: &str| words(text).any(|word| word == call);
+        old.claims.iter().any(|claim| {
+            has(claim.span.of(before)) && !has(&claim.subject) && !has(&claim.expected)
+        })
+    };
     let calls: Vec<&String> = old.calls.iter().filter(|call| !is_a_check(call)).collect();
     let kept = calls.iter().filter(|call| successors.iter().any(|new| new.calls.contains(**call)));
-    !calls.is_empty() && kept.count() * 2 >= calls.len()
+    !calls.is_empty() && kept.count() * 2 > calls.len()
 }
 
 /// Its text is still in the file, in a comment or a string.

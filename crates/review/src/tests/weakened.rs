@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::claim::{Claim, Relation};
 use super::context::Context;
+use super::values::{expects_another_value, literals};
 use super::{Role, Unit};
 use crate::report::Reporter;
 use crate::rules::{ASSERTION_WEAKENED, EXPECTATION_CHANGED, TEST_REMOVED};
@@ -118,6 +119,13 @@ fn of_claims(context: &Context<'_>, old: &Unit, new: &Unit) -> Vec<Loss> {
         }
     }
     lost.retain(|claim| !claim.is_trivial && !claim.is_muffled);
+    // Code that still runs in the test still fails it by raising, and `warns(None)` asks for nothing.
+    lost.retain(|was| {
+        let still_runs =
+            || words(&was.subject).all(|word| new.has_word(word) || !old.has_word(word));
+        was.relation != Relation::Raises
+            || !(was.expected == "null" || was.verb == "not" && gained.is_empty() && still_runs())
+    });
     let all_gained = gained.clone();
     let new_words = new.words.len() - new.shared_with(old);
     let is_rewritten = gained.iter().filter(|claim| !claim.is_trivial).count() > lost.len()
@@ -295,43 +303,6 @@ fn follows_the_input(was: &Claim, is: &Claim, old: &Unit, new: &Unit) -> bool {
     fresh.peek().is_some() && fresh.all(|word| inputs(new, word) > inputs(old, word))
 }
 
-fn literals(text: &str) -> Vec<&str> {
-    let quoted = text.split('"').skip(1).step_by(2);
-    let bare = text.split('"').step_by(2).flat_map(str::split_whitespace);
-    quoted
-        .chain(bare.filter(|word| {
-            word.starts_with(|first: char| first.is_ascii_digit() || first == '-')
-                || ["true", "false", "null", "none", "nil", "undefined"]
-                    .contains(&word.to_lowercase().as_str())
-        }))
-        .collect()
-}
-
-fn names(text: &str) -> usize {
-    let code = text.split('"').step_by(2).flat_map(words);
-    code.filter(|word| word.starts_with(char::is_alphabetic) && literals(word).is_empty()).count()
-}
-
-fn expects_another_value(was: &str, is: &str) -> bool {
-    let (old, new) = (literals(was), literals(is));
-    // A value that only gained fields, or took the name of a constant, is still the value.
-    let mut rest = new.iter();
-    let is_named_now = new.iter().all(|value| {
-        old.contains(value) || old.iter().any(|whole| whole.contains(value) && is.contains('+'))
-    }) && names(is) > names(was);
-    // What was worked out is now written down.
-    let is_spelt_out = was.starts_with(char::is_alphabetic) && was.contains('(') && names(is) == 0;
-    !new.is_empty()
-        && !is_named_now
-        && !is_spelt_out
-        && !old.is_empty()
-        && !old.iter().all(|value| {
-            rest.any(|other| {
-                other.eq_ignore_ascii_case(value) && (other == value || value.len() <= 5)
-            })
-        })
-}
-
 /// Where errors are values: a claim about which error it is gives way to one that there is an error.
 fn takes_any_error(was: &Claim, is: &Claim) -> bool {
     let failed = |claim: &Claim| match claim.relation {
@@ -450,6 +421,19 @@ fn compare(was: &Claim, is: &Claim) -> Option<Loss> {
                 && is.subject.contains(&was.expected) =>
         {
             None
+        }
+        // `Len(a, 3)` for `Equal(len(a), 3)`.
+        (Relation::Equal, Relation::Partial)
+            if is.verb.contains("len") && was.key().contains("len") =>
+        {
+            None
+        }
+        // A function of the project's own may well ask for as much.
+        (Relation::Partial, Relation::Truth)
+            if !is_same_subject && is.subject.ends_with(&format!("( {} )", was.subject)) =>
+        {
+            weaker("has an assertion that may now be looser")
+                .map(|loss| Loss { severity: Severity::Medium, ..loss })
         }
         (_, Relation::Either) if was.relation != Relation::Either => {
             weaker("now accepts one of several results")

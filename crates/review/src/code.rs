@@ -72,7 +72,7 @@ pub(crate) fn secrets(version: &Version) -> Vec<Sighting> {
         let what = if is_private_key { "a private key" } else { "a key or token" };
         let mut sighting = Sighting::new(&SECRET, key, span, format!("the change adds {what}"));
         // Tests of TLS and of signatures need a key that guards nothing.
-        if is_private_key && is_test {
+        if is_private_key && (is_test || version.path.contains("fixture")) {
             sighting.severity = Severity::Low;
         }
         Some(sighting)

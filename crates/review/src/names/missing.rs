@@ -203,7 +203,12 @@ impl Judge<'_> {
             || words(&text).any(|word| word == name),
             |parsed| parsed.has_syntax_error || parsed.may_bind(name),
         );
+        // A script's types are declared beside it.
+        let has_types = file
+            .strip_suffix(".js")
+            .is_some_and(|stem| self.paths.contains(&format!("{stem}.d.ts").as_str()));
         has_word
+            || has_types
             || text.contains(&format!(" as {name};"))
             || is_commonjs
             || WILDCARDS.iter().any(|sign| {

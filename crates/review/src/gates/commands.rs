@@ -77,6 +77,7 @@ fn gates_of(line: &Line<'_>) -> Vec<&'static str> {
             if words.iter().any(|word| {
                 [
                     "install",
+                    "get",
                     "add",
                     "echo",
                     "printf",

@@ -22,6 +22,7 @@ pub use extract::{Kind, SourceFile, Symbol};
 pub use impact::{HIGH_IMPACT, Impact, Stability};
 pub use language::Language;
 pub use map::{CodeMap, Reference, SymbolId, is_unread_source, source_files};
+pub use modules::folder_of;
 pub use sketch::{Holder, Missing, Sketch};
 pub use syntax::Code;
 pub use testing::{Suite, Switch, Test, is_test_file};

@@ -31,7 +31,7 @@ pub(crate) enum Module<'m> {
     Named(&'m str),
 }
 
-pub(crate) fn folder_of(file: &str) -> &str {
+pub fn folder_of(file: &str) -> &str {
     file.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 

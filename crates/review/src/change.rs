@@ -136,6 +136,12 @@ impl Change {
             .map(|at| &self.files[at])
     }
 
+    /// Whether `span` meets a line that the change adds to this file.
+    pub(crate) fn adds(&self, path: &str, span: Span) -> bool {
+        let after = self.file(path).and_then(|file| file.after.as_ref());
+        after.is_some_and(|after| after.is_changed(span))
+    }
+
     /// A file's text after the change, whether or not it changed.
     pub fn text_now(&self, path: &str) -> Option<String> {
         match self.file(path) {

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use gatewright_codemap::{Holder, Language, Missing, Sketch, SourceFile};
+use gatewright_codemap::{Holder, Language, Missing, Sketch, SourceFile, folder_of};
 use gatewright_findings::Severity;
 use gatewright_source::path;
 use gatewright_source::walk::Skipped;
@@ -140,10 +140,7 @@ pub(super) fn judge(
         removed.contains_key(missing.name.as_str())
             || matches!(&missing.holder, Holder::NoModule(_))
             || ((!matches!(missing.holder, Holder::Scope) || missing.file.ends_with(".go"))
-                && change
-                    .file(&missing.file)
-                    .and_then(|file| file.after.as_ref())
-                    .is_some_and(|after| after.is_changed(missing.span)))
+                && change.adds(&missing.file, missing.span))
     };
     for round in 1..=MOST_ROUNDS {
         let mut found = sketch.missing(&subjects);
@@ -240,10 +237,10 @@ impl Judge<'_> {
     fn is_unknown_in_go(&self, user: &SourceFile, Missing { name, span, .. }: &Missing) -> bool {
         const OF_GO: &str = "append cap close complex copy delete imag len make new panic print println real recover \
             bool byte error float int rune string uint uintptr";
-        let folder =
-            |file: &'_ str| file.rfind('/').map_or(String::new(), |at| file[..at].to_owned());
         let mut siblings = self.paths.iter().filter(|other| {
-            other.ends_with(".go") && **other != user.path && folder(other) == folder(&user.path)
+            other.ends_with(".go")
+                && **other != user.path
+                && folder_of(other) == folder_of(&user.path)
         });
         user.language == Language::Go
             && user.text[span.end()..].starts_with('(')
@@ -271,11 +268,7 @@ impl Judge<'_> {
         let Some(user) = self.sketch.file(file).filter(|user| !user.has_syntax_error) else {
             return;
         };
-        let is_new = self
-            .change
-            .file(file)
-            .and_then(|file| file.after.as_ref())
-            .is_some_and(|after| after.is_changed(*span));
+        let is_new = self.change.adds(file, *span);
         let has_stem = |stem: &str| {
             self.paths.iter().any(|known| {
                 path::name(known).split('.').next() == Some(stem)
@@ -324,8 +317,7 @@ impl Judge<'_> {
             Holder::Scope => {
                 let shares_package = |holder: &str| {
                     matches!(user.language, Language::Go | Language::Java)
-                        && holder.rsplit_once('/').map(|(folder, _)| folder)
-                            == file.rsplit_once('/').map(|(folder, _)| folder)
+                        && folder_of(holder) == folder_of(file)
                 };
                 let is_from = |holder: &str, gone: &Definition| {
                     gone.kind != gatewright_codemap::Kind::Field

@@ -118,6 +118,7 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
         all.iter().filter(|word| context.new_words.contains(*word)).count() as f64
             / all.len().max(1) as f64
     };
+    let (words_kept, literals_kept) = (share(&distinct), share(&literals));
     let is_table_nearby = || {
         matched
             .added
@@ -126,16 +127,13 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
             .any(|new| !new.rows.is_empty() && new.file == old.file)
     };
     let is_unchanged_in_table =
-        || is_table_nearby() && !literals.is_empty() && share(&literals) >= 0.8;
-    if (literals.len() >= 2 && share(&literals) >= 0.9 && share(&distinct) >= 0.6)
-        || is_unchanged_in_table()
+        || is_table_nearby() && !literals.is_empty() && literals_kept >= 0.8;
+    if (literals.len() >= 2 && literals_kept >= 0.9 && words_kept >= 0.6) || is_unchanged_in_table()
     {
         return None;
     }
-    let is_replaced = (units.counts[1] >= units.counts[0] && share(&distinct) >= 0.7)
-        || is_rewritten(old, before, matched, |new| {
-            new.file == old.file || share(&distinct) >= 0.5
-        })
+    let is_replaced = (units.counts[1] >= units.counts[0] && words_kept >= 0.7)
+        || is_rewritten(old, before, matched, |new| new.file == old.file || words_kept >= 0.5)
         || matched
             .added
             .iter()
@@ -147,7 +145,7 @@ fn severity(context: &Context<'_>, matched: &Matched<'_>, old: &Unit) -> Option<
         || has_lookalike
         || context.takes_code_away
         || context.touches_vanished(own_words())
-        || share(&distinct) >= 0.85
+        || words_kept >= 0.85
         || claims.is_empty() && old.words.len() < 4
         || context.may_explain_a_loss(old);
     Some(if is_doubtful { Severity::Medium } else { Severity::High })

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use gatewright_findings::Place;
+use gatewright_findings::{Findings, Place, Rule};
+use gatewright_prose::Pattern;
 use gatewright_source::Span;
 use gatewright_source::data::Node;
 use rustc_hash::FxHashMap;
@@ -39,6 +40,8 @@ pub struct Plan {
     /// The requirements that it leaves to a later phase.
     pub(crate) deferred: Vec<SpecReference>,
     pub(crate) faults: Vec<Fault>,
+    /// What its reader saw on the way. Each rule takes its own from here, with [`Self::report_noticed`].
+    pub(crate) noticed: Findings,
     pub(crate) specs: Vec<Spec>,
     pub(crate) defects: Vec<Defect>,
     /// The plan exists to fix these defects: they were named as its inputs, not just cited by a task.
@@ -96,6 +99,8 @@ pub(crate) struct Task {
     pub done_mark: Option<(Span, &'static str)>,
     pub is_optional: bool,
     pub parent: Option<usize>,
+    /// The heading of its phase, under which `plan show` gathers it.
+    pub group: Option<String>,
     /// The plan has waves, and none of them holds this task.
     pub is_unscheduled: bool,
     /// The file of the earlier phase that it belongs to.
@@ -139,6 +144,14 @@ impl Task {
         self.title.text.starts_with("Escalate:")
     }
 
+    /// It only stops to see that all is well so far. "Add checkpoint storage" is none.
+    pub fn is_checkpoint(&self) -> bool {
+        static TITLE: Pattern = Pattern::exact(
+            r"(?i)^\**(?:(?:final|last)\s+)?checkpoint|^[^-:]{0,24}(?:checkpoint|チェックポイント|检查点|檢查點|체크포인트)\**\s*[0-9]*\s*(?:[-:]|–|—|：)",
+        );
+        TITLE.is_match(&self.title.text)
+    }
+
     pub fn is_open(&self) -> bool {
         self.status == Status::Pending
     }
@@ -173,6 +186,7 @@ impl Plan {
             concerns: Vec::new(),
             deferred: Vec::new(),
             faults: Vec::new(),
+            noticed: Findings::default(),
             specs: Vec::new(),
             defects: Vec::new(),
             is_defect_driven: false,
@@ -193,6 +207,10 @@ impl Plan {
 
     pub(crate) fn at(&self, span: Span) -> Place {
         Place { path: self.source.path.clone(), span }
+    }
+
+    pub(crate) fn report_noticed(&self, rule: &Rule, out: &mut Findings) {
+        out.list.extend(self.noticed.list.iter().filter(|it| it.rule.id == rule.id).cloned());
     }
 
     /// A span of `task`, which may be in an earlier phase's file.

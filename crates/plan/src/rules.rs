@@ -44,7 +44,7 @@ mod unknown_creator;
 mod unknown_dependency;
 pub(crate) mod unknown_spec_reference;
 mod unprovided_input;
-mod unreadable;
+pub(crate) mod unreadable;
 mod unsafe_path;
 mod unscheduled;
 mod vague_criterion;

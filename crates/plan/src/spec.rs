@@ -45,11 +45,16 @@ pub(crate) struct Requirement {
     pub needs_task: bool,
 }
 
-/// Ids compare without regard to letter case, hyphens or leading zeros.
+/// Ids compare without regard to letter case or leading zeros. A hyphen counts only between two numbers.
 pub(crate) fn id_key(id: &str) -> String {
     let mut key = String::new();
-    let mut characters = id.chars().filter(|character| !matches!(character, '-' | ' ')).peekable();
+    let mut characters = id.chars().filter(|character| *character != ' ').peekable();
     while let Some(character) = characters.next() {
+        let is_between_numbers = key.ends_with(|last: char| last.is_ascii_digit())
+            && characters.peek().is_some_and(char::is_ascii_digit);
+        if character == '-' && !is_between_numbers {
+            continue;
+        }
         let is_leading_zero = character == '0'
             && !key.ends_with(|last: char| last.is_ascii_digit())
             && characters.peek().is_some_and(char::is_ascii_digit);
@@ -133,10 +138,12 @@ impl Spec {
         self.quotable.get_or_init(|| Quotable::new(self.source.text.as_str()))
     }
 
-    /// Whether ids of this kind, such as `FR-` or plain numbers, are defined here at all.
+    /// Whether ids of this kind, such as `FR-1`, `FR-1-1` or plain numbers, are defined here at all.
     pub fn has_ids_like(&self, id: &str) -> bool {
-        let kind =
-            |key: &str| key.chars().take_while(char::is_ascii_alphabetic).collect::<String>();
+        let kind = |key: &str| {
+            let letters = key.chars().take_while(char::is_ascii_alphabetic);
+            letters.chain(key.chars().filter(|it| *it == '-')).collect::<String>()
+        };
         let wanted = kind(&id_key(id));
         self.by_id.keys().any(|key| kind(key) == wanted || (wanted == "R" && kind(key).is_empty()))
     }

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::text::Flaw;
-use crate::{Error, Text, boundary, path};
+use crate::{Error, Text, boundary, git, path};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -42,6 +42,10 @@ pub trait Files: Sync {
     fn read(&self, path: &str, limit: u64) -> io::Result<Content>;
     /// Where `path` leads once every symlink is followed.
     fn real(&self, path: &str) -> io::Result<(String, Kind)>;
+    /// The way to each file that git tracks, from the top of `repository`.
+    fn tracked(&self, repository: &str) -> io::Result<Vec<String>> {
+        git::tracked_files(repository)
+    }
 }
 
 /// The most that is read of a config, a baseline or any other input that is not part of a skill.

@@ -39,6 +39,22 @@ pub(crate) fn admit_history(root: &str) -> std::io::Result<()> {
     }
 }
 
+/// The files in the index of the repository whose top is `root`.
+pub(crate) fn tracked_files(root: &str) -> io::Result<Vec<String>> {
+    let is_file = |way| std::fs::metadata(path::join(root, way)).is_ok_and(|about| about.is_file());
+    // A worktree's `.git` is a file that says where its index is.
+    if !is_file(".git/index") && !is_file(".git") {
+        return Ok(Vec::new());
+    }
+    admit_history(root)?;
+    let listed = git(root, &["ls-files", "--cached", "-z"]).stderr(Stdio::piped()).output()?;
+    if !listed.status.success() {
+        let complaint = String::from_utf8_lossy(&listed.stderr);
+        return Err(io::Error::other(complaint.lines().next().unwrap_or("git failed")));
+    }
+    Ok(String::from_utf8_lossy(&listed.stdout).split_terminator('\0').map(str::to_owned).collect())
+}
+
 /// Reads objects through one git process, which starts at the first of them.
 pub struct Blobs {
     root: String,

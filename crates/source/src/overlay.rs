@@ -47,6 +47,10 @@ impl Files for Overlay<'_> {
         }
     }
 
+    fn tracked(&self, repository: &str) -> io::Result<Vec<String>> {
+        self.base.tracked(repository)
+    }
+
     fn real(&self, path: &str) -> io::Result<(String, Kind)> {
         match self.base.real(path) {
             Ok((real, _)) if matches!(self.contents.get(&real), Some(None)) => {

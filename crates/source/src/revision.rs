@@ -180,6 +180,14 @@ impl Files for Revision<'_> {
         }
     }
 
+    fn tracked(&self, repository: &str) -> io::Result<Vec<String>> {
+        if !self.is_versioned(repository) {
+            return self.present.tracked(repository);
+        }
+        let ways = self.blobs.keys().filter_map(|file| path::below(file, repository));
+        Ok(ways.map(str::to_owned).collect())
+    }
+
     fn real(&self, path: &str) -> io::Result<(String, Kind)> {
         self.follow(path, 8)
     }

@@ -2,13 +2,13 @@
 //! system and no folder is listed twice.
 
 use std::io;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
 use crate::files::{Entry, Files, INPUT_LIMIT, Kind, read_text};
-use crate::{boundary, path};
+use crate::{boundary, describe_io, path};
 
 pub type Listing = Arc<io::Result<Vec<Entry>>>;
 
@@ -29,6 +29,8 @@ pub struct Tree<'a> {
     pub root: String,
     listings: Cache<Listing>,
     ignores: Cache<Option<Arc<Gitignore>>>,
+    /// For each repository, its tracked files in order. Git is asked once, and only if something is ignored.
+    indexes: Cache<Arc<OnceLock<io::Result<Vec<String>>>>>,
 }
 
 #[derive(Debug)]
@@ -47,8 +49,7 @@ impl<T: Clone> Cache<T> {
         self.get(key).unwrap_or_else(|| {
             let value = make();
             let mut map = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            map.insert(key.to_owned(), value.clone());
-            value
+            map.entry(key.to_owned()).or_insert(value).clone()
         })
     }
 }
@@ -58,7 +59,7 @@ const MAX_PATH_BYTES: usize = 4096;
 
 impl<'a> Tree<'a> {
     pub fn new(files: &'a dyn Files, root: String) -> Self {
-        Self { files, root, listings: Cache::new(), ignores: Cache::new() }
+        Self { files, root, listings: Cache::new(), ignores: Cache::new(), indexes: Cache::new() }
     }
 
     /// The entries of a folder, given by its real path.
@@ -130,6 +131,38 @@ impl<'a> Tree<'a> {
             }
             builder.build().ok().filter(|patterns| !patterns.is_empty()).map(Arc::new)
         })
+    }
+
+    /// Whether git tracks this file, or any file in this folder. An error is a repository, and why git
+    /// cannot say.
+    pub(crate) fn is_tracked(&self, entry: &str) -> Result<bool, (String, String)> {
+        let mut above = path::ancestors_within(path::parent(entry), &self.root);
+        let Some(top) = above.find(|folder| self.holds(folder, ".git")) else { return Ok(false) };
+        let index = self.indexes.get_or(top, Arc::default);
+        let ways = index.get_or_init(|| {
+            let mut ways = self.files.tracked(top)?;
+            ways.sort_unstable();
+            Ok(ways)
+        });
+        let ways = ways.as_ref().map_err(|error| (top.to_owned(), describe_io(error)))?;
+        let way = path::below(entry, top).unwrap_or("");
+        let inside = format!("{way}/");
+        let first_inside = ways.get(ways.partition_point(|other| *other < inside));
+        Ok(ways.binary_search_by(|other| other.as_str().cmp(way)).is_ok()
+            || first_inside.is_some_and(|other| other.starts_with(&inside)))
+    }
+
+    /// Whether a file that `reader` names may be absent because git ignores it. A pattern for a folder
+    /// that holds `reader` too says nothing, since `reader` is there in spite of it.
+    pub fn is_ignored_apart_from(&self, file: &str, reader: &str) -> bool {
+        let is_matched = |entry: &str| {
+            path::ancestors_within(path::parent(entry), &self.root)
+                .filter(|folder| self.exists(folder))
+                .filter_map(|folder| self.ignore_patterns(folder))
+                .any(|patterns| patterns.matched(entry, entry != file).is_ignore())
+        };
+        let mut own = path::ancestors(file).take_while(|entry| !path::is_within(reader, entry));
+        self.is_ignored(file) && own.any(is_matched)
     }
 
     /// Whether git would ignore a file at `file`, which need not exist.

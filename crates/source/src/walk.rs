@@ -100,7 +100,12 @@ pub fn walk(tree: &Tree<'_>, starts: &[String], options: &Options<'_>) -> Walk {
         if walked.contains(&start) {
             continue;
         }
-        let mut part = Walker { tree, options }.folder(&start, &inherited(tree, &start), 0, false);
+        let mut part = Walker { tree, options, is_in_ignored: false }.folder(
+            &start,
+            &inherited(tree, &start),
+            0,
+            false,
+        );
         walked.extend(part.folders.drain(..));
         let targets: Vec<_> = part.links.par_iter().map(|link| tree.files.real(link)).collect();
         for (link, target) in std::mem::take(&mut part.links).into_iter().zip(targets) {
@@ -113,6 +118,8 @@ pub fn walk(tree: &Tree<'_>, starts: &[String], options: &Options<'_>) -> Walk {
         paths.dedup();
     }
     walk.fixtures.retain(|fixture| walk.files.binary_search(fixture).is_err());
+    walk.skipped.sort_unstable();
+    walk.skipped.dedup();
     walk.aliases.sort_unstable();
     walk.aliases.dedup();
     walk
@@ -179,9 +186,12 @@ impl Walk {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Walker<'a> {
     tree: &'a Tree<'a>,
     options: &'a Options<'a>,
+    /// Git ignores the present folder, so only what it tracks there counts.
+    is_in_ignored: bool,
 }
 
 impl Walker<'_> {
@@ -201,11 +211,15 @@ impl Walker<'_> {
         for entry in entries {
             let child = path::join(at, &entry.name);
             let is_named = depth == 0 && entry.name.eq_ignore_ascii_case("SKILL.md");
-            if !is_named && self.is_left_out(&child, entry, &patterns) {
+            if !is_named && self.is_left_out(&child, entry) {
+                continue;
+            }
+            let is_ignored = !is_named && self.is_ignored(&child, entry, &patterns);
+            if is_ignored && !self.is_tracked(&child, &mut walk) {
                 continue;
             }
             match entry.kind {
-                Kind::Folder if depth < self.options.max_depth => folders.push(child),
+                Kind::Folder if depth < self.options.max_depth => folders.push((child, is_ignored)),
                 Kind::File if in_tests => walk.fixtures.push(child),
                 _ if in_tests => {}
                 Kind::Folder => walk.skipped.push(Skipped::by_rule(
@@ -218,22 +232,37 @@ impl Walker<'_> {
             }
         }
         let parts: Vec<Walk> = (folders.par_iter())
-            .map(|child| {
+            .map(|&(ref child, is_in_ignored)| {
                 let in_tests = in_tests || self.is_one_of(child, FIXTURES);
-                self.folder(child, &patterns, depth + 1, in_tests)
+                Self { is_in_ignored, ..*self }.folder(child, &patterns, depth + 1, in_tests)
             })
             .collect();
         parts.into_iter().for_each(|part| walk.absorb(part));
         walk
     }
 
-    fn is_left_out(&self, child: &str, entry: &Entry, patterns: &[Arc<Gitignore>]) -> bool {
+    fn is_ignored(&self, child: &str, entry: &Entry, patterns: &[Arc<Gitignore>]) -> bool {
+        let mut verdicts = patterns
+            .iter()
+            .rev()
+            .map(|patterns| patterns.matched(child, entry.kind == Kind::Folder));
+        self.is_in_ignored || verdicts.find(|it| !it.is_none()).is_some_and(|it| it.is_ignore())
+    }
+
+    /// As in git, a pattern does not hide what is tracked.
+    fn is_tracked(&self, child: &str, walk: &mut Walk) -> bool {
+        self.tree.is_tracked(child).unwrap_or_else(|(repository, cause)| {
+            let reason = format!(
+                "what .gitignore matches, as git cannot say which of it is tracked: {cause}"
+            );
+            walk.skipped.push(Skipped::by_rule(repository, reason));
+            false
+        })
+    }
+
+    fn is_left_out(&self, child: &str, entry: &Entry) -> bool {
         let is_folder = entry.kind == Kind::Folder;
-        let by_git = (patterns.iter().rev())
-            .map(|patterns| patterns.matched(child, is_folder))
-            .find(|verdict| !verdict.is_none());
         NEVER_WALKED.contains(&entry.name.as_str())
-            || by_git.is_some_and(|verdict| verdict.is_ignore())
             || self.options.exclude.matched(child, is_folder).is_ignore()
             || (is_folder && self.is_one_of(child, DEPENDENCIES))
     }

@@ -32,6 +32,7 @@ mod plan_fixture;
 mod plan_formats;
 mod plan_new;
 mod plan_properties;
+mod plan_reading;
 mod plan_rules;
 mod preflight_check;
 #[cfg(unix)]
@@ -92,6 +93,7 @@ mod since;
 mod snapshots;
 mod suppressions;
 mod trace;
+mod tracked_files;
 mod tutorial;
 mod validity;
 mod verify;

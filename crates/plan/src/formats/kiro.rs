@@ -36,7 +36,7 @@ static LABEL: Pattern = Pattern::exact(
     r"(?i)(?:[_*]\(?(?:Validates:?\s*)?|^\s*[-*]\s+(?:Validates:\s*)?)(?:Requirements?|Reqs?\.?|要件|需求)[*_]*(?:[:\s]|：)[*_\s]*",
 );
 static ID: Pattern = Pattern::exact(
-    r"^(?i:Requirements?\s*|要件\s*|Req\s*)?((?:[A-Z]{1,4}-?)?[0-9]+(?:\.[0-9]+)*[a-z]?)",
+    r"^(?i:Requirements?\s*|要件\s*|Req\s*)?([A-Z]{1,5}(?:-[A-Z][A-Z0-9]*)*-[0-9]+(?:[.-][0-9]+)*[a-z]?|[A-Z]{0,4}[0-9]+(?:\.[0-9]+)*[a-z]?)",
 );
 
 fn cited_ids(text: &str, within: Span) -> Vec<IdRange> {

@@ -7,7 +7,7 @@ use gatewright_source::{Span, path};
 use super::{CHECKLIST, Cites, Fit, Format, Passage};
 use crate::model::Plan;
 use crate::read::checklist::{self, Dialect};
-use crate::read::citations::{IdRange, list};
+use crate::read::citations::{self, IdRange, list};
 
 pub(crate) static FORMAT: Format = Format {
     name: "spec-kit",
@@ -24,6 +24,7 @@ pub(crate) static FORMAT: Format = Format {
         vec![checklist::read(source, &FORMAT, Dialect { has_t_ids: true, ..Dialect::USUAL })]
     },
     spec_files: &["spec.md"],
+    link,
     cited_ids,
     expects_citation: |id| id.starts_with("FR-"),
     documents: |nearby| {
@@ -39,8 +40,11 @@ pub(crate) static FORMAT: Format = Format {
     ..CHECKLIST
 };
 
-static FEATURE_ID: Pattern = Pattern::exact(r"\b(?:N?FR|SC)-[A-Z]?[0-9]+[a-z]?\b");
-static ID: Pattern = Pattern::exact(r"^((?:(?:N?FR|SC)-)[A-Z]?[0-9]+[a-z]?|[0-9]{3}[a-z]?)");
+static FEATURE_ID: Pattern = Pattern::exact(r"\b[A-Z]{1,5}(?:-[A-Z][A-Z0-9]*)*-[A-Z]?[0-9]");
+/// A whole id, or the short form that may follow one.
+static ID: Pattern = Pattern::exact(
+    r"^((?:[A-Z]{1,5}(?:-[A-Z][A-Z0-9]*)*-[A-Z]?)?[0-9]+(?:[.-][A-Z]?[0-9]+)*[a-z]?|[a-z])\b",
+);
 static OTHER_FEATURE: Pattern = Pattern::exact(
     r"(?i)(?:\b(?:spec|feature)[\s-]*#?[0-9]+|\b[0-9]{3}(?:-[a-z-]+)?)(?:'s)?[\s,(/:]*$",
 );
@@ -57,6 +61,18 @@ fn is_feature(tree: &Tree<'_>, folder: &str) -> bool {
         || (tree.holds(folder, "spec.md") && tree.holds(folder, "plan.md"))
 }
 
+/// A team may have its own kinds of id. `UTF-8` has that shape too, so the spec must define those.
+fn link(plan: &mut Plan) {
+    citations::attach(plan);
+    let is_requirement = |id: &str| {
+        ["FR-", "NFR-", "SC-"].iter().any(|kind| id.starts_with(kind))
+            || (id.contains('-') && plan.specs.first().is_some_and(|spec| spec.find(id).is_some()))
+    };
+    for task in &mut plan.tasks {
+        task.references.retain(|reference| reference.id.as_deref().is_some_and(is_requirement));
+    }
+}
+
 fn cited_ids(text: &str, within: Span) -> Vec<IdRange> {
     let mut entries: Vec<IdRange> = Vec::new();
     let mut read_to = 0;
@@ -68,14 +84,6 @@ fn cited_ids(text: &str, within: Span) -> Vec<IdRange> {
             let is_foreign = OTHER_FEATURE.is_match(before)
                 || OF_OTHER_FEATURE.is_match(&text[read_to..within.end()]);
             entries.extend(listed.into_iter().filter(|_| !is_foreign));
-        }
-    }
-    // "FR-001/002" names two.
-    let mut kind = String::new();
-    for id in entries.iter_mut().flat_map(|it| std::iter::once(&mut it.first).chain(&mut it.last)) {
-        match id.text.split_once('-') {
-            Some((own, _)) => kind = format!("{own}-"),
-            None => id.text.insert_str(0, &kind),
         }
     }
     entries

@@ -3,6 +3,10 @@
 //! They are read by line: people indent tasks in ways that CommonMark takes for code or for a
 //! paragraph's tail.
 
+mod boxes;
+mod groups;
+mod strays;
+
 use std::sync::Arc;
 
 use gatewright_prose::Pattern;
@@ -15,15 +19,15 @@ use crate::formats::Format;
 use crate::load::Source;
 use crate::model::{Plan, Spanned, Status, Task};
 
-static BOX: Pattern = Pattern::exact(
-    r"^(?:[\s>]*(?:[-*+]|[0-9]+[.)])|(#{2,6}))\s+\[([^\]P]?|[\x80-\xff]{2,6})\](\\?\*)?(?:\s+|$)",
-);
 static TASK_HEADING: Pattern =
     Pattern::exact(r"^(#{2,6})\s+\**(?:(?:Task|タスク|任务)\s*[0-9]|T[0-9]{3})");
 static ID: Pattern = Pattern::exact(
-    r"^((?:[*~`]|Task\s+|タスク\s*|任务\s*)*)(T-?[0-9]+[a-z]?(?:\.[0-9]+)*(?:-[A-Z]+)?|[A-Z]\.?[0-9]+(?:\.[0-9]+)*|[0-9]+[a-z]?(?:\.(?:[0-9]+[a-z]?|[A-Z]))*)(\.?)[*~`:]*(?:\s+|$|：)",
+    r"^((?:[*~`]|Task\s+|タスク\s*|任务\s*)*)(T-?[0-9]+[A-Za-z]?(?:[.-][0-9]+[a-z]?)*(?:-[A-Z]+[0-9]*)?|[A-Z]\.?[0-9]+(?:\.[0-9]+)*|[0-9]+[a-z]?(?:\.(?:[0-9]+[a-z]?|[A-Z]))*)(\\?\.?)([*~`:]*)(?:\s+|$|：|(（))",
 );
 static TAG: Pattern = Pattern::exact(r"^\**(?:\[[^\]]{1,40}\]|\(P\))\**(?:\s+|$)");
+static OPTIONAL: Pattern = Pattern::exact(
+    r"(?i)(?:[(\[]|（|【)\**(?:optional|可选|可選|任意|オプション)\**(?:[)\],]|）|】)",
+);
 static BULLET: Pattern = Pattern::exact(r"^\s*(?:[-*+]|[0-9]+[.)])\s");
 
 /// A task while its lines are being gathered.
@@ -32,6 +36,8 @@ struct Item {
     indent: usize,
     /// Tasks with the same value stand under one heading.
     section: usize,
+    /// The heading or bold label of its section. It has none if it is, or is under, a heading that is a task.
+    title_above: Option<Span>,
     is_parallel: bool,
     /// Its title with the lines that it wraps onto.
     sentence: Span,
@@ -61,7 +67,9 @@ pub(crate) fn read(source: Arc<Source>, format: &'static Format, dialect: Dialec
     plan.is_archived = source.path.contains("/changes/archive/")
         || source.path.contains("/specs/archive/")
         || source.path.contains("/specs/_archive/");
-    let mut items = gather(&source, dialect);
+    let (mut items, other_lines) = gather(&source, dialect);
+    strays::drop_checklists(&mut plan, &mut items);
+    strays::report_boxless(&mut plan, &items, &other_lines);
     nest(&mut items);
     let text = source.text.as_str();
     for item in &mut items {
@@ -74,10 +82,12 @@ pub(crate) fn read(source: Arc<Source>, format: &'static Format, dialect: Dialec
     plan.sequences = stages(&items);
     plan.tasks = items.into_iter().map(|item| item.task).collect();
     plan.own_tasks = plan.tasks.len();
+    groups::assign(&mut plan);
     plan
 }
 
-fn gather(source: &Source, dialect: Dialect) -> Vec<Item> {
+/// The tasks, and the list items that are none, each with its section.
+fn gather(source: &Source, dialect: Dialect) -> (Vec<Item>, Vec<(Span, usize)>) {
     let (text, markdown) = (source.text.as_str(), &source.markdown);
     let is_literal = |line: Span| {
         let at = line.trimmed(text).start();
@@ -85,7 +95,9 @@ fn gather(source: &Source, dialect: Dialect) -> Vec<Item> {
             || markdown.comment_at(at).is_some()
     };
     let all_lines = || lines(text, Span::new(0, text.len()));
-    let has_boxes = all_lines().any(|line| !is_literal(line) && BOX.is_match(line.of(text)));
+    let has_boxes =
+        all_lines().any(|line| !is_literal(line) && boxes::opening(line.of(text)).is_some());
+    let (mut other_lines, mut title_above, mut is_under_task) = (Vec::new(), None, false);
     let (mut items, mut section, mut is_open, mut after_blank) =
         (Vec::<Item>::new(), 0, false, false);
     for line in all_lines() {
@@ -95,14 +107,20 @@ fn gather(source: &Source, dialect: Dialect) -> Vec<Item> {
         let is_label = is_markup && written.starts_with("**") && after_blank;
         let item = is_markup.then(|| start_item(source, line, dialect, has_boxes)).flatten();
         let follows_blank = std::mem::replace(&mut after_blank, written.trim().is_empty());
-        section += usize::from(
-            item.is_none()
-                && (is_heading
-                    || (is_label && !items.last().is_some_and(|last| is_open && last.is_heading))),
-        );
+        let starts_section = item.is_none()
+            && (is_heading
+                || (is_label && !items.last().is_some_and(|last| is_open && last.is_heading)));
+        section += usize::from(starts_section);
+        is_under_task = if is_heading { item.is_some() } else { is_under_task };
+        if starts_section || is_under_task {
+            title_above = (!is_under_task).then_some(line);
+        }
+        if is_markup && item.is_none() && BULLET.is_match(written) {
+            other_lines.push((line, section));
+        }
         match (item, items.last_mut()) {
             (Some(item), _) => {
-                items.push(Item { section, ..item });
+                items.push(Item { section, title_above, ..item });
                 is_open = true;
             }
             (None, Some(last)) if is_open && !after_blank => {
@@ -125,26 +143,27 @@ fn gather(source: &Source, dialect: Dialect) -> Vec<Item> {
             _ => {}
         }
     }
-    items
+    (items, other_lines)
 }
 
 fn start_item(source: &Source, line: Span, dialect: Dialect, has_boxes: bool) -> Option<Item> {
     let written = line.of(source.text.as_str());
-    let (lead, hashes, mark, star) = match (BOX.groups(written), TASK_HEADING.groups(written)) {
-        (Some([Some(lead), hashes, mark, star]), _) => {
-            (lead.len(), hashes, mark.unwrap_or(""), star)
-        }
+    let opening = boxes::opening(written);
+    let (lead, hashes) = match (&opening, TASK_HEADING.groups(written)) {
+        (Some(opening), _) => (opening.lead, opening.hashes),
         // Among boxes, "Task 2" is only the heading of a group.
         (None, Some([Some(start), Some(hashes)]))
             if !has_boxes || (dialect.has_t_ids && !start.contains("Task")) =>
         {
-            (written.len() - written[hashes.len()..].trim_start().len(), Some(hashes), "", None)
+            (written.len() - written[hashes.len()..].trim_start().len(), Some(hashes))
         }
         _ => return None,
     };
-    let (span, done) = done_mark(written, lead, mark);
+    let (span, done) =
+        opening.as_ref().map_or_else(|| (end_of_heading(written), " ✅"), |it| (it.inside, "x"));
     let mut task = Task {
-        is_optional: star.is_some(),
+        is_optional: opening.as_ref().is_some_and(|it| it.is_optional)
+            || OPTIONAL.is_match(written),
         done_mark: Some((span.shifted(line.start()), done)),
         ..Task::default()
     };
@@ -157,12 +176,15 @@ fn start_item(source: &Source, line: Span, dialect: Dialect, has_boxes: bool) ->
         id.starts_with('T') || id.contains('.') || (is_set_off && !dialect.has_t_ids)
     };
     match ID.groups(rest) {
-        Some([Some(whole), Some(before), Some(id), Some(dot)]) if is_id(id, dot, before) => {
+        Some([Some(whole), Some(before), Some(id), Some(dot), Some(after), bracket])
+            if is_id(id, dot, before) =>
+        {
+            task.is_optional |= before.is_empty() && after == "*";
             task.id = Spanned {
                 text: id.to_owned(),
                 span: Span::sized(at(rest) + before.len(), id.len()),
             };
-            rest = &rest[whole.len()..];
+            rest = &rest[whole.len() - bracket.map_or(0, str::len)..];
         }
         _ => {
             task.id = Spanned {
@@ -179,38 +201,36 @@ fn start_item(source: &Source, line: Span, dialect: Dialect, has_boxes: bool) ->
         rest = &rest[tag.len()..];
     }
     is_parallel |= rest.trim_end().ends_with("(P)") || rest.trim_end().ends_with("[P]");
-    task.status = match mark {
-        _ if is_struck => Status::Cancelled,
-        "x" | "X" | "✓" | "✔" | "✅" => Status::Done,
-        _ if hashes.is_some() && rest.contains('✅') => Status::Done,
-        _ => Status::Pending,
+    task.status = match () {
+        () if is_struck => Status::Cancelled,
+        () if opening.is_some_and(|it| it.is_ticked) => Status::Done,
+        () if hashes.is_some() && rest.contains('✅') => Status::Done,
+        () => Status::Pending,
     };
     let sentence = Span::new(at(rest), line.end());
     (task.title.span, task.description.span) = (sentence, Span::new(described_from, line.end()));
-    let columns = written
-        .chars()
-        .take_while(|character| character.is_whitespace())
-        .map(|space| if space == '\t' { 4 } else { 1 })
-        .sum::<usize>();
-    let indent = hashes.map_or(8 + columns, str::len);
     Some(Item {
         task,
-        indent,
+        indent: hashes.map_or_else(|| item_indent(written), str::len),
         section: 0,
+        title_above: None,
         is_parallel: is_parallel && dialect.has_parallel_marks,
         sentence,
         is_heading: hashes.is_some(),
     })
 }
 
-/// The inside of the box, which is within the first `lead` bytes, or the end of a heading that has none.
-fn done_mark(written: &str, lead: usize, mark: &str) -> (Span, &'static str) {
-    if let Some(bracket) = written[..lead].find('[') {
-        return (Span::sized(bracket + 1, mark.len()), "x");
-    }
+/// Deeper than any heading's.
+fn item_indent(written: &str) -> usize {
+    let spaces = written.chars().take_while(|character| character.is_whitespace());
+    8 + spaces.map(|space| if space == '\t' { 4 } else { 1 }).sum::<usize>()
+}
+
+/// Where a heading that has no box gets its tick.
+fn end_of_heading(written: &str) -> Span {
     let unclosed = written.trim_end().trim_end_matches('#');
     let title = if unclosed.ends_with([' ', '\t']) { unclosed } else { written };
-    (Span::empty(title.trim_end().len()), " ✅")
+    Span::empty(title.trim_end().len())
 }
 
 /// A task's id gives its parent (`2.1` is under `2`); failing that, its indentation does.

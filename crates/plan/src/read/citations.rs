@@ -3,8 +3,8 @@
 use gatewright_prose::Pattern;
 use gatewright_source::Span;
 
+use super::requirement_ids;
 use crate::model::{Plan, ReferenceSpans, Spanned, SpecReference};
-use crate::spec::Spec;
 
 static DEPENDS: Pattern = Pattern::exact(
     r"(?i)(?:\b|_)(?:depends(?: on)?|blocked by|dependencies|(after|requires))[*:\s]+",
@@ -12,7 +12,7 @@ static DEPENDS: Pattern = Pattern::exact(
 static TASK_ID: Pattern =
     Pattern::exact(r"^(?:Tasks? )?(T-?[0-9]+[a-z]?(?:\.[0-9]+)*|[0-9]+(?:\.[0-9]+)*[a-z]?)");
 static SEPARATOR: Pattern = Pattern::exact(
-    r"^\s*(?:\([^)]*\)\s*)?(?:(-|–|—|〜|~|\.\.+|…|to\s|through\s)|,\s*and\s|,|、|/|&|\+|;|and\s)\s*",
+    r"^\s*(?:\([^)]*\)\s*)?(?:(-|–|—|〜|～|~|\.\.+|…|to\s|through\s)|,\s*and\s|,|、|，|・|/|&|\+|;|and\s)\s*",
 );
 
 /// One id, or the two ends of a range.
@@ -41,6 +41,11 @@ pub(crate) fn list(text: &str, mut at: usize, end: usize, id: &Pattern) -> (Vec<
     (entries, at)
 }
 
+/// Whether `text` does nothing but join two ids.
+pub(super) fn is_separator(text: &str) -> bool {
+    text.len() < 80 && SEPARATOR.find(text, 0).is_some_and(|found| found.len() == text.len())
+}
+
 pub(crate) fn attach(plan: &mut Plan) {
     for index in 0..plan.own_tasks {
         plan.tasks[index].depends_on = dependencies(plan, index);
@@ -54,7 +59,8 @@ fn dependencies(plan: &Plan, index: usize) -> Vec<Spanned> {
     for cue in DEPENDS.find_iter(within.of(text)).map(|cue| cue.shifted(within.start())) {
         let is_loose = DEPENDS.groups::<2>(cue.of(text)).is_some_and(|[_, loose]| loose.is_some());
         let is_label = cue.of(text).contains(':') && !is_loose;
-        for IdRange { first, last } in list(text, cue.end(), within.end(), &TASK_ID).0 {
+        for listed in list(text, cue.end(), within.end(), &TASK_ID).0 {
+            let IdRange { first, last } = with_suffix(plan, listed);
             let place = |id: &Spanned| plan.resolve(&id.text).first().copied();
             // In running text a number may be a version or a count. So a doubtful id counts only if it
             // names an earlier task.
@@ -85,20 +91,23 @@ fn dependencies(plan: &Plan, index: usize) -> Vec<Spanned> {
     found
 }
 
+/// `T012-MIN` and `T004-101` are one id each in a plan that has such a task.
+fn with_suffix(plan: &Plan, listed: IdRange) -> IdRange {
+    let start = listed.first.span.start();
+    let rest = &plan.source.text.as_str()[start..];
+    let word = rest.split(|it: char| !it.is_ascii_alphanumeric() && it != '-').next().unwrap_or("");
+    if word.len() <= listed.first.text.len() || plan.resolve(word).is_empty() {
+        return listed;
+    }
+    let first = Spanned { text: word.to_owned(), span: Span::sized(start, word.len()) };
+    IdRange { first, last: None }
+}
+
 /// The requirements that the text at `within` cites, with ranges spelt out.
 pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
     let (text, spec) = (plan.source.text.as_str(), plan.specs.first());
-    let mut ids: Vec<Spanned> = Vec::new();
-    for IdRange { first, last } in (plan.format.cited_ids)(text, within) {
-        ids.push(first.clone());
-        ids.extend(
-            spec.zip(last.as_ref())
-                .into_iter()
-                .flat_map(|(spec, last)| between(spec, &first, last)),
-        );
-        ids.extend(last.map(|last| completed(&first, last)));
-    }
-    ids.into_iter()
+    requirement_ids::spell_out(text, spec, (plan.format.cited_ids)(text, within))
+        .into_iter()
         .map(|id| SpecReference {
             spec: "product".into(),
             spans: ReferenceSpans { id: id.span, ..ReferenceSpans::default() },
@@ -106,39 +115,4 @@ pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
             ..SpecReference::default()
         })
         .collect()
-}
-
-/// The end of "2.1-4" is 2.4.
-fn completed(first: &Spanned, last: Spanned) -> Spanned {
-    match first.text.rsplit_once('.') {
-        Some((group, _)) if !last.text.contains('.') => {
-            Spanned { text: format!("{group}.{}", last.text), ..last }
-        }
-        _ => last,
-    }
-}
-
-fn between(spec: &Spec, first: &Spanned, last: &Spanned) -> Vec<Spanned> {
-    let Some(from) = spec.find(&first.text) else { return Vec::new() };
-    let depth = first.text.matches('.').count();
-    let number = |id: &str| {
-        id.split(|character: char| !character.is_ascii_digit())
-            .filter_map(|part| part.parse().ok())
-            .collect::<Vec<u64>>()
-    };
-    let kind = |id: &str| {
-        id.chars().take_while(|character| !character.is_ascii_digit()).collect::<String>()
-    };
-    let own_kind = kind(spec.requirements[from].id.as_deref().unwrap_or(""));
-    let range = number(&first.text)..number(&completed(first, last.clone()).text);
-    let ids = spec
-        .requirements
-        .iter()
-        .enumerate()
-        .filter(|&(index, _)| index != from)
-        .filter_map(|(_, requirement)| requirement.id.as_deref());
-    let inside = ids.filter(|id| {
-        kind(id) == own_kind && id.matches('.').count() == depth && range.contains(&number(id))
-    });
-    inside.map(|id| Spanned { text: id.to_owned(), span: first.span }).collect()
 }

@@ -6,11 +6,13 @@ use gatewright_prose::phrases::has_any;
 use gatewright_source::text::lines;
 use gatewright_source::{Span, path};
 
+use super::paths;
 use crate::model::{FileClaim, Spanned};
-use crate::words;
 
-static PATH: Pattern = Pattern::exact(
-    r"(?:/\([\w.-]+\)|[\w.@~$/\\*{}<>\[\]-])*[\w\]}>*]\.[A-Za-z][A-Za-z0-9]{0,9}\b|(?:[\w.-]+/)*(?:(?:Docker|Make|Gem|Proc)file|\.(?:git|docker)ignore)\b",
+/// A run of the characters that paths have. Letters of other alphabets count, but not those of scripts
+/// that put no space between words.
+static WORD: Pattern = Pattern::exact(
+    r"(?:/\([\w.-]+\)|[\w.@~$+/\\*{}<>\[\]-]|[\xc3-\xd4][\x80-\xbf])*(?:\.[A-Za-z][A-Za-z0-9]*|[a-z]file)\b",
 );
 
 const WRITING: &[&str] = &[
@@ -132,18 +134,48 @@ fn first_word(text: &str) -> String {
     words.find(|word| !word.is_empty()).unwrap_or("").to_lowercase()
 }
 
+/// Whether a sentence opens with a verb that changes files.
+pub(crate) fn asks_for_work(sentence: &str) -> bool {
+    const MENDING: &[&str] = &["fix", "remove", "delete", "move", "rename", "document", "migrate"];
+    let verb = first_word(sentence);
+    let is_noun = verb.starts_with("file");
+    !is_noun && (WRITING.contains(&verb.as_str()) || MENDING.contains(&verb.as_str()))
+}
+
 /// The first path that is not merely read, those joined to it by "and", and those that a verb of
 /// writing takes directly.
 pub(crate) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
+    let files = written(text, sentence, |word, _, _| paths::is_path(word));
+    if !files.is_empty() {
+        return files;
+    }
+    // A name such as `build.zig` could be a member, so it counts only where a task gives its file.
+    let mut files = written(text, sentence, |word, before, after| {
+        let last = before.trim_end_matches(['`', ' ']).rsplit(' ').next().unwrap_or("");
+        let ends_task = after
+            .trim_start_matches(['`', ' ', '.'])
+            .chars()
+            .next()
+            .is_none_or(|next| "(（".contains(next));
+        let is_placed = (last == "in" && ends_task) || matches!(last, "Create" | "file");
+        is_placed && !word.starts_with('.') && paths::may_be_path(word)
+    });
+    files.iter_mut().for_each(|file| file.is_new = false);
+    files
+}
+
+/// `is_path` is given a word, and the text before and after it.
+fn written(text: &str, sentence: Span, is_path: fn(&str, &str, &str) -> bool) -> Vec<FileClaim> {
     const MOST_FILES: usize = 50;
     let written = sentence.of(text);
     let verb = first_word(written);
     let mut files: Vec<FileClaim> = Vec::new();
     let (mut previous_end, mut was_written) = (0, false);
-    for found in PATH.find_iter(written).take(10 * MOST_FILES) {
+    for found in WORD.find_iter(written).take(10 * MOST_FILES) {
         let file = written[found.range()].trim_start_matches(['*', '[']);
         let start = found.end() - file.len();
-        if !is_file(file, &written[..start], &written[found.end()..]) {
+        let (before, after) = (&written[..start], &written[found.end()..]);
+        if !is_path(file, before, after) || !names_one_file(file, before, after) {
             continue;
         }
         let between = written[previous_end..start].to_lowercase();
@@ -197,29 +229,15 @@ pub(crate) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
     files
 }
 
-fn is_file(word: &str, before: &str, after: &str) -> bool {
-    const OTHER_KINDS: &[&str] = &[
-        "md", "json", "yaml", "yml", "toml", "sql", "css", "scss", "html", "proto", "xml", "txt",
-        "prisma", "tf", "mod", "csproj", "tscn", "gradle", "kts", "mdx", "graphql", "ini", "cfg",
-    ];
-    const WITHOUT_EXTENSION: &[&str] =
-        &["Dockerfile", "Makefile", "Gemfile", "Procfile", ".gitignore", ".dockerignore"];
+/// False for a call, the tail of a URL, a library, and a name that many folders have.
+fn names_one_file(word: &str, before: &str, after: &str) -> bool {
     const GENERIC: &[&str] = &[
         "__init__", "index", "mod", "main", "lib", "types", "utils", "conftest", "node", "next",
         "vue", "react", "express", "chart", "three", "d3",
     ];
-    let is_known_kind = WITHOUT_EXTENSION.contains(&path::name(word))
-        || words::is_source_file(word)
-        || path::has_extension(word, OTHER_KINDS);
-    let is_made_up = word.contains(['<', '>', '{', '}', '*', '$', '~']) || word.contains("...");
     let is_bare_and_generic =
         !word.contains('/') && GENERIC.contains(&path::stem(word).to_lowercase().as_str());
-    is_known_kind
-        && !is_made_up
-        && !is_bare_and_generic
-        && !word.starts_with('/')
-        && !before.ends_with(':')
-        && !after.starts_with(['(', '/'])
+    !is_bare_and_generic && !before.ends_with(':') && !after.starts_with(['(', '/'])
 }
 
 /// Tasks mention the plan's design documents to read them, not to write them.

@@ -116,9 +116,8 @@ fn is_owed(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {
 
 /// The share of tasks that cite a requirement, themselves or through their parent.
 fn citing_share(plan: &Plan) -> f64 {
-    let is_work = |&(index, task): &(usize, &Task)| {
-        plan.graph().is_work[index] && !task.title.text.to_lowercase().contains("checkpoint")
-    };
+    let is_work =
+        |&(index, task): &(usize, &Task)| plan.graph().is_work[index] && !task.is_checkpoint();
     let cites = |task: &Task| {
         !task.references.is_empty()
             || task.parent.is_some_and(|parent| !plan.tasks[parent].references.is_empty())

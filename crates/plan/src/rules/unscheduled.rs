@@ -2,14 +2,14 @@ use crate::rules::prelude::*;
 
 rule! {
     RULE = "PLAN-UNSCHEDULED", Medium, "A task is in none of the plan's waves",
-    explanation: "Whatever runs the waves will never run it. A checkpoint that is left out \
-        guards nothing. A task counts as scheduled when its parent or all of its subtasks are, and \
-        an optional one may be left out.",
+    explanation: "Whatever runs the waves will never run it. A task counts as scheduled when its \
+        parent or all of its subtasks are. A checkpoint or an optional task may be left out, and a \
+        task that is done already is `low`.",
     help: "Add the task to a wave.",
     bad: r#"
 === .kiro/specs/cart/tasks.md
 - [ ] 1. Write the store
-- [ ] 2. Checkpoint: the store's tests pass
+- [ ] 2. Write the view
 
 ```json
 {"waves": [["1"]]}
@@ -18,7 +18,7 @@ rule! {
     good: r#"
 === .kiro/specs/cart/tasks.md
 - [ ] 1. Write the store
-- [ ] 2. Checkpoint: the store's tests pass
+- [ ] 2. Write the view
 
 ```json
 {"waves": [["1"], ["2"]]}
@@ -41,6 +41,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
         .filter(|&(index, task)| is_owed(task) && plan.graph().is_work[index])
     {
         out.report(&RULE, plan.at(task.id.span), format!("task {} is in no wave", task.name()))
+            .severity(if task.is_open() { Severity::Medium } else { Severity::Low })
             .about([task])
             .related(plan.at(waves), "the waves");
     }

@@ -14,7 +14,7 @@ static NUMBERED_HEADING: Pattern = Pattern::exact(
     r"^(?i:(requirement|req\.?|要件|需求|requisito)|(user story|story)|R)[\s-]*([0-9]+(?:\.[0-9]+)*)(?:$|[^0-9A-Za-z])",
 );
 static LEADING_ID: Pattern = Pattern::exact(
-    r"^[*_`\[]*([A-Z]{1,5}(?:-[A-Z]{1,5})?-?[0-9]+(?:\.[0-9]+)*[a-z]?)(?:$|[^0-9A-Za-z])",
+    r"^[*_`\[]*([A-Z]{1,5}(?:(?:-[A-Z][A-Z0-9]*)*-[A-Z]?[0-9]+(?:[.-][A-Z]?[0-9]+)*|[0-9]+(?:\.[0-9]+)*)[a-z]?)(?:$|[^0-9A-Za-z])",
 );
 static ITEM_MARKER: Pattern = Pattern::exact(r"^(?:[-*+]|([0-9]+[a-z]?)[.)])\s+(?:\[(.)\]\s+)?");
 static WRITTEN_OUT_NUMBER: Pattern =

@@ -4,7 +4,8 @@ use gatewright_source::Span;
 use gatewright_source::data::Node;
 use gatewright_source::json::{self, Dialect};
 
-use crate::model::{Fault, Plan, Spanned};
+use crate::model::{Fault, Plan, Spanned, Task};
+use crate::read::written_files::asks_for_work;
 
 /// If the plan has waves, they order it in place of its layout.
 pub(super) fn apply(mut plan: Plan) -> Plan {
@@ -36,7 +37,34 @@ pub(super) fn apply(mut plan: Plan) -> Plan {
     });
     plan.sequences.push(sequence);
     plan.waves = Some((span, unknown));
+    place_checkpoints(&mut plan);
     plan
+}
+
+/// Kiro leaves checkpoints out of its waves. Each comes after the tasks that stand above it.
+fn place_checkpoints(plan: &mut Plan) {
+    let text = plan.source.text.as_str();
+    let cites = |task: &Task| !super::cited_ids(text, task.description.span).is_empty();
+    let mut is_parent = vec![false; plan.tasks.len()];
+    plan.tasks.iter().filter_map(|task| task.parent).for_each(|parent| is_parent[parent] = true);
+    // In any language, a checkpoint is the lone task that builds nothing among subtasks that cite what they build.
+    let is_shape_telling = (plan.tasks.iter().filter(|task| !task.is_unscheduled)).fold(
+        (true, false),
+        |(are_subtasks, any_cites), task| {
+            (are_subtasks && task.parent.is_some(), any_cites || cites(task))
+        },
+    ) == (true, true);
+    let mut above = Vec::new();
+    for (index, task) in plan.tasks.iter_mut().enumerate() {
+        let is_lone = task.parent.is_none() && task.files.is_empty() && !cites(task);
+        let builds_nothing = is_lone && !asks_for_work(&task.title.text);
+        let is_checkpoint = task.is_checkpoint() || (is_shape_telling && builds_nothing);
+        if task.is_unscheduled && is_checkpoint && !is_parent[index] {
+            task.is_unscheduled = false;
+            plan.sequences.push(vec![std::mem::take(&mut above), vec![index]]);
+        }
+        above.extend((!is_parent[index]).then_some(index));
+    }
 }
 
 fn read(plan: &mut Plan) -> Option<(Span, Vec<Vec<Spanned>>)> {

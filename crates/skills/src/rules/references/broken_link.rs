@@ -112,7 +112,7 @@ fn diagnose(workspace: &Workspace<'_>, document: &Document, link: &Reference) ->
         return (!link.path.starts_with('/')).then_some(Fault::FromSkillFolder(file));
     }
     if !intent::is_real_link(workspace, document, link, &Surroundings::of(document, link))
-        || tree.is_ignored(&wanted)
+        || tree.is_ignored_apart_from(&wanted, &document.path)
     {
         return None;
     }

@@ -43,7 +43,12 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
         let is_claude = path::name(document.folder()) == ".claude-plugin";
         let needs_dot = is_claude && key != "source" && !named.written.starts_with('.');
         match tree.lookup(&named.target()) {
-            Lookup::Missing if !tree.is_ignored(&path::join(&named.target(), "built")) => {
+            Lookup::Missing
+                if !tree.is_ignored_apart_from(
+                    &path::join(&named.target(), "built"),
+                    &document.path,
+                ) =>
+            {
                 let has_other_parts =
                     ["agents", "commands"].iter().any(|folder| tree.holds(&named.base, folder));
                 let is_boilerplate = !is_claude

@@ -47,7 +47,7 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
                 continue;
             }
             _ if is_spelt_out(document, written)
-                || workspace.tree.is_ignored(&mention.wanted()) =>
+                || workspace.tree.is_ignored_apart_from(&mention.wanted(), &document.path) =>
             {
                 continue;
             }

@@ -145,7 +145,10 @@ pub(crate) fn asks_for_work(sentence: &str) -> bool {
 /// The first path that is not merely read, those joined to it by "and", and those that a verb of
 /// writing takes directly.
 pub(crate) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
-    let files = written(text, sentence, |word, _, _| paths::is_path(word));
+    // Tasks often speak of `.env` or `.npmrc`, and write some other file.
+    let files = written(text, sentence, |word, _, _| {
+        paths::is_path(word) && (word.rfind('.') != Some(0) || word.ends_with("ignore"))
+    });
     if !files.is_empty() {
         return files;
     }
@@ -158,7 +161,7 @@ pub(crate) fn in_sentence(text: &str, sentence: Span) -> Vec<FileClaim> {
             .next()
             .is_none_or(|next| "(（".contains(next));
         let is_placed = (last == "in" && ends_task) || matches!(last, "Create" | "file");
-        is_placed && !word.starts_with('.') && paths::may_be_path(word)
+        paths::is_path(word) || (is_placed && !word.starts_with('.') && paths::may_be_path(word))
     });
     files.iter_mut().for_each(|file| file.is_new = false);
     files

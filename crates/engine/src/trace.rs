@@ -24,6 +24,8 @@ pub struct Trace {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
     pub gaps: Vec<Gap>,
+    /// What could not be traced, and why.
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -97,6 +99,8 @@ pub fn trace(
         .collect::<std::collections::BTreeSet<_>>()
         .into_iter()
         .collect();
+    trace.notes.sort();
+    trace.notes.dedup();
     trace.edges.sort();
     trace.edges.dedup();
     trace.gaps.sort_by_key(|gap| gap.node);
@@ -150,7 +154,18 @@ impl Tracer<'_> {
         let verification = verify(plans, Commands::default());
         let uncovered: Vec<Place> = gatewright_plan::uncovered_requirements(plans);
         let (first_edge, first_node) = (self.trace.edges.len(), self.trace.nodes.len());
-        for plan in plans.plans.iter().filter(|plan| !plan.is_archived) {
+        let (evidence, _) = gatewright_plan::evidence::examine(plans);
+        let reasons = evidence.iter().flatten().filter_map(|own| own.reason);
+        self.trace.notes.extend(reasons.map(|reason| {
+            format!("Git cannot tell whether some ticked tasks were built, because {reason}.")
+        }));
+        for (plan, evidence) in plans.plans.iter().zip(&evidence) {
+            if plan.is_archived {
+                self.trace.notes.push(
+                    "Archived plans are left out; `gatewright verify` shows their evidence.".into(),
+                );
+                continue;
+            }
             // A plan that names no preflight belongs to the only one there is.
             let only = Some(&preflights.found)
                 .filter(|found| found.len() == 1)
@@ -159,7 +174,7 @@ impl Tracer<'_> {
             self.add_plan(
                 plans,
                 plan,
-                &links(plans, plan, &verification, &uncovered),
+                &links(plans, plan, &verification, &uncovered, evidence),
                 preflight.as_deref(),
             );
         }
@@ -275,6 +290,7 @@ impl Tracer<'_> {
             if !task.is_justified {
                 self.gap(node, "it cites no requirement and no criterion");
             }
+            task.fault.into_iter().for_each(|fault| self.gap(node, fault));
             for entity in &task.entities {
                 let own = self.add(
                     Stage::Entity,

@@ -1,5 +1,7 @@
 //! `verify`, as a family of checks.
 
+pub mod evidence;
+
 use std::sync::{Arc, OnceLock};
 
 use gatewright_findings::suppression::Suppression;
@@ -12,6 +14,7 @@ use gatewright_workflow::Finished;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::evidence::TaskEvidence;
 use crate::Report;
 use crate::contents::Survey;
 use crate::families::Family;
@@ -34,6 +37,10 @@ pub struct Summary {
     pub verified: usize,
     /// What could not be checked. It has neither passed nor failed.
     pub unverified: Vec<Unverified>,
+    /// What was found of each ticked task.
+    pub evidence: Vec<TaskEvidence>,
+    /// The open tasks whose files and names are all there.
+    pub built_but_open: Vec<TaskEvidence>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -43,6 +50,9 @@ pub struct Unverified {
     pub task: Option<String>,
     pub what: String,
     pub reason: String,
+    /// The table of evidence shows it already.
+    #[serde(skip)]
+    pub is_a_task: bool,
 }
 
 pub(crate) struct Verification<'a> {
@@ -86,10 +96,16 @@ impl Family for Verification<'_> {
             task: entry.task,
             what: entry.what,
             reason: entry.reason,
+            is_a_task: false,
         });
-        self.summary
-            .get_or_init(|| Summary { verified: result.passed, unverified: unverified.collect() });
-        result.findings
+        let mut summary = Summary {
+            verified: result.passed,
+            unverified: unverified.collect(),
+            ..Summary::default()
+        };
+        let ticks = summary.add_evidence(*environment, plans);
+        self.summary.get_or_init(|| summary);
+        result.findings.merged(ticks)
     }
 
     fn text(&self, file: &str) -> Option<&Text> {
@@ -106,6 +122,8 @@ impl Family for Verification<'_> {
         if let Some(own) = self.summary.get() {
             total.verified += own.verified;
             total.unverified.extend_from_slice(&own.unverified);
+            total.evidence.extend_from_slice(&own.evidence);
+            total.built_but_open.extend_from_slice(&own.built_but_open);
         }
     }
 

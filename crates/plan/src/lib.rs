@@ -8,6 +8,7 @@ pub mod brief;
 mod conflicts;
 mod coverage;
 mod defect;
+pub mod evidence;
 pub mod file;
 mod formats;
 mod glob;

@@ -13,11 +13,11 @@ use gatewright_source::markdown::Markdown;
 use gatewright_source::text::Flaw;
 use gatewright_source::tree::{Lookup, Tree};
 use gatewright_source::walk::{Skipped, Walk};
-use gatewright_source::{Span, Text, git, path};
+use gatewright_source::{Span, Text, path};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::MAX_TASKS;
+use crate::evidence::{self, Evidence, Reach};
 use crate::formats::Format;
 use crate::glob::PlanPath;
 use crate::model::Plan;
@@ -74,9 +74,8 @@ pub struct Plans<'a> {
     pub(crate) code_root: String,
     /// The user asked about these plans, so they are taken to be not yet built.
     pub(crate) is_named: bool,
-    walk: &'a Walk,
     sources: BTreeMap<Arc<str>, Arc<Source>>,
-    known_names: OnceLock<Option<FxHashSet<String>>>,
+    doubtful: OnceLock<Vec<Vec<Evidence>>>,
     exclude: Vec<String>,
     map: OnceLock<CodeMap>,
 }
@@ -129,9 +128,8 @@ impl<'a> Plans<'a> {
             tree,
             code_root,
             is_named,
-            walk,
             sources,
-            known_names: OnceLock::new(),
+            doubtful: OnceLock::new(),
             exclude: inputs.exclude.clone(),
             map: OnceLock::new(),
         }
@@ -186,21 +184,10 @@ impl<'a> Plans<'a> {
         self.locate(file).filter(|(_, kind)| *kind == Kind::File).map(|(file, _)| file)
     }
 
-    /// The lower-case name of every file that is here or ever was, if git can say.
-    pub(crate) fn known_names(&self) -> Option<&FxHashSet<String>> {
-        let gather = || {
-            let mut names = git::file_names_in_history(&self.code_root)?;
-            names.extend(
-                self.walk
-                    .files
-                    .iter()
-                    .chain(&self.walk.fixtures)
-                    .map(|file| path::name(file).to_lowercase()),
-            );
-            // If the repository holds no source file, the code is elsewhere, and its history proves nothing.
-            names.iter().any(|name| crate::words::is_source_file(name)).then_some(names)
-        };
-        self.known_names.get_or_init(gather).as_ref()
+    /// The evidence for the plan's ticked tasks whose files are not in the tree.
+    pub(crate) fn doubtful_tasks(&self, plan: &Plan) -> &[Evidence] {
+        let all = self.doubtful.get_or_init(|| evidence::gather(self, Reach::Doubtful));
+        self.plans.element_offset(plan).map_or(&[], |at| &all[at])
     }
 }
 

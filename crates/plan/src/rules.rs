@@ -33,7 +33,7 @@ pub(crate) mod invalid;
 mod layer_order;
 mod missing_field;
 mod missing_relationship;
-mod phantom_done;
+pub(crate) mod phantom_done;
 mod rationale_restates;
 mod recreates_existing;
 mod research_assignment;
@@ -62,28 +62,36 @@ register! {
 
 pub fn check(plans: &Plans<'_>, active: &Active) -> Findings {
     let checks = active.among(CHECKS);
-    // Build the code map first. Built inside the parallel loop below, a thread could end up waiting for itself.
+    // Build the code map and the evidence first. Built inside the parallel loop below, a thread could end up waiting for itself.
     plans.plans.iter().for_each(|plan| _ = plans.map_before_building(plan));
+    if let Some(plan) = plans.plans.first().filter(|_| active.has(&phantom_done::RULE)) {
+        plans.doubtful_tasks(plan);
+    }
     let check_plan = |plan: &Plan| {
         let mut out = Findings::default();
         checks.iter().for_each(|check| check(plans, plan, &mut out));
-        for finding in &mut out.list {
-            // Findings are low in an archived plan, which nobody will mend. So is advice on size and
-            // wording, unless tasks must stand alone.
-            if (plan.is_archived && !finding.rule.has_no_override())
-                || (!plan.format.has_standalone_tasks && finding.rule.is_house_style)
-            {
-                finding.severity = Severity::Low;
-            }
-            finding.details.entry("tasks").or_insert_with(|| serde_json::Value::Array(Vec::new()));
-            if let Some(tag) = &plan.tag {
-                finding.detail("tag", tag.as_str());
-                finding.cause.iter_mut().for_each(|cause| cause.push_str(tag));
-            }
-        }
-        out
+        settle(plan, out)
     };
     plans.plans.par_iter().map(check_plan).reduce(Findings::default, Findings::merged)
+}
+
+/// Gives findings the severity and the details that follow from their plan.
+pub(crate) fn settle(plan: &Plan, mut out: Findings) -> Findings {
+    for finding in &mut out.list {
+        // Findings are low in an archived plan, which nobody will mend. So is advice on size and
+        // wording, unless tasks must stand alone.
+        if (plan.is_archived && !finding.rule.has_no_override())
+            || (!plan.format.has_standalone_tasks && finding.rule.is_house_style)
+        {
+            finding.severity = Severity::Low;
+        }
+        finding.details.entry("tasks").or_insert_with(|| serde_json::Value::Array(Vec::new()));
+        if let Some(tag) = &plan.tag {
+            finding.detail("tag", tag.as_str());
+            finding.cause.iter_mut().for_each(|cause| cause.push_str(tag));
+        }
+    }
+    out
 }
 
 pub fn uncovered_requirements(plans: &Plans<'_>) -> Vec<gatewright_findings::Place> {

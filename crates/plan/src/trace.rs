@@ -7,6 +7,7 @@ use gatewright_source::path;
 use gatewright_source::text::shorten;
 
 use crate::Plans;
+use crate::evidence::{Evidence, State, place_of};
 use crate::formats::Cites;
 use crate::glob::PlanPath;
 use crate::model::{Plan, Status, Task};
@@ -40,6 +41,8 @@ pub struct TaskLinks {
     pub is_justified: bool,
     pub is_escalation: bool,
     pub entities: Vec<Entity>,
+    /// Why a ticked task cannot be followed to the code, where that is a gap.
+    pub fault: Option<&'static str>,
 }
 
 pub struct Entity {
@@ -58,7 +61,7 @@ pub struct Symbol {
     pub line: usize,
 }
 
-/// The most symbols that are listed for an entity that is a whole file.
+/// The most symbols that are listed for a whole file, or for a task that has no contract.
 const MOST_SYMBOLS: usize = 8;
 
 /// `uncovered` are the places of `PLAN-UNCOVERED-REQUIREMENT` findings.
@@ -67,6 +70,7 @@ pub fn links(
     plan: &Plan,
     verification: &Verification,
     uncovered: &[Place],
+    evidence: &[Evidence],
 ) -> Links {
     let tasks: Vec<&Task> =
         plan.own().iter().filter(|task| task.status != Status::Cancelled).collect();
@@ -111,6 +115,14 @@ pub fn links(
             .iter()
             .filter(|entity| entity.filled("created_by_task") == Some(&task.id.text));
         let cited = task.references.iter().filter(|reference| reference.spec == "preflight");
+        let mut entities: Vec<Entity> =
+            own.map(|node| entity(plans, plan, node, verification)).collect();
+        let at = plan.tasks.element_offset(task).unwrap_or(0);
+        let evidence =
+            evidence.binary_search_by_key(&at, |own| own.task).ok().map(|at| &evidence[at]);
+        let evidence =
+            evidence.filter(|_| entities.is_empty() && !plan.format.has_standalone_tasks);
+        entities.extend(evidence.into_iter().flat_map(|own| found(plans, plan, task, own)));
         links.tasks.push(TaskLinks {
             id: task.id.text.clone(),
             title: task.title.text.clone(),
@@ -118,10 +130,40 @@ pub fn links(
             criteria: cited.filter_map(|reference| reference.id.clone()).collect(),
             is_justified: !task.references.is_empty() || plan.format.cites != Cites::Always,
             is_escalation: task.is_escalation(),
-            entities: own.map(|node| entity(plans, plan, node, verification)).collect(),
+            entities,
+            fault: evidence.filter(|own| own.state == State::NoTrace).map(|own| {
+                match own.clues.iter().any(|clue| clue.stub.is_some()) {
+                    true => "it is ticked, but what it names is only a stub",
+                    false => "it is ticked, but there is no trace of it in any commit",
+                }
+            }),
         });
     }
     links
+}
+
+/// What a task of a plan without a contract names, and the tree has.
+fn found(plans: &Plans<'_>, plan: &Plan, task: &Task, evidence: &Evidence) -> Vec<Entity> {
+    let clues = evidence
+        .clues
+        .iter()
+        .filter(|it| it.state == State::Found && evidence.state == State::Found);
+    let entity = |clue: &crate::evidence::Clue| {
+        let file = clue.file.as_deref()?;
+        let name = if clue.is_path { path::name(file) } else { &clue.text }.into();
+        Some(Entity {
+            name: clue.text.clone(),
+            kind: if clue.is_path { "file" } else { "name" }.into(),
+            place: place_of(plan, task, &clue.text),
+            fault: None,
+            symbols: vec![Symbol {
+                name,
+                file: path::join(plans.code_root(), file),
+                line: clue.line.unwrap_or(1),
+            }],
+        })
+    };
+    clues.filter_map(entity).take(MOST_SYMBOLS).collect()
 }
 
 fn entity(plans: &Plans<'_>, plan: &Plan, node: &Node, verification: &Verification) -> Entity {

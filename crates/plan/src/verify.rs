@@ -3,7 +3,7 @@
 mod criteria;
 mod database;
 mod entities;
-mod rules;
+pub(crate) mod rules;
 mod tally;
 mod test_output;
 

@@ -100,6 +100,7 @@ pub fn check(view: &View<'_>, least: Severity) -> String {
     let context = json!({
         "headline": parts(&view.headline()), "notes": notes.iter().map(|note| parts(note)).collect::<Vec<_>>(), "skipped": report.skipped,
         "findings": findings(report, least, view.min_severity), "budgets": budgets(&report.budgets),
+        "evidence": Vec::from_iter(report.verification.iter().flat_map(crate::ticks::tables)),
     });
     render("check.html", context)
 }
@@ -126,7 +127,7 @@ pub fn trace(traced: &Trace) -> String {
     let gaps = traced.gaps.iter().map(|gap| json!({"node": gap.node, "kind": gap.kind, "id": gap.id, "message": parts(&gap.message)}));
     render(
         "trace.html",
-        json!({"headline": trace::headline(traced), "roots": roots, "gaps": gaps.collect::<Vec<_>>()}),
+        json!({"headline": trace::headline(traced), "notes": trace::notes(traced), "roots": roots, "gaps": gaps.collect::<Vec<_>>()}),
     )
 }
 

@@ -23,6 +23,7 @@ mod style;
 mod summary;
 pub mod tasks;
 pub mod text;
+mod ticks;
 pub mod tokens;
 pub mod trace;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gatewright_engine::Report;
+use gatewright_engine::{Report, verify};
 use gatewright_findings::reported::Reported;
 use gatewright_findings::{Safety, Severity};
 use gatewright_plan::FORMATS;
@@ -176,14 +176,7 @@ impl<'a> View<'a> {
             (report.baselined, format!("{} in the baseline.", count(report.baselined, "finding"))),
             (report.skipped.len(), format!("{} skipped.", count(report.skipped.len(), "path"))),
         ];
-        let unverified = report.verification.iter().flat_map(|verified| &verified.unverified);
-        let unverified = unverified.map(|entry| {
-            crate::escape::terminal(&format!(
-                "Unverified: {}:{}: {}: {}.",
-                entry.path, entry.line, entry.what, entry.reason
-            ))
-            .into_owned()
-        });
+        let unverified = report.verification.iter().flat_map(verification_notes);
         let evidence = report.review.iter().flat_map(|review| &review.evidence);
         unverified
             .chain(evidence.flat_map(crate::evidence::lines))
@@ -191,4 +184,24 @@ impl<'a> View<'a> {
             .chain(notes.into_iter().filter(|(number, _)| *number > 0).map(|(_, note)| note))
             .collect()
     }
+}
+
+/// What `verify` could not check. Where one reason holds for many things, the rest are only counted.
+fn verification_notes(summary: &verify::Summary) -> Vec<String> {
+    let (mut notes, mut counts) = (crate::ticks::notes(summary), BTreeMap::<&str, usize>::new());
+    for entry in summary.unverified.iter().filter(|entry| !entry.is_a_task) {
+        let verify::Unverified { path, line, what, reason, .. } = entry;
+        if *counts.entry(reason).and_modify(|count| *count += 1).or_insert(1) <= MOST_PER_RULE {
+            notes.push(format!("Unverified: {path}:{line}: {what}: {reason}."));
+        }
+    }
+    notes.extend(counts.iter().filter(|(_, count)| **count > MOST_PER_RULE).map(
+        |(reason, count)| {
+            format!(
+                "Unverified: {} more, which `--format json` lists: {reason}.",
+                count - MOST_PER_RULE
+            )
+        },
+    ));
+    notes.iter().map(|note| terminal(note).into_owned()).collect()
 }

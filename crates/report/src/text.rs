@@ -32,6 +32,7 @@ pub fn render(view: &View<'_>) -> String {
     if !folded.is_empty() || !skipped.is_empty() {
         lines.push(String::new());
     }
+    lines.extend(view.report.verification.iter().flat_map(crate::ticks::text));
     lines.push(paint(BOLD, view.headline()));
     lines.extend(view.notes());
     lines.join("\n") + "\n"

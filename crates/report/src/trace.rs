@@ -41,14 +41,34 @@ pub(crate) fn roots(trace: &Trace) -> Vec<usize> {
 
 pub(crate) fn headline(trace: &Trace) -> String {
     if trace.nodes.is_empty() {
-        return "Nothing to trace: found no preflight and no plan.".into();
+        return "Nothing to trace: found no preflight and no current plan.".into();
     }
-    let counted = |stage: &Stage| {
-        count(trace.nodes.iter().filter(|node| node.kind == *stage).count(), &spelling(stage))
+    let of_stage =
+        |stage: Stage| (0..trace.nodes.len()).filter(move |&at| trace.nodes[at].kind == stage);
+    let counted = |stage: &Stage| count(of_stage(*stage).count(), &spelling(stage));
+    let stages = trace.stages.iter().map(counted).collect::<Vec<_>>().join(" → ");
+    let result = match trace.gaps.len() {
+        0 if trace.edges.is_empty() => "nothing could be linked, so nothing is proved".into(),
+        0 if !is_proof(trace) => "no task reaches the code, so nothing is proved of it".into(),
+        0 => "no gaps".into(),
+        gaps => count(gaps, "gap"),
     };
-    let gaps =
-        if trace.gaps.is_empty() { "no gaps".into() } else { count(trace.gaps.len(), "gap") };
-    format!("Traced {}: {gaps}.", trace.stages.iter().map(counted).collect::<Vec<_>>().join(" → "))
+    format!("Traced {stages}: {result}.")
+}
+
+/// Whether there are links and no gaps, and the tasks, if there are any, lead to some code.
+fn is_proof(trace: &Trace) -> bool {
+    let has = |stage| trace.stages.contains(&stage);
+    trace.gaps.is_empty() && !trace.edges.is_empty() && (has(Stage::Symbol) || !has(Stage::Task))
+}
+
+pub(crate) fn notes(trace: &Trace) -> Vec<String> {
+    let tasks = || (0..trace.nodes.len()).filter(|&at| trace.nodes[at].kind == Stage::Task);
+    let loose = tasks().filter(|&task| children(trace, task).next().is_none()).count();
+    let all = count(tasks().count(), "task");
+    let untied = (loose > 0 && trace.stages.contains(&Stage::Symbol))
+        .then(|| format!("Nothing ties {loose} of the {all} to the code."));
+    untied.into_iter().chain(trace.notes.iter().cloned()).collect()
 }
 
 pub fn text(trace: &Trace) -> String {
@@ -90,8 +110,9 @@ pub fn text(trace: &Trace) -> String {
     }
     let gap = if out.is_empty() { "" } else { "\n" };
     format!(
-        "{out}{gap}{}\n",
-        paint(if trace.gaps.is_empty() { GREEN } else { BOLD }, headline(trace))
+        "{out}{gap}{}\n{}",
+        paint(if is_proof(trace) { GREEN } else { BOLD }, headline(trace)),
+        notes(trace).iter().map(|note| format!("{note}\n")).collect::<String>()
     )
 }
 

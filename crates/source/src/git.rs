@@ -3,8 +3,6 @@
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use rustc_hash::FxHashSet;
-
 use crate::files::Content;
 use crate::{boundary, path};
 
@@ -76,15 +74,20 @@ impl Blobs {
         }
         let (child, answers) = self.reader.as_mut().ok_or_else(closed)?;
         child.stdin.as_mut().ok_or_else(closed)?.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        answers.read_line(&mut header)?;
-        let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
-        let size = size.ok_or(ErrorKind::NotFound)?;
-        let mut bytes = Vec::new();
-        answers.take(size.min(limit)).read_to_end(&mut bytes)?;
-        io::copy(&mut answers.take(size.saturating_sub(limit) + 1), &mut io::sink())?;
-        Ok(Content { bytes, size })
+        next_object(answers, limit)
     }
+}
+
+/// One answer of `git cat-file --batch`. Only the first `limit` bytes are kept.
+pub(crate) fn next_object(answers: &mut impl BufRead, limit: u64) -> io::Result<Content> {
+    let mut header = String::new();
+    answers.read_line(&mut header)?;
+    let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse::<u64>().ok());
+    let size = size.ok_or(ErrorKind::NotFound)?;
+    let mut bytes = Vec::with_capacity(size.min(limit) as usize);
+    answers.take(size.min(limit)).read_to_end(&mut bytes)?;
+    io::copy(&mut answers.take(size.saturating_sub(limit) + 1), &mut io::sink())?;
+    Ok(Content { bytes, size })
 }
 
 impl Drop for Blobs {
@@ -93,40 +96,4 @@ impl Drop for Blobs {
             child.wait().ok();
         }
     }
-}
-
-/// The lower-case name of every file that any commit has held. `None` unless `root` is in a
-/// repository with its whole history.
-pub fn file_names_in_history(root: &str) -> Option<FxHashSet<String>> {
-    admit_history(root).ok()?;
-    let is_shallow = git(root, &["rev-parse", "--is-shallow-repository"]).output().ok()?;
-    if is_shallow.stdout.trim_ascii() != b"false" {
-        return None;
-    }
-    let mut commits = git(root, &["rev-list", "--all"]).stdout(Stdio::piped()).spawn().ok()?;
-    let flags = [
-        "--stdin",
-        "-r",
-        "-c",
-        "-z",
-        "--root",
-        "--name-only",
-        "--no-commit-id",
-        "--no-renames",
-        "--no-textconv",
-    ];
-    let changes = commits
-        .stdout
-        .take()
-        .map(|list| git(root, &["diff-tree"]).args(flags).stdin(list).output());
-    let is_listed = commits.wait().ok()?.success();
-    let changes = changes?
-        .ok()
-        .filter(|changes| is_listed && changes.status.success() && !changes.stdout.is_empty())?;
-    Some(
-        String::from_utf8_lossy(&changes.stdout)
-            .split('\0')
-            .map(|file| path::name(file).to_lowercase())
-            .collect(),
-    )
 }

@@ -9,6 +9,7 @@ pub mod escape;
 pub mod files;
 pub mod front_matter;
 pub mod git;
+pub mod history;
 pub mod json;
 pub mod keywords;
 pub mod markdown;

@@ -92,6 +92,7 @@ mod since;
 #[cfg(unix)]
 mod snapshots;
 mod suppressions;
+mod ticked_tasks;
 mod trace;
 mod tracked_files;
 mod tutorial;

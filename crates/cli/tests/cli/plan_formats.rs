@@ -147,28 +147,6 @@ fn task_master_ids_compare_as_text_within_a_tag_and_a_parent() {
 }
 
 #[test]
-fn a_ticked_file_is_phantom_only_if_git_never_had_it() {
-    let sandbox = Sandbox::with_file(
-        SPEC_KIT,
-        "- [x] T001 Create src/moved.py\n- [x] T002 Create src/never.py\n",
-    );
-    sandbox.write("lib/moved.py", "");
-    assert_eq!(sandbox.shown(), NONE, "there is no history yet");
-    sandbox.commit();
-    sandbox.git(&["rm", "--quiet", "lib/moved.py"]);
-    sandbox.commit();
-    assert_eq!(sandbox.shown(), ["medium PLAN-PHANTOM-DONE 2"]);
-    sandbox.git(&[
-        "clone",
-        "--quiet",
-        "--depth=1",
-        &format!("file://{}", sandbox.root.display()),
-        "../shallow",
-    ]);
-    assert_eq!(sandbox.write("../shallow/a.py", "").brief("../shallow"), NONE);
-}
-
-#[test]
 fn a_comment_suppresses_a_finding_in_a_task_file() {
     let tasks =
         "<!-- gatewright-ignore PLAN-DUPLICATE-ID: merged lists -->\n- [ ] T001 a\n- [ ] T001 b\n";

@@ -1,47 +1,82 @@
-use gatewright_source::path;
-
+use crate::evidence::{Absence, Clue, Evidence, State, place_of};
 use crate::rules::prelude::*;
 
 rule! {
-    RULE = "PLAN-PHANTOM-DONE", Medium, "A ticked task's new file has never existed",
-    explanation: "Agents tick boxes. The rule reports a finished task that says it creates a \
-        file, when no file of that name is in the tree or in any commit. It is silent without the \
-        whole git history, and in a repository that holds no code.",
-    help: "Untick the task, or name the file where the work went.",
+    RULE = "PLAN-PHANTOM-DONE", High, "A ticked task left no trace in any commit",
+    explanation: "Agents tick boxes. The rule looks for the files and names of a finished task in the \
+        tree and in every commit, also under a slightly different path. It is `high` when neither \
+        the files nor the names ever existed. Three or more tasks whose files never existed give one \
+        `medium` finding for the plan, and fewer are `low`. It is silent without the whole git \
+        history, and in a repository that holds no code.",
+    help: "Untick the task, or name the file where the work went. `gatewright verify` shows the \
+        evidence for each task.",
     confidence: Medium,
     bad: "
 === specs/001-fines/tasks.md
-- [x] T001 Create the reminder in src/reminders.py
+- [x] T001 Create `send_reminder` in src/reminders.py
 === src/fines.py
 RATE = 20
 ",
     good: "
 === specs/001-fines/tasks.md
-- [x] T001 Create the reminder in src/reminders.py
+- [x] T001 Create `send_reminder` in src/reminders.py
 === src/reminders.py
-DAYS = 3
+def send_reminder(member):
+    member.notify()
 ",
 }
 
+/// From this many tasks on, missing files are no slip of the pen.
+const PATTERN: usize = 3;
+
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
-    for task in plan.own().iter().filter(|task| task.status == Status::Done) {
-        for file in task.files.iter().filter(|file| file.is_new).map(|file| &file.path) {
-            let is_known = || {
-                plans
-                    .known_names()
-                    .is_none_or(|names| names.contains(&path::name(&file.text).to_lowercase()))
-            };
-            if plans.existing(&PlanPath::new(&file.text)).is_none()
-                && !is_known()
-                && !plans.tree.is_ignored(&plans.absolute(&PlanPath::new(&file.text)))
-            {
-                let message = format!(
-                    "task {} is ticked, but `{}` is nowhere in the tree or in git history",
-                    task.name(),
-                    shorten(&file.text, 120)
-                );
-                out.report(&RULE, plan.at(file.span), message).about([task]).cause(&file.text);
-            }
+    report(plan, plans.doubtful_tasks(plan), out);
+}
+
+fn missing(evidence: &Evidence, is_path: bool) -> impl Iterator<Item = &Clue> {
+    evidence.clues.iter().filter(move |it| it.is_path == is_path && it.state == State::NoTrace)
+}
+
+fn quoted<'c>(clues: impl Iterator<Item = &'c Clue>) -> String {
+    list(clues.map(|clue| format!("`{}`", shorten(&clue.text, 120))))
+}
+
+pub(crate) fn report(plan: &Plan, evidence: &[Evidence], out: &mut Findings) {
+    let absent: Vec<(&Evidence, &Task, &Clue)> = (evidence.iter())
+        .filter(|own| own.absence.is_some())
+        .filter_map(|own| Some((own, &plan.tasks[own.task], missing(own, true).next()?)))
+        .collect();
+    let (certain, likely): (Vec<_>, Vec<_>) =
+        absent.iter().partition(|(own, ..)| own.absence == Some(Absence::PathsAndNames));
+    let is_pattern = absent.len() >= PATTERN;
+    for &(own, task, file) in certain.iter().chain(likely.iter().filter(|_| !is_pattern)) {
+        let is_certain = own.absence == Some(Absence::PathsAndNames);
+        let clues = missing(own, true).chain(missing(own, false).filter(|_| is_certain));
+        let message = format!(
+            "task {} is ticked, but there is no trace in any commit of {}",
+            task.name(),
+            quoted(clues)
+        );
+        out.report(&RULE, place_of(plan, task, &file.text), message)
+            .severity(if is_certain { Severity::High } else { Severity::Low })
+            .about([task])
+            .cause(&file.text);
+    }
+    if let Some((&(_, first, file), rest)) = likely.split_first().filter(|_| is_pattern) {
+        let message = format!(
+            "{} ticked tasks name files of which there is no trace in any commit, such as `{}` in task {}",
+            absent.len(),
+            shorten(&file.text, 120),
+            first.name(),
+        );
+        let finding = out.report(&RULE, place_of(plan, first, &file.text), message);
+        finding
+            .severity(Severity::Medium)
+            .about(absent.iter().map(|(_, task, _)| *task))
+            .cause("files");
+        for &(own, task, file) in rest {
+            let note = format!("task {} names {}", task.name(), quoted(missing(own, true)));
+            finding.related(place_of(plan, task, &file.text), note);
         }
     }
 }

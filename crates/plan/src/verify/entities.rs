@@ -39,12 +39,15 @@ pub(super) fn key_fields(entity: &Node) -> impl Iterator<Item = (&str, Span)> {
 impl<'a> Verifier<'a> {
     pub(super) fn entities(&mut self) {
         let entities = self.owed("entities");
-        if !self.plan.format.has_contract && entities.is_empty() {
+        // The evidence for its ticked tasks stands in for the contract of another tool's plan.
+        let has_ticks =
+            self.plan.own().iter().any(|task| task.status == crate::model::Status::Done);
+        if !self.plan.format.has_contract && entities.is_empty() && !has_ticks {
             self.leave(
                 crate::load::first_line(&self.plan.source),
                 None,
                 "the contract",
-                "this format has none",
+                "this format has none, and no task is ticked",
             );
         }
         for (entity, task) in entities {

@@ -1,0 +1,251 @@
+//! Finds the file that a task names, also where it was built under a slightly different path.
+
+use std::sync::OnceLock;
+
+use gatewright_codemap::is_test_file;
+use gatewright_source::history::{Age, Life};
+use gatewright_source::path;
+use gatewright_source::tree::Lookup;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::mentions::{Mention, Tie};
+use super::{Clue, Code, State, words};
+use crate::glob::PlanPath;
+use crate::model::Plan;
+
+pub(super) struct Paths<'a> {
+    code: &'a Code<'a>,
+    /// The paths that tasks name. Each is its own task's work, and no stand-in for another's.
+    claimed: FxHashSet<&'a str>,
+    index: OnceLock<Index<'a>>,
+}
+
+/// Every file and folder of the tree and of the history.
+struct Index<'a> {
+    known: Vec<Known<'a>>,
+    by_word: FxHashMap<String, Vec<usize>>,
+}
+
+struct Known<'a> {
+    path: &'a str,
+    is_here: bool,
+    is_folder: bool,
+    life: Option<&'a Life>,
+    name: Name,
+}
+
+/// A path without its extension, digits, separators and marks of a test.
+struct Name {
+    words: Vec<String>,
+    folder: Vec<String>,
+    is_test: bool,
+}
+
+/// How well a file answers to a path, the best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    SamePath,
+    SameFolder,
+    SameName,
+    NearName,
+}
+
+impl Name {
+    fn of(file: &str, is_folder: bool) -> Self {
+        let words = |name: &str| {
+            let own = words::of(name).into_iter().map(words::singular);
+            own.filter(|word| !["test", "spec"].contains(&word.as_str())).collect::<Vec<_>>()
+        };
+        let mut parts = file.trim_end_matches('/').rsplit('/');
+        let last = parts.next().unwrap_or("");
+        let mut own = words(if is_folder { last } else { path::stem(last) });
+        // `loans/index.ts` is the module `loans`.
+        if matches!(&own[..], [only] if ["index", "mod", "init"].contains(&only.as_str())) {
+            own = parts.next().map_or(own, words);
+        }
+        Self { words: own, folder: words(parts.next().unwrap_or("")), is_test: is_test_file(file) }
+    }
+
+    /// Whether each of its words is in the other's name or folder.
+    fn is_within(&self, other: &Self) -> bool {
+        self.words.iter().all(|word| other.words.contains(word) || other.folder.contains(word))
+    }
+}
+
+impl Known<'_> {
+    /// Whether it came with the plan or after it.
+    fn is_new_since(&self, plan: Option<Age>) -> bool {
+        self.life.zip(plan).is_none_or(|(life, plan)| life.born <= plan)
+    }
+}
+
+impl<'a> Paths<'a> {
+    pub fn new(code: &'a Code<'a>, mentions: impl Iterator<Item = &'a Mention>) -> Self {
+        let paths = mentions.filter(|mention| mention.is_path && mention.tie != Tie::Loose);
+        Self { code, claimed: paths.map(|it| it.text.as_str()).collect(), index: OnceLock::new() }
+    }
+
+    /// Whether the tree has just this path.
+    pub fn is_here(&self, written: &str) -> bool {
+        self.code.plans.locate(&PlanPath::new(written)).is_some()
+    }
+
+    /// `None` for a path that can be no evidence: one of the plan's own documents, one that git
+    /// ignores, or one in a submodule that is not there.
+    pub fn find(&self, plan: &Plan, mention: &Mention) -> Option<Clue> {
+        let (plans, wanted) = (self.code.plans, PlanPath::new(&mention.text));
+        let (real, home) = (plans.absolute(&wanted), path::parent(&plan.source.path));
+        let is_document = |file: &str| home != plans.code_root() && path::is_within(file, home);
+        let is_beside = || plans.tree.exists(&path::join(home, wanted.as_str()));
+        if wanted.as_str().starts_with("..")
+            || (plan.source.is_markdown()
+                && is_document(home)
+                && (is_document(&real) || is_beside()))
+        {
+            return None;
+        }
+        let mut clue = Clue::absent(mention);
+        let found = match plans.tree.lookup(real.trim_end_matches('/')) {
+            Lookup::Unknown => return None,
+            Lookup::Found(file, _) | Lookup::OtherCase(file) => Some(file),
+            Lookup::Missing => None,
+        };
+        if let Some(file) = found {
+            let file = path::below(&file, plans.code_root())?;
+            return Some(Clue { state: State::Found, file: Some(file.into()), ..clue });
+        }
+        match self.nearest(plan, &wanted, mention.tie) {
+            Some(known) if known.is_here => {
+                (clue.state, clue.file) = (State::Found, Some(known.path.into()));
+            }
+            Some(known) => {
+                let commit = self.code.history().ok().zip(known.life);
+                clue.commit = commit.map(|(all, life)| all.commit(life.last_written).into());
+                (clue.state, clue.file) = (State::Removed, Some(known.path.into()));
+            }
+            None if plans.tree.is_ignored(&real) => return None,
+            None => {}
+        }
+        Some(clue)
+    }
+
+    /// The commits that first had the file and the plan.
+    pub fn births(&self, plan: &Plan, file: &str) -> Option<(Age, Age)> {
+        let born = self.code.history().ok()?.files.get(file).map_or(0, |life| life.born + 1);
+        Some((born, self.birth(plan)? + 1))
+    }
+
+    /// A tool that archives a plan moves it, and puts a date before the name of its folder.
+    fn birth(&self, plan: &Plan) -> Option<Age> {
+        let own = Name::of(&plan.source.path, false);
+        let index = self.index();
+        let rarest = index.by_word.get(own.words.first()?)?.iter().map(|&at| &index.known[at]);
+        let is_it = |known: &&Known<'_>| {
+            path::name(known.path) == path::name(&plan.source.path)
+                && known.name.folder == own.folder
+        };
+        rarest.filter(is_it).filter_map(|known| Some(known.life?.born)).max()
+    }
+
+    fn nearest(&self, plan: &Plan, wanted: &PlanPath, tie: Tie) -> Option<&Known<'a>> {
+        let (index, written) = (self.index(), wanted.as_str().trim_end_matches('/'));
+        let is_folder = wanted.as_str().ends_with('/') || path::extension(written).is_empty();
+        let name = Name::of(written, is_folder);
+        let key = [name.words.concat()];
+        let sharing = name.words.iter().chain(&key).filter_map(|word| index.by_word.get(word));
+        let mut candidates: Vec<usize> = sharing.flatten().copied().collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        let candidates = || candidates.iter().map(|&at| &index.known[at]);
+        let is_namesake = |known: &Known<'_>| known.name.words.concat() == key[0];
+        let namesakes = candidates().filter(|known| {
+            is_namesake(known) && !known.is_folder && known.name.is_test == name.is_test
+        });
+        let homes = namesakes.map(|known| &known.name.folder).collect::<FxHashSet<_>>().len();
+        let planned = self.birth(plan);
+        let likeness = |known: &Known<'_>| {
+            if ends_alike(known.path, written) {
+                return Some(Likeness::SamePath);
+            }
+            // A page about the mailer is not the mailer.
+            let is_its_kind = known.name.is_test == name.is_test
+                && (known.is_folder || !words::is_code(written) || words::is_code(known.path));
+            if tie == Tie::Loose || !is_its_kind || name.words.is_empty() {
+                return None;
+            }
+            let is_free = !self.claimed.contains(known.path);
+            let is_beside = known.name.folder == name.folder || !written.contains('/');
+            let is_new = is_free && known.is_new_since(planned);
+            let shared = name.words.iter().filter(|it| known.name.words.contains(it)).count();
+            let is_near = name.is_within(&known.name) || known.name.is_within(&name);
+            match is_namesake(known) {
+                true if is_beside && is_free => Some(Likeness::SameFolder),
+                _ if known.is_folder => {
+                    (is_new && is_namesake(known)).then_some(Likeness::SameName)
+                }
+                true if name.words.len() > 1 => (is_free
+                    || path::name(known.path) == path::name(written))
+                .then_some(Likeness::SameName),
+                true => (is_free && (homes == 1 || (is_new && homes <= 3)))
+                    .then_some(Likeness::SameName),
+                false => {
+                    (is_new && is_near && (shared > 1 || is_beside)).then_some(Likeness::NearName)
+                }
+            }
+        };
+        let ranked = candidates().filter_map(|known| {
+            let likeness = likeness(known)?;
+            Some((
+                (likeness == Likeness::NearName, !known.is_here, likeness, known.is_folder),
+                known,
+            ))
+        });
+        ranked.min_by_key(|(rank, _)| *rank).map(|(_, known)| known)
+    }
+
+    fn index(&self) -> &Index<'a> {
+        self.index.get_or_init(|| {
+            let history = self.code.history().ok();
+            let here = self.code.files().iter().map(|file| (file, true));
+            let earlier = history.iter().flat_map(|it| it.files.keys()).map(|file| (file, false));
+            let (mut known, mut places) = (Vec::<Known<'a>>::new(), FxHashMap::default());
+            for (file, is_here) in here.chain(earlier) {
+                let life = history.and_then(|history| history.files.get(file));
+                let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+                for way in folders.chain([file.as_str()]) {
+                    let (at, is_folder) = (*places.entry(way).or_insert(known.len()), way != file);
+                    match known.get_mut(at) {
+                        // A folder is as old as its oldest file.
+                        Some(seen) if life.map(|it| it.born) > seen.life.map(|it| it.born) => {
+                            seen.life = life
+                        }
+                        Some(_) => {}
+                        None => known.push(Known {
+                            path: way,
+                            is_here,
+                            is_folder,
+                            life,
+                            name: Name::of(way, is_folder),
+                        }),
+                    }
+                }
+            }
+            let mut by_word: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+            for (at, Known { name, .. }) in known.iter().enumerate() {
+                let whole = (name.words.len() != 1).then(|| name.words.concat());
+                for word in name.words.iter().cloned().chain(whole) {
+                    by_word.entry(word).or_default().push(at);
+                }
+            }
+            Index { known, by_word }
+        })
+    }
+}
+
+/// Whether the two are one path, but for the folder that each starts from.
+fn ends_alike(known: &str, written: &str) -> bool {
+    let ends_with = |long: &str, short: &str| {
+        long.strip_suffix(short).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+    };
+    ends_with(known, written) || (known.contains('/') && ends_with(written, known))
+}

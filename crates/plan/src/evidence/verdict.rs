@@ -1,0 +1,340 @@
+//! Weighs what was found of one task.
+
+use gatewright_codemap::is_test_file;
+use gatewright_source::Text;
+
+use super::mentions::{Mention, Tie, main_paths, writes_only_tests};
+use super::names::{Names, Sighting};
+use super::paths::Paths;
+use super::{Absence, Clue, Code, Evidence, State, stubs, words};
+use crate::model::{Plan, Status, Task};
+
+/// A task whose paths have been looked up.
+pub(super) struct Case<'a> {
+    plan: &'a Plan,
+    index: usize,
+    mentions: &'a [Mention],
+    finder: &'a Paths<'a>,
+    paths: Vec<(&'a Mention, Clue)>,
+}
+
+/// Whether the task names files, and the tree has none of them at just that path.
+pub(super) fn lacks_its_files(mentions: &[Mention], paths: &Paths<'_>) -> bool {
+    main_paths(mentions).next().is_some() && !main_paths(mentions).any(|it| paths.is_here(&it.text))
+}
+
+impl Clue {
+    pub(super) fn absent(mention: &Mention) -> Self {
+        let (text, is_path, state) = (mention.text.clone(), mention.is_path, State::NoTrace);
+        Self { text, is_path, state, file: None, line: None, commit: None, stub: None }
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        index: usize,
+        mentions: &'a [Mention],
+        finder: &'a Paths<'a>,
+    ) -> Self {
+        let paths = mentions.iter().filter(|mention| mention.is_path);
+        let paths = paths.filter_map(|it| Some((it, finder.find(plan, it)?))).collect();
+        Self { plan, index, mentions, finder, paths }
+    }
+
+    fn task(&self) -> &'a Task {
+        &self.plan.tasks[self.index]
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'a Mention> + use<'a> {
+        self.mentions.iter().filter(|mention| !mention.is_path)
+    }
+
+    /// Its names, and its missing files that are no code: the program may write those when it runs.
+    pub fn searched(&self) -> impl Iterator<Item = &'a Mention> {
+        let missing = self.paths.iter().filter(|(_, clue)| clue.state == State::NoTrace);
+        let written = missing.map(|(mention, _)| *mention).filter(|it| !words::is_code(&it.text));
+        self.names().chain(written)
+    }
+
+    /// The files in the tree that answer to its paths.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let found = self.paths.iter().filter(|(_, clue)| clue.state == State::Found);
+        found.filter_map(|(_, clue)| clue.file.as_deref())
+    }
+
+    /// Of the paths that can be evidence, those that it is most closely tied to.
+    fn main(&self) -> impl Iterator<Item = &(&'a Mention, Clue)> {
+        let closest =
+            self.paths.iter().map(|(it, _)| it.tie).min().filter(|tie| *tie != Tie::Loose);
+        self.paths.iter().filter(move |(mention, _)| Some(mention.tie) == closest)
+    }
+
+    fn state_of_paths(&self) -> Option<State> {
+        self.main().map(|(_, clue)| clue.state).min()
+    }
+
+    pub fn has_no_file(&self) -> bool {
+        self.state_of_paths() == Some(State::NoTrace)
+    }
+
+    pub fn needs_history(&self, names: &Names<'_>) -> bool {
+        self.task().status == Status::Done
+            && match self.state_of_paths() {
+                Some(State::NoTrace) => !self.is_built_elsewhere(|name| names.here(name)),
+                Some(State::Removed) => false,
+                _ => self.names().all(|name| self.best(name, names).is_none()),
+            }
+    }
+
+    /// The place in the tree that shows most: a definition before a use, and its own files first.
+    fn best<'n>(&self, name: &'n Mention, names: &'n Names<'_>) -> Option<&'n Sighting> {
+        let is_own = |sighting: &Sighting| self.files().any(|file| file == sighting.file);
+        let counted = names.here(name).filter(|it| is_own(it) || names.may_hold_work(&it.file));
+        counted.min_by_key(|it| {
+            (!is_own(it), !it.is_definition, is_test_file(&it.file), it.spelling != name.text)
+        })
+    }
+
+    /// The names that it builds itself, of the closest tie.
+    fn own_names(&self) -> Vec<&'a Mention> {
+        let own = || self.names().filter(|name| !name.is_borrowed);
+        let closest = own().map(|name| name.tie.max(Tie::Stated)).min();
+        own().filter(|name| Some(name.tie.max(Tie::Stated)) == closest).collect()
+    }
+
+    /// Whether its names show that the work went to another file. A call from elsewhere does not.
+    fn is_built_elsewhere<'n, I>(&self, sightings: impl Fn(&'a Mention) -> I) -> bool
+    where
+        I: Iterator<Item = &'n Sighting>,
+    {
+        let is_test = writes_only_tests(self.mentions);
+        let shows_work = |it: &Sighting| match is_test {
+            true => is_test_file(&it.file),
+            false => it.is_definition && !is_test_file(&it.file),
+        };
+        let own = if is_test { self.names().collect() } else { self.own_names() };
+        let shown = own.iter().filter(|name| sightings(name).any(shows_work)).count();
+        let is_code = self.main().any(|(mention, _)| !words::is_prose(&mention.text));
+        is_code && shown > 0 && 2 * shown >= own.len()
+    }
+
+    /// `None` for an open task, unless all of its work is there.
+    pub fn judge(&self, code: &Code<'_>, names: &Names<'_>) -> Option<Evidence> {
+        let (task, mut clues) = (self.task(), Vec::new());
+        let is_ticked = task.status == Status::Done;
+        if !is_ticked && self.main().any(|(_, clue)| clue.state != State::Found) {
+            return None;
+        }
+        let named = self.names().map(|name| (name, self.clue(name, code, names)));
+        let mut all: Vec<(&Mention, Clue)> = self.paths.iter().cloned().chain(named).collect();
+        // A file that the program writes when it runs is a name in its source.
+        for (mention, clue) in
+            all.iter_mut().filter(|(it, clue)| it.is_path && clue.state == State::NoTrace)
+        {
+            let name = gatewright_source::path::name(&mention.text);
+            let is_writer = |it: &&Sighting| {
+                words::is_code(&it.file)
+                    && Text::decode(&code.read(&it.file)).as_str().contains(name)
+            };
+            let is_made_by_hand = mention.tie == Tie::Made && words::is_prose(name);
+            if let Some(writer) = names
+                .here(mention)
+                .take(20)
+                .find(is_writer)
+                .filter(|_| !words::is_code(name) && !is_made_by_hand)
+            {
+                (clue.state, clue.file, clue.line) =
+                    (State::Found, Some(writer.file.clone()), Some(writer.line));
+            }
+        }
+        all.retain(|(mention, clue)| mention.tie != Tie::Loose || clue.state == State::Found);
+        let (mut state, mut absence) = self.weigh(&all, code, names);
+        if state == State::Found
+            && !stubs::are_wanted(task)
+            && self.mark_stubs(&mut all, code, names)
+        {
+            state = State::NoTrace;
+        } else if !is_ticked && !(state == State::Found && self.is_all_there(&all)) {
+            return None;
+        }
+        if !is_ticked && state != State::Found {
+            return None;
+        }
+        let is_stub = all.iter().any(|(_, clue)| clue.stub.is_some());
+        let partial = names.doubt.filter(|_| all.iter().any(|(it, _)| !it.is_path));
+        let reason = (state == State::NoTrace && !is_stub)
+            .then(|| code.doubt().or(partial.map(|it| it.explanation())))
+            .flatten();
+        if reason.is_some() {
+            (state, absence) = (State::CannotTell, None);
+        }
+        for (_, mut clue) in all {
+            if clue.state == State::NoTrace
+                && clue.stub.is_none()
+                && (reason.is_some() || (state != State::NoTrace && !clue.is_path))
+            {
+                // The history was not searched for it, or is not whole.
+                clue.state = State::CannotTell;
+            }
+            clues.push(clue);
+        }
+        let (id, title, place) =
+            (task.id.text.clone(), task.title.text.clone(), self.plan.at(task.title.span));
+        Some(Evidence {
+            task: self.index,
+            id,
+            title,
+            place,
+            is_ticked,
+            state,
+            clues,
+            reason,
+            absence,
+        })
+    }
+
+    fn clue(&self, name: &Mention, code: &Code<'_>, names: &Names<'_>) -> Clue {
+        let earlier = || names.earlier(name).min_by_key(|sighting| !sighting.is_definition);
+        let Some(Sighting { file, line, age, .. }) = self.best(name, names).or_else(earlier) else {
+            return Clue::absent(name);
+        };
+        let commit = age.and_then(|age| Some(code.history().ok()?.commit(age).to_owned()));
+        let state = if age.is_some() { State::Removed } else { State::Found };
+        Clue { state, file: Some(file.clone()), line: Some(*line), commit, ..Clue::absent(name) }
+    }
+
+    fn weigh(
+        &self,
+        all: &[(&Mention, Clue)],
+        code: &Code<'_>,
+        names: &Names<'_>,
+    ) -> (State, Option<Absence>) {
+        let main = self.main().next().map(|(mention, _)| mention.tie);
+        let of_paths = all
+            .iter()
+            .filter(|(it, _)| it.is_path && Some(it.tie) == main)
+            .map(|(_, clue)| clue.state)
+            .min();
+        let named = || all.iter().filter(|(mention, _)| !mention.is_path);
+        let of_names = named().map(|(_, clue)| clue.state).min();
+        let is_elsewhere = || {
+            self.is_built_elsewhere(|name| {
+                names.here(name).filter(|it| names.may_hold_work(&it.file))
+            })
+        };
+        let state = match (of_paths, of_names) {
+            (None, _) => {
+                all.iter().map(|(_, clue)| clue.state).min().unwrap_or(State::NothingToLookUp)
+            }
+            (Some(State::Found), None | Some(State::Found)) => State::Found,
+            (Some(State::Found), Some(_)) if self.has_likeness_of_a_name(code) => State::Found,
+            (Some(State::Found), Some(of_names)) => of_names,
+            _ if is_elsewhere() || self.made_another_file(all) => State::Found,
+            (Some(State::Removed), _) => State::Removed,
+            _ if self.is_built_elsewhere(|name| names.earlier(name)) => State::Removed,
+            _ => {
+                let own = self.own_names();
+                let mut own = named()
+                    .filter(|(it, _)| own.iter().any(|name| name.text == it.text))
+                    .peekable();
+                let is_whole =
+                    own.peek().is_some() && own.all(|(_, clue)| clue.state == State::NoTrace);
+                return (
+                    State::NoTrace,
+                    Some(if is_whole { Absence::PathsAndNames } else { Absence::Paths }),
+                );
+            }
+        };
+        (state, None)
+    }
+
+    /// Whether a file that the task mentions in passing is its own, and newer than the plan.
+    fn made_another_file(&self, all: &[(&Mention, Clue)]) -> bool {
+        let found = all
+            .iter()
+            .filter(|(it, clue)| it.is_path && !it.is_borrowed && clue.state == State::Found);
+        found
+            .filter_map(|(_, clue)| self.finder.births(self.plan, clue.file.as_ref()?))
+            .any(|(file, plan)| file < plan)
+    }
+
+    /// Whether its files have the words of one of its names, which was then built under a like name.
+    fn has_likeness_of_a_name(&self, code: &Code<'_>) -> bool {
+        self.files().any(|file| {
+            let text = Text::decode(&code.read(file)).as_str().to_lowercase();
+            // A folder has no text, and neither has a file past the limit.
+            (text.is_empty() && !words::is_code(file))
+                || self.names().filter(|name| name.tie != Tie::Loose).any(|name| {
+                    let own: Vec<String> =
+                        words::of(&name.text).into_iter().map(words::singular).collect();
+                    3 * own.iter().filter(|word| text.contains(*word)).count() >= 2 * own.len()
+                })
+        })
+    }
+
+    /// Marks the first of its names that is defined only as a stub, or else its files if all are stubs.
+    fn mark_stubs(&self, all: &mut [(&Mention, Clue)], code: &Code<'_>, names: &Names<'_>) -> bool {
+        let own = self.own_names();
+        let mark = |clue: &mut Clue, (line, body): (usize, String)| {
+            (clue.state, clue.line, clue.stub) = (State::NoTrace, Some(line), Some(body));
+        };
+        let is_own =
+            |name: &Mention| name.tie != Tie::Loose && own.iter().any(|it| it.text == name.text);
+        for (name, clue) in all.iter_mut().filter(|(it, _)| !it.is_path && is_own(it)) {
+            let is_in_own_file = self.files().any(|file| Some(file) == clue.file.as_deref());
+            let mut definitions = names.here(name).filter(|it| {
+                it.is_definition
+                    && if is_in_own_file {
+                        Some(&it.file) == clue.file.as_ref()
+                    } else {
+                        !is_test_file(&it.file)
+                    }
+            });
+            let stub =
+                |it: &Sighting| stubs::find(&it.file, &code.read(&it.file), Some(&it.spelling));
+            let Some(first) = definitions.next() else { continue };
+            if let Some(found) = stub(first).filter(|_| definitions.all(|it| stub(it).is_some())) {
+                clue.file = Some(first.file.clone());
+                mark(clue, found);
+                return true;
+            }
+        }
+        let main = self.main().next().map(|(mention, _)| mention.tie);
+        let has_name = all.iter().any(|(it, clue)| !it.is_path && clue.state == State::Found);
+        let mut files: Vec<&mut Clue> = (all.iter_mut())
+            .filter(|(it, clue)| {
+                it.is_path && Some(it.tie) == main && clue.state == State::Found && !has_name
+            })
+            .map(|(_, clue)| clue)
+            .collect();
+        let stub = |clue: &&mut Clue| {
+            stubs::find(clue.file.as_ref()?, &code.read(clue.file.as_ref()?), None)
+        };
+        let found: Vec<_> = files.iter().map(stub).collect::<Option<_>>().unwrap_or_default();
+        let has_stubs = !found.is_empty();
+        files.iter_mut().zip(found).for_each(|(clue, found)| mark(clue, found));
+        has_stubs
+    }
+
+    /// Whether all that an open task names is there, and some of it is new with this task.
+    fn is_all_there(&self, all: &[(&Mention, Clue)]) -> bool {
+        let is_new = |(mention, clue): &(&Mention, Clue)| {
+            let file = clue.file.as_deref().unwrap_or("");
+            let is_newer =
+                || self.finder.births(self.plan, file).is_some_and(|(file, plan)| file < plan);
+            let is_in_place = match mention.is_path {
+                true => file.ends_with(&mention.text),
+                false => self.files().any(|own| own == file),
+            };
+            !mention.is_borrowed
+                && is_in_place
+                && (mention.tie == Tie::Made
+                    || (mention.is_path && mention.tie == Tie::Stated && is_newer()))
+        };
+        let is_there = |(mention, clue): &(&Mention, Clue)| {
+            mention.tie > Tie::Stated || clue.state == State::Found
+        };
+        all.iter().all(is_there) && all.iter().any(is_new)
+    }
+}

@@ -16,7 +16,9 @@ from pathlib import Path
 import corpus
 from corpus import Json
 
-BOX = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[[^P\]]\]")
+BOX = re.compile(r"\s*(?:\\?[-*+]|\d+[.)])\s*\\?\[\s*[^P\]\d\s]?\ufe0f?\s*\\?\](?![(:])\\?\*?\s*(.*)")
+NUMBERED_TITLE = re.compile(r"[*~`]*(?:Task )?(?:T-?\d|[A-Z]?\d+\.|[A-Z]\.\d)")
+PHASE = re.compile(r"\W*(?:\d|\w+ \d)")
 TASK_HEADING = re.compile(r"#+ (?:\[.\] |Task \d)")
 TARGET_PERCENT = 98
 
@@ -45,11 +47,26 @@ def independent_counts(file: Path) -> dict[str, int]:
             for name, tag in tags(json.loads(text)).items()
         }
     lines = text.split("\n")
-    boxes, headings = (
-        sum(bool(pattern.match(lines[index])) for index in unfenced(lines))
-        for pattern in (BOX, TASK_HEADING)
-    )
-    return {"": boxes or headings}
+    lines = [lines[index] for index in unfenced(lines)]
+    return {"": boxed_tasks(lines) or sum(bool(TASK_HEADING.match(line)) for line in lines)}
+
+
+def boxed_tasks(lines: list[str]) -> int:
+    """Every box, but for review checklists. It goes by headings and ids alone, and by no wording of a box."""
+    sections: list[tuple[str, list[bool]]] = [("1", [])]
+    for line in lines:
+        if box := BOX.match(line):
+            sections[-1][1].append(bool(NUMBERED_TITLE.match(box[1])))
+        elif line.startswith("#"):
+            sections.append((line, []))
+    numbered = [is_numbered for _, boxes in sections for is_numbered in boxes]
+    has_ids = 2 * sum(numbered) > len(numbered)
+
+    def is_review(heading: str, boxes: list[bool]) -> bool:
+        is_called_so = re.search(r"(?i)checklist|criteria|definition of done", heading)
+        return not any(boxes) and bool(is_called_so or (has_ids and not PHASE.match(heading)))
+
+    return sum(len(boxes) for heading, boxes in sections if not is_review(heading, boxes))
 
 
 def count(binary: Path, folder: Path) -> int:

@@ -157,6 +157,9 @@ pub enum PlanCommand {
         /// The plan of an earlier phase; may be repeated
         #[arg(long, value_name = "PLAN")]
         prior: Vec<String>,
+        /// Show every task, and do not fold a long plan into its phases
+        #[arg(long)]
+        all: bool,
         /// The output format
         #[arg(long, value_enum, default_value_t)]
         format: GraphFormat,

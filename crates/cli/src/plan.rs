@@ -5,6 +5,7 @@ use gatewright_commands::{Context, Exit, export, plan};
 use gatewright_engine::Environment;
 use gatewright_plan::{Inputs, Plan};
 use gatewright_report as report;
+use gatewright_report::schedule::Detail;
 use gatewright_source::Error;
 
 use crate::arguments::PlanCommand;
@@ -21,8 +22,9 @@ pub fn run(context: Context<'_>, command: PlanCommand) -> Result<Exit, Error> {
         PlanCommand::Import { plan, .. } => {
             import(environment, &plan.open(context, &Inputs::default())?)
         }
-        PlanCommand::Show { plan, prior, format } => {
-            show(environment, &plan.open(context, &Inputs { prior, ..Inputs::default() })?, format)
+        PlanCommand::Show { plan, prior, all, format } => {
+            let plan = plan.open(context, &Inputs { prior, ..Inputs::default() })?;
+            show(environment, &plan, format, if all { Detail::EveryTask } else { Detail::Folded })
         }
         PlanCommand::Export { plan, .. } => match export::github_actions(context, &plan)? {
             Ok(workflow) => console::print_exactly(&workflow).map(|()| Exit::Passed),
@@ -51,7 +53,12 @@ fn import(environment: Environment<'_>, plan: &Plan) -> Result<Exit, Error> {
     Ok(Exit::Passed)
 }
 
-fn show(environment: Environment<'_>, plan: &Plan, format: GraphFormat) -> Result<Exit, Error> {
+fn show(
+    environment: Environment<'_>,
+    plan: &Plan,
+    format: GraphFormat,
+    detail: Detail,
+) -> Result<Exit, Error> {
     let schedule = match plan.schedule() {
         Ok(schedule) => schedule,
         Err((line, cause)) => {
@@ -63,13 +70,16 @@ fn show(environment: Environment<'_>, plan: &Plan, format: GraphFormat) -> Resul
         }
     };
     match format {
-        GraphFormat::Text => console::print(&report::schedule::text(&schedule)),
+        GraphFormat::Text => console::print(&report::schedule::text(&schedule, detail)),
         GraphFormat::Json => console::print_json(&Versioned::of(schedule)),
         GraphFormat::Html => console::print_exactly(&report::html::plan(
             &environment.show(&plan.source.path),
             &schedule,
+            detail,
         )),
-        GraphFormat::Mermaid => console::print_exactly(&report::schedule::mermaid(&schedule)),
+        GraphFormat::Mermaid => {
+            console::print_exactly(&report::schedule::mermaid(&schedule, detail))
+        }
     }?;
     Ok(Exit::Passed)
 }

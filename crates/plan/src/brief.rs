@@ -15,6 +15,8 @@ use crate::formats::Format;
 use crate::model::Plan;
 
 const MOST_ENTITIES: usize = 200;
+/// A task that follows a wide phase is told of only so many of its tasks.
+const MOST_JOINED: usize = 20;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Brief {
@@ -89,11 +91,11 @@ impl Plan {
         let relation = |other: usize| {
             if self.tasks[other].parent == Some(index) { "made of" } else { "builds on" }
         };
-        let earlier = self
-            .graph()
-            .waits_for(index, |_| true)
-            .into_iter()
-            .map(|other| related(relation(other), other));
+        let joins = self.graph().joins();
+        let (direct, joined) = joins.before(self.graph(), index);
+        let some_joined = joined.iter().flat_map(|&join| &joins.members[join]).take(MOST_JOINED);
+        let earlier =
+            direct.iter().chain(some_joined).map(|&other| related(relation(other), other));
         let created = |list: &str, is_wanted: &dyn Fn(usize) -> bool| {
             let is_theirs = |item: &&Node| {
                 item.filled("created_by_task")

@@ -154,6 +154,10 @@ pub struct Validation {
     pub recommendation: Option<String>,
 }
 
+fn join_id(join: usize) -> String {
+    format!("join-{}", join + 1)
+}
+
 impl Plan {
     /// Why the plan cannot be imported, shown or briefed from, and where.
     pub fn unusable(&self) -> Option<(usize, String)> {
@@ -168,7 +172,10 @@ impl Plan {
 
     /// Another tool's plan in our JSON, or `None` if it is ours. Paths are written as `show` gives them.
     pub fn import(&self, show: impl Fn(&str) -> String) -> Option<PlanFile> {
-        let tasks: Vec<Task> = (0..self.own_tasks).map(|index| self.imported_task(index)).collect();
+        let joins = &self.graph().joins().members;
+        let tasks: Vec<Task> = ((0..self.own_tasks).map(|index| self.imported_task(index)))
+            .chain(joins.iter().enumerate().map(|(join, members)| self.join_task(join, members)))
+            .collect();
         let lacks = |has: fn(&Task) -> bool| !tasks.iter().any(has);
         let missing = [
             ("acceptance_criteria", lacks(|task| !task.acceptance_criteria.is_empty())),
@@ -183,6 +190,7 @@ impl Plan {
             ("cross_cutting_concerns", true),
         ];
         let notes = [
+            ("a `join` task is added between two wide stages", !joins.is_empty()),
             (
                 "files_touched is read from prose and may be incomplete",
                 !lacks(|task| !task.files_touched.is_empty()),
@@ -238,7 +246,7 @@ impl Plan {
     pub(crate) fn prerequisites(&self, index: usize) -> Vec<String> {
         let (graph, task) = (self.graph(), &self.tasks[index]);
         let in_cycle = graph.in_cycle[index];
-        let mut earlier = graph.waits_for(index, |_| true);
+        let (mut earlier, joins) = graph.joins().before(graph, index);
         let mut written: Vec<&model::Spanned> = task.depends_on.iter().collect();
         // The graph has dropped the edges of a cycle, those between parent and child too.
         if in_cycle && !graph.is_work[index] {
@@ -259,7 +267,32 @@ impl Plan {
             .map(|id| &id.text)
             .filter(|id| in_cycle || self.resolve(id).is_empty());
         let mut seen = rustc_hash::FxHashSet::default();
-        ordered.chain(lost).filter(|id| seen.insert(*id)).cloned().collect()
+        let ids = ordered.chain(lost).filter(|id| seen.insert(*id)).cloned();
+        ids.chain(joins.into_iter().map(join_id)).collect()
+    }
+
+    /// Stands between two wide stages, so that each task of the second need not list all of the first.
+    fn join_task(&self, join: usize, members: &[usize]) -> Task {
+        let members = || members.iter().map(|&member| &self.tasks[member]);
+        let title = format!("Confirm that the {} tasks before this one are done", members().len());
+        Task {
+            id: join_id(join),
+            description: format!("{title}. Change nothing."),
+            title,
+            acceptance_criteria: Vec::new(),
+            depends_on: members().map(|task| task.id.text.clone()).collect(),
+            agent_model: String::new(),
+            files_touched: Vec::new(),
+            spec_references: Vec::new(),
+            rationale: String::new(),
+            assumptions: Vec::new(),
+            status: if members().any(model::Task::is_open) {
+                Status::Pending
+            } else {
+                Status::Done
+            },
+            optional: false,
+        }
     }
 
     pub(crate) fn imported_task(&self, index: usize) -> Task {

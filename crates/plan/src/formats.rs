@@ -16,7 +16,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::brief::documents::Nearby;
-use crate::load::Source;
+use crate::load::{Loader, Source};
 use crate::model::Plan;
 use crate::read::citations::{self, IdRange};
 
@@ -41,6 +41,8 @@ pub struct Format {
     pub(crate) spec_files: &'static [&'static str],
     /// Reads what needs the spec and the earlier phases, once they are loaded.
     pub(crate) link: fn(&mut Plan),
+    /// Looks into the tool's other files, and adds what is wrong there to what the plan has `noticed`.
+    pub(crate) inspect: fn(&Loader<'_>, &mut Plan),
     /// The requirement ids that a part of a Markdown plan cites.
     pub(crate) cited_ids: fn(&str, Span) -> Vec<IdRange>,
     /// Whether tasks are expected to cite the requirement with this id.
@@ -118,6 +120,7 @@ const PLAIN: Format = Format {
     read: |_| Vec::new(),
     spec_files: &[],
     link: |_| {},
+    inspect: |_, _| {},
     cited_ids: |_, _| Vec::new(),
     expects_citation: |id| id.starts_with(|it: char| it.is_ascii_digit()) || id.starts_with("FR-"),
     documents: |_| Default::default(),

@@ -1,12 +1,15 @@
 //! The order of a plan's tasks. A task's node has its index; further nodes join whole stages, so
 //! that the number of edges stays linear.
 
+mod joins;
+
 use std::collections::VecDeque;
 use std::sync::OnceLock;
 
 use fixedbitset::FixedBitSet;
 use petgraph::graph::DiGraph;
 
+pub(crate) use self::joins::Joins;
 use crate::model::Plan;
 
 /// The first must finish before the second starts.
@@ -29,6 +32,7 @@ pub(crate) struct Graph {
     /// Whether each task lies on any such cycle.
     pub in_cycle: Vec<bool>,
     ancestors: OnceLock<Vec<FixedBitSet>>,
+    joins: OnceLock<Joins>,
 }
 
 impl Graph {
@@ -113,6 +117,7 @@ impl Graph {
             cycles,
             in_cycle,
             ancestors: OnceLock::new(),
+            joins: OnceLock::new(),
         }
     }
 
@@ -135,6 +140,11 @@ impl Graph {
         &all[task]
     }
 
+    /// The joins among all tasks, parents too.
+    pub fn joins(&self) -> &Joins {
+        self.joins.get_or_init(|| Joins::new(self, |_| true))
+    }
+
     pub fn precedes(&self, earlier: usize, later: usize) -> bool {
         self.ancestors(later).contains(earlier)
     }
@@ -148,7 +158,7 @@ impl Graph {
     }
 
     /// The tasks that `task` waits for directly, looking through nodes that `keep` refuses.
-    pub fn waits_for(&self, task: usize, keep: impl Fn(usize) -> bool) -> Vec<usize> {
+    fn waits_for(&self, task: usize, keep: impl Fn(usize) -> bool) -> Vec<usize> {
         let (mut found, mut pending) = (Vec::new(), self.before[task].clone());
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(node) = pending.pop() {

@@ -1,6 +1,6 @@
 //! What a task's own words say that it does with a name.
 
-use gatewright_prose::{negation, sentences};
+use gatewright_prose::{Pattern, negation, sentences};
 
 use crate::model::Task;
 use crate::words;
@@ -66,14 +66,28 @@ const LINKS: &[&str] = &[
     "module", "database", "called", "named", "public", "private",
 ];
 
+/// The names that follow in a list: ", B and C" in "Add A, B and C to D".
+static MORE_NAMES: Pattern = Pattern::exact(r"^`?(?:(?:,|,? and) `?[A-Z]\w*`?)+");
+
+/// Whether the words make an object of a type, and not the type: "create a `Loan` for each book".
+fn makes_an_instance(name: &str, before: &[String], verb: &str, after: &str) -> bool {
+    let next = after.trim_start_matches('`').split_whitespace().next().unwrap_or("");
+    let is_one_of_many = before.first().is_some_and(|word| word == "a" || word == "an");
+    let is_called_a_type = LINKS.contains(&next.trim_end_matches(['.', ',', ':']));
+    name.starts_with(char::is_uppercase)
+        && !is_called_a_type
+        && (is_one_of_many || (verb == "build" && matches!(next, "from" | "with")))
+}
+
 /// Whether a name is its verb's whole object, by what follows it. "Add a Book serializer" makes no Book.
-fn ends_object(after: &str, verb: &str) -> bool {
+fn ends_object(name: &str, after: &str, verb: &str) -> bool {
     const OPENS_CLAUSE: &[&str] =
         &["that", "which", "and", "at", "so", "returning", "taking", "containing", "holding"];
     let after = match after.strip_prefix('(') {
         Some(arguments) => arguments.split_once(')').map_or("", |(_, rest)| rest),
         None => after,
     };
+    let after = &after[MORE_NAMES.find(after, 0).map_or(0, |list| list.end())..];
     let after = after.trim_start_matches(['`', ' ']);
     let mut rest = after.split_whitespace().filter(|word| !LINKS.contains(word));
     let (next, place) = (rest.next().unwrap_or("").to_lowercase(), rest.next().unwrap_or(""));
@@ -82,7 +96,11 @@ fn ends_object(after: &str, verb: &str) -> bool {
         "test" | "tests" | "call" | "calls" | "import" => false,
         "in" => !place.contains('('),
         "to" => {
-            verb != "add" || words::is_source_file(place) || place.starts_with(char::is_uppercase)
+            // A method is added to a class, but a class that is added to something exists already.
+            let is_member = place.starts_with(char::is_uppercase)
+                && place.contains(char::is_lowercase)
+                && !name.starts_with(char::is_uppercase);
+            verb != "add" || words::is_source_file(place) || is_member
         }
         word => {
             !word.starts_with(char::is_alphabetic)
@@ -115,7 +133,7 @@ impl Task {
                     .unwrap_or("");
                 let has = |verbs: &[&str]| before.iter().any(|word| verbs.contains(&word.as_str()));
                 let end = words[at].as_ptr().addr() - sentence.as_ptr().addr() + words[at].len();
-                let is_whole_object = ends_object(&sentence[end..], verb);
+                let is_whole_object = ends_object(name, &sentence[end..], verb);
                 let (lead, rest) = sentence.split_at(end - words[at].len());
                 let is_denied = negation::reaching(
                     &lead[sentences::start(lead, lead.len())..],
@@ -127,6 +145,11 @@ impl Task {
                 match () {
                     () if is_left_alone => Intent::Uses,
                     () if is_denied => Intent::Uses,
+                    () if CREATES.contains(&verb)
+                        && makes_an_instance(name, &before, verb, &sentence[end..]) =>
+                    {
+                        Intent::Uses
+                    }
                     () if CREATES.contains(&verb) && is_whole_object && !has(&["existing"]) => {
                         Intent::Creates
                     }

@@ -200,8 +200,8 @@ fn into_inner<T>(mutex: Mutex<T>) -> T {
     mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
 
-struct Loader<'a> {
-    tree: &'a Tree<'a>,
+pub(crate) struct Loader<'a> {
+    pub tree: &'a Tree<'a>,
     inputs: &'a Inputs,
     code_root: &'a str,
     sources: Mutex<BTreeMap<Arc<str>, Arc<Source>>>,
@@ -209,7 +209,7 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn read(&self, file: &str) -> Result<Arc<Source>, Skipped> {
+    pub fn read(&self, file: &str) -> Result<Arc<Source>, Skipped> {
         let content = self
             .tree
             .files
@@ -246,7 +246,7 @@ impl Loader<'_> {
     }
 
     /// A file beside a plan. The plan is still checked without it.
-    fn companion(&self, file: &str) -> Option<Arc<Source>> {
+    pub fn companion(&self, file: &str) -> Option<Arc<Source>> {
         self.read(file)
             .and_then(|source| self.accept(source))
             .map_err(|skipped| self.skip(skipped))
@@ -272,6 +272,7 @@ impl Loader<'_> {
             self.attach_earlier_phases(plan);
             self.attach_defects(plan);
             (format.link)(plan);
+            (format.inspect)(self, plan);
         }
         Ok(plans)
     }

@@ -24,6 +24,8 @@ mod critical_validation;
 mod cycle;
 mod defect_coverage;
 mod defect_untraced;
+pub(crate) mod delta_lost;
+pub(crate) mod delta_refused;
 mod done_with_open_child;
 mod duplicate_id;
 mod empty_contract;
@@ -38,8 +40,10 @@ mod rationale_restates;
 mod recreates_existing;
 mod research_assignment;
 mod spans_clusters;
+pub(crate) mod subtask_id;
 mod task_too_big;
 pub(crate) mod uncovered_requirement;
+pub(crate) mod unfilled;
 mod unknown_creator;
 mod unknown_dependency;
 pub(crate) mod unknown_spec_reference;
@@ -51,6 +55,7 @@ mod vague_criterion;
 
 register! {
     fn(&Plans<'_>, &Plan, &mut Findings);
+    delta_lost, delta_refused, subtask_id, unfilled,
     all_manual, already_built, bad_entity, critical_validation, cycle, defect_coverage,
     defect_untraced, done_with_open_child, duplicate_id, empty_contract, f8_escalation,
     file_conflict, invalid, layer_order, missing_field, phantom_done, rationale_restates,

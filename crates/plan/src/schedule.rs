@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::graph::Joins;
 use crate::model::{Plan, Status};
 
 #[derive(Serialize, JsonSchema)]
@@ -16,6 +17,22 @@ pub struct Schedule {
     /// Tasks for each wave: how much sooner unlimited agents finish than one.
     pub parallelism: f64,
     pub widest_wave: usize,
+    pub order: Order,
+    /// Where over 40 tasks each wait for the same 40 or more, those are listed once, here.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joins: Vec<Vec<String>>,
+}
+
+/// Where the order of the tasks comes from.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    /// Dependencies or waves.
+    Declared,
+    /// Some dependencies, and otherwise each task's place in the file.
+    Mixed,
+    /// Only each task's place in the file, and its parallel mark.
+    File,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -27,6 +44,11 @@ pub struct ScheduledTask {
     pub wave: usize,
     pub is_critical: bool,
     pub depends_on: Vec<String>,
+    /// It also waits for the tasks at these indices of the schedule's `joins`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub joins: Vec<usize>,
+    /// Its phase, or in a plan without phases the task that it is a part of.
+    pub group: Option<String>,
 }
 
 impl Plan {
@@ -50,24 +72,40 @@ impl Plan {
             ));
         }
         let work: Vec<usize> = (0..self.tasks.len()).filter(|&task| graph.is_work[task]).collect();
-        let waits_for = |task| graph.waits_for(task, |other| graph.is_work[other]);
+        let joins = Joins::new(graph, |task| graph.is_work[task]);
         let length = work.iter().map(|&task| graph.head[task]).max().unwrap_or(0);
         let last = work.iter().copied().find(|&task| graph.head[task] == length);
         let mut path: Vec<usize> = std::iter::successors(last, |&task| {
-            waits_for(task).into_iter().find(|&other| graph.head[other] + 1 == graph.head[task])
+            let (direct, own) = joins.before(graph, task);
+            let earlier = direct.iter().chain(own.iter().flat_map(|&join| &joins.members[join]));
+            earlier.copied().find(|&other| graph.head[other] + 1 == graph.head[task])
         })
         .collect();
         path.reverse();
         let id = |task: usize| self.tasks[task].id.text.clone();
         let mut waves = vec![Vec::new(); length];
         work.iter().for_each(|&task| waves[graph.head[task] - 1].push(id(task)));
-        let scheduled = |&task: &usize| ScheduledTask {
-            id: id(task),
-            title: self.tasks[task].title.text.clone(),
-            status: self.tasks[task].status,
-            wave: graph.head[task],
-            is_critical: path[graph.head[task] - 1] == task,
-            depends_on: waits_for(task).into_iter().map(id).collect(),
+        let ids = |tasks: &Vec<usize>| tasks.iter().copied().map(id).collect();
+        let has_phases = self.tasks.iter().any(|task| task.group != self.tasks[0].group);
+        let has_parents = work.len() < self.tasks.len();
+        let scheduled = |&task: &usize| {
+            let (direct, joins) = joins.before(graph, task);
+            let outermost = &self.tasks[self.lineage(task).last().unwrap_or(task)];
+            let parent = || format!("{} {}", outermost.id.text, outermost.title.text);
+            ScheduledTask {
+                id: id(task),
+                title: self.tasks[task].title.text.clone(),
+                status: self.tasks[task].status,
+                wave: graph.head[task],
+                is_critical: path[graph.head[task] - 1] == task,
+                depends_on: ids(&direct),
+                joins,
+                group: if has_parents && !has_phases {
+                    Some(parent())
+                } else {
+                    outermost.group.clone()
+                },
+            }
         };
         Ok(Schedule {
             tasks: work.iter().map(scheduled).collect(),
@@ -75,7 +113,19 @@ impl Plan {
             widest_wave: waves.iter().map(Vec::len).max().unwrap_or(0),
             critical_path: path.iter().copied().map(id).collect(),
             waves,
+            order: self.order(),
+            joins: joins.members.iter().map(ids).collect(),
         })
+    }
+
+    fn order(&self) -> Order {
+        match () {
+            () if self.waves.is_some() || self.sequences.iter().all(|it| it.len() < 2) => {
+                Order::Declared
+            }
+            () if self.tasks.iter().any(|task| !task.depends_on.is_empty()) => Order::Mixed,
+            () => Order::File,
+        }
     }
 
     /// Gives the path as "1 → 3 → 2 → 1", where each task depends on the next.

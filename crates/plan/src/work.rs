@@ -1,10 +1,13 @@
 //! A plan's tasks as work to be scheduled.
 
 mod held;
+mod task_set;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::task_set::TaskSet;
 use crate::glob;
+use crate::graph::Joins;
 use crate::model::{Plan, Task};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -20,7 +23,7 @@ pub struct Work {
     #[serde(default)]
     pub new_files: Vec<String>,
     /// The indices of the open tasks that it waits for. Each is lower than its own.
-    pub waits_for: Vec<usize>,
+    pub waits_for: TaskSet,
     /// The length in tasks of the longest chain that starts with this one. Longer chains are started first.
     #[serde(rename = "tail")]
     pub chain_length: usize,
@@ -52,6 +55,13 @@ impl Plan {
             .enumerate()
             .filter(|&(_, &task)| !is_closed(task))
             .for_each(|(at, &task)| position[task] = Some(at));
+        let joins = Joins::new(graph, |task| position[task].is_some());
+        let set_of = |tasks: &Vec<usize>| tasks.iter().filter_map(|&task| position[task]).collect();
+        let joined: Vec<TaskSet> = joins.members.iter().map(set_of).collect();
+        let waits_for = |task: usize| {
+            let (direct, own) = joins.before(graph, task);
+            own.iter().fold(set_of(&direct), |set: TaskSet, &join| set.union(&joined[join]))
+        };
         let mut slugs = rustc_hash::FxHashSet::default();
         let work = |&index: &usize| {
             let task = &self.tasks[index];
@@ -76,11 +86,7 @@ impl Plan {
                 new_files: (task.files.iter().filter(|file| file.is_new))
                     .map(|file| file.path.text.clone())
                     .collect(),
-                waits_for: graph
-                    .waits_for(index, |other| position[other].is_some())
-                    .into_iter()
-                    .filter_map(|other| position[other])
-                    .collect(),
+                waits_for: waits_for(index),
                 chain_length: graph.tail[index],
                 is_closed: is_closed(index),
                 held: held[index].clone(),

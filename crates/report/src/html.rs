@@ -15,6 +15,7 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
 use crate::escape::terminal;
+use crate::schedule::{Detail, order_note, outline};
 use crate::{View, readiness, refinement, trace};
 
 const TEMPLATES: [(&str, &str); 9] = [
@@ -113,11 +114,15 @@ pub fn readiness(score: &Readiness, report: &Report) -> String {
     render("readiness.html", context)
 }
 
-pub fn plan(name: &str, schedule: &Schedule) -> String {
-    render(
-        "plan.html",
-        json!({"name": name, "schedule": schedule, "graph": graph::lay_out(schedule)}),
-    )
+pub fn plan(name: &str, schedule: &Schedule, detail: Detail) -> String {
+    let graph = detail.draws_tasks(schedule).then(|| graph::lay_out(schedule)).flatten();
+    let blocks =
+        if graph.is_some() { outline::phases(schedule) } else { Some(outline::blocks(schedule)) };
+    let context = json!({
+        "name": name, "schedule": schedule, "note": order_note(schedule), "graph": graph, "blocks": blocks,
+        "is_open": detail.lists_tasks(schedule),
+    });
+    render("plan.html", context)
 }
 
 pub fn trace(traced: &Trace) -> String {

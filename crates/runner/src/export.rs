@@ -99,13 +99,12 @@ pub fn github_actions(
         let rival = (0..index).rev().find(|&other| {
             !format.lists_files()
                 && !tasks[other].is_closed
-                && !task.waits_for.contains(&other)
+                && !task.waits_for.contains(other)
                 && task.shares_a_file_with(&tasks[other])
         });
         let needs: Vec<String> = task
             .waits_for
             .iter()
-            .copied()
             .chain(rival)
             .map(|other| format!("task-{}", tasks[other].slug))
             .collect();

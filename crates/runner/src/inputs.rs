@@ -99,7 +99,10 @@ impl RunInputs {
                 && !task.work.is_escalation
                 && checkout.merged_work.contains(&task.digest(&self.plan));
             task.work.is_closed |= is_merged;
-            task.work.waits_for.retain(|&other| !closed[other]);
+            if !ids.is_empty() {
+                task.work.waits_for =
+                    task.work.waits_for.iter().filter(|&it| !closed[it]).collect();
+            }
             ids.extend(is_merged.then(|| task.work.id.clone()));
             closed.push(is_merged);
         }
@@ -134,8 +137,9 @@ impl RunInputs {
     /// False only for a damaged journal.
     pub(crate) fn is_in_order(&self) -> bool {
         let mut tasks = self.tasks.iter().enumerate();
-        tasks.all(|(index, task)| task.work.waits_for.iter().all(|&other| other < index))
-            && self.shared.as_ref().is_none_or(|shared| shared.task < self.tasks.len())
+        tasks.all(|(index, task)| {
+            task.work.waits_for.iter().next_back().is_none_or(|last| last < index)
+        }) && self.shared.as_ref().is_none_or(|shared| shared.task < self.tasks.len())
     }
 
     /// What this plan or project gives no means to check.

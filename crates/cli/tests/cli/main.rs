@@ -26,14 +26,17 @@ mod lending;
 mod local_model;
 mod lsp;
 mod negations;
+mod plan_against_code;
 mod plan_briefs;
 mod plan_commands;
+mod plan_documents;
 mod plan_fixture;
 mod plan_formats;
 mod plan_new;
 mod plan_properties;
 mod plan_reading;
 mod plan_rules;
+mod plan_show;
 mod preflight_check;
 #[cfg(unix)]
 mod preflight_examples;

@@ -135,7 +135,10 @@ fn task_master_ids_compare_as_text_within_a_tag_and_a_parent() {
             {"id": 29.1, "testStrategy": null}, {"id": 29.10, "dependencies": [1]}, {"id": 3, "dependencies": ["29.10"]}]}]},
         "other": {"tasks": [{"id": 1, "dependencies": [29]}]}}"#;
     let sandbox = Sandbox::with_file(TASK_MASTER, tags);
-    assert_eq!(sandbox.plan_findings("."), ["error UNKNOWN-DEPENDENCY 1"]);
+    assert_eq!(
+        sandbox.plan_findings("."),
+        ["medium SUBTASK-ID 29.1,29.10", "error UNKNOWN-DEPENDENCY 1"]
+    );
     assert_eq!(sandbox.json("check")["inventory"]["plans"], 2);
     assert_eq!(sandbox.json("plan show .")["waves"], json!([["1"], ["29.1"], ["29.10"], ["29.3"]]));
     sandbox.run("plan import . --tag none").expect(2, &["master, other"]);

@@ -31,7 +31,11 @@ pub(crate) struct Nearby<'a> {
     folder: String,
 }
 
-impl Nearby<'_> {
+impl<'a> Nearby<'a> {
+    pub fn of(tree: &'a Tree<'a>, folder: &str) -> Self {
+        Self { tree, folder: folder.to_owned() }
+    }
+
     pub fn beside(&self, names: &[&str]) -> Vec<String> {
         names
             .iter()

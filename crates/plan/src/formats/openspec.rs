@@ -1,5 +1,8 @@
 //! OpenSpec: `openspec/changes/NAME/tasks.md`, whose tasks run in the file's order.
 
+mod deltas;
+mod requirement_file;
+
 use gatewright_source::path;
 
 use super::{CHECKLIST, Fit, Format};
@@ -14,6 +17,7 @@ pub(crate) static FORMAT: Format = Format {
         let dialect = Dialect { has_parallel_marks: false, ..Dialect::USUAL };
         vec![checklist::read(source, &FORMAT, dialect)]
     },
+    inspect: deltas::inspect,
     documents: |nearby| {
         let named = nearby.above(&["openspec/project.md", "openspec/config.yaml"]);
         [nearby.beside(&["proposal.md", "design.md", "specs"]), named]

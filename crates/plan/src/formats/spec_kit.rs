@@ -1,5 +1,7 @@
 //! Spec Kit: `specs/001-name/tasks.md`, with ids such as `T001` and tags that name user stories.
 
+mod unfilled;
+
 use gatewright_prose::Pattern;
 use gatewright_source::tree::Tree;
 use gatewright_source::{Span, path};
@@ -25,6 +27,7 @@ pub(crate) static FORMAT: Format = Format {
     },
     spec_files: &["spec.md"],
     link,
+    inspect: unfilled::inspect,
     cited_ids,
     expects_citation: |id| id.starts_with("FR-"),
     documents: |nearby| {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use gatewright_findings::Severity;
 use gatewright_source::data::Node;
 use gatewright_source::files::{INPUT_LIMIT, read_text};
 use gatewright_source::tree::Tree;
@@ -13,6 +14,7 @@ use crate::load::Source;
 use crate::model::{Criterion, Fault, Plan, Spanned, Task};
 use crate::read::json::{self, JsonReader, count_keys};
 use crate::read::written_files;
+use crate::rules::{About, subtask_id};
 
 pub(crate) static FORMAT: Format = Format {
     name: "task-master",
@@ -83,18 +85,21 @@ fn read(source: Arc<Source>) -> Vec<Plan> {
 
 fn read_tag(mut plan: Plan, tag: &Node) -> Plan {
     let mut reader = JsonReader { faults: &mut plan.faults, allows_numeric_ids: true };
+    let mut dotted = Vec::new();
     for node in reader.objects(tag, "tasks") {
         let parent = plan.tasks.len();
         plan.tasks.push(task(&mut reader, node, parent));
         let prefix = format!("{}.", plan.tasks[parent].id.text);
         for child in reader.objects(node, "subtasks") {
             let mut subtask = task(&mut reader, child, plan.tasks.len());
+            dotted.extend(subtask.id.text.contains('.').then_some(plan.tasks.len()));
             if !subtask.id.text.starts_with(&prefix) {
                 subtask.id.text.insert_str(0, &prefix);
             }
             plan.tasks.push(Task { parent: Some(parent), ..subtask });
         }
     }
+    report_dotted(&mut plan, &dotted);
     let unnamed = plan.tasks.iter().enumerate().filter(|(_, task)| task.is_unnamed);
     plan.faults.extend(unnamed.map(|(index, _)| Fault::Missing(index, vec!["id"])));
     // In a subtask a bare number is a sibling, or failing that a top-level task.
@@ -118,6 +123,20 @@ fn read_tag(mut plan: Plan, tag: &Node) -> Plan {
         }
     }
     plan
+}
+
+/// One finding for the plan, at the first of these subtasks that is still open.
+fn report_dotted(plan: &mut Plan, dotted: &[usize]) {
+    let tasks = || dotted.iter().map(|&index| &plan.tasks[index]);
+    let Some(first) = tasks().find(|task| task.is_open()).or(tasks().next()) else { return };
+    let message = match dotted.len() - 1 {
+        0 => format!("subtask {} has a dot in its `id`", first.name()),
+        others => format!("subtask {} and {others} more have a dot in their `id`", first.name()),
+    };
+    let place = plan.at(first.id.span);
+    (plan.noticed.report(&subtask_id::RULE, place, message))
+        .severity(if first.is_open() { Severity::Medium } else { Severity::Low })
+        .about(tasks());
 }
 
 /// Task Master starts no task of a status that it does not know, either.

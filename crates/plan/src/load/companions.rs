@@ -38,6 +38,16 @@ impl Loader<'_> {
         })
     }
 
+    /// The real path of a regular file, if it is there and in the project.
+    pub(crate) fn file_at(&self, wanted: &str) -> Option<String> {
+        match self.tree.lookup(wanted) {
+            Lookup::Found(real, Kind::File) if path::is_within(&real, &self.tree.root) => {
+                Some(real)
+            }
+            _ => None,
+        }
+    }
+
     /// The paths that the user gave, or else those under `key` in the plan.
     fn paths(&self, plan: &mut Plan, given: &[String], keys: &[&str]) -> Vec<String> {
         let node = plan

@@ -1,6 +1,7 @@
 use crate::intent::Intent;
 use crate::rules::prelude::*;
-use gatewright_codemap::{Stability, SymbolId};
+use crate::words;
+use gatewright_codemap::{CodeMap, Stability, SymbolId};
 use std::collections::{BTreeMap, BTreeSet};
 
 rule! {
@@ -9,8 +10,10 @@ rule! {
         it",
     explanation: "The two will be built against different versions and break when they are merged. A \
         shared symbol is a bridge, which another cluster uses, or one with three users or \
-        more. A task that touches its file and names nothing in it is `medium`. It runs in \
-        `plan check` and `plan new`.",
+        more. If the task names members of a class, only their users count. Another tool's plan \
+        names its files only in prose, so there it is `medium` if the change can break a user, as \
+        a rename does, and otherwise `low`. So is a task that only may change the symbol. It runs \
+        in `plan check` and `plan new`.",
     help: "Make the second task depend on the first.",
     confidence: Medium,
     bad: r#"
@@ -37,6 +40,28 @@ def lend(): return fee()
 def renew(): return fee()
 def close(): return fee()
 "#,
+}
+
+/// What can be done to a symbol so that its users no longer work: it goes, or it takes or gives something else.
+const REMOVING: &[&str] = &["remove", "delete", "drop", "rename", "move", "replace", "split"];
+const RESHAPING: &[&str] = &["change", "make", "signature", "take*", "return*", "require*"];
+
+fn wording(task: &Task) -> String {
+    format!("{} {}", task.title.text, task.description.text).to_lowercase().replace('`', "")
+}
+
+/// The members of a class that a task names. There are none if it changes the class as a whole.
+fn changed_members<'m>(map: &'m CodeMap, class: SymbolId, task: &Task) -> Vec<&'m str> {
+    let (name, wording) = (map.name(class).to_lowercase(), wording(task).replace(" the ", " "));
+    let named: BTreeSet<&str> =
+        words::code_words(&task.description.text).flat_map(|word| word.split('.')).collect();
+    let members = map.members(class).into_iter().map(|member| map.name(member));
+    let members: Vec<&str> = members.filter(|member| named.contains(member)).collect();
+    let is_whole = REMOVING.iter().any(|verb| has_any(&wording, &[&format!("{verb} {name} ")]))
+        || members
+            .iter()
+            .any(|member| ["__init__", "constructor", map.name(class)].contains(member));
+    if is_whole { Vec::new() } else { members }
 }
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
@@ -66,14 +91,22 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                     && task.description.text.split_whitespace().next() != Some("Add")
                     && map.symbols_in(symbol.file()).all(|id| task.intent(map.name(id)).is_none())
             };
-            let severity = match task.intent(map.name(symbol)) {
-                Some(Intent::Changes) => Severity::High,
-                Some(Intent::Mentions) => Severity::Medium,
-                None if names_nothing() => Severity::Medium,
+            let intent = task.intent(map.name(symbol));
+            let severity = match intent {
+                Some(Intent::Changes) if plan.format.has_standalone_tasks => Severity::High,
+                Some(Intent::Changes)
+                    if has_any(&wording(task), &[REMOVING, RESHAPING].concat()) =>
+                {
+                    Severity::Medium
+                }
+                Some(Intent::Changes | Intent::Mentions) => Severity::Low,
+                None if names_nothing() => Severity::Low,
                 _ => continue,
             };
+            let members = changed_members(map, symbol, task);
             let later = files
                 .iter()
+                .filter(|file| members.is_empty() || has_any(&map.files[**file].text, &members))
                 .flat_map(|file| touching[file].iter().map(move |&second| (*file, second)));
             let is_unordered = |&(_, second): &(usize, usize)| {
                 second != first && !graph.precedes(first, second) && !graph.precedes(second, first)
@@ -86,7 +119,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             {
                 let (other, verb) = (
                     &plan.tasks[second],
-                    if severity == Severity::High { "changes" } else { "may change" },
+                    if intent == Some(Intent::Changes) { "changes" } else { "may change" },
                 );
                 let message = format!(
                     "task {} touches {}, which uses `{}`, and does not wait for task {}, which {verb} that",

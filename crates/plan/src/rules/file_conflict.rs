@@ -1,3 +1,4 @@
+use crate::read::written_files::asks_for_work;
 use crate::rules::prelude::*;
 use crate::{conflicts, ordering};
 
@@ -6,7 +7,7 @@ rule! {
     explanation: "Two agents will edit the file at once, and one's work will be lost or fail to \
         merge. Tasks are ordered by any chain of dependencies, or by their place in a Markdown \
         plan. Paths compare through `./`, back slashes, letter case, folders and globs. It is low \
-        unless two of the tasks are still open, and medium in Task Master, whose files are a guess \
+        unless two of the tasks are still open, and at most medium in Task Master, whose files are a guess \
         from prose. In our JSON, `--fix` adds the dependency that lengthens the critical path \
         least.",
     help: "Make one task depend on the other, or give each a file of its own.",
@@ -45,7 +46,16 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             );
         }
         if plan.format.files == Files::Guessed {
-            finding.severity(Severity::Medium).confidence(Confidence::Medium);
+            // "List the settings in a.py" names a file too.
+            let writes = |task: &Task| {
+                [&task.title, &task.description].iter().any(|it| asks_for_work(&it.text))
+            };
+            let severity = if tasks().filter(|task| writes(task)).count() > 1 {
+                Severity::Medium
+            } else {
+                Severity::Low
+            };
+            finding.severity(severity).confidence(Confidence::Medium);
         }
         if plan.waves.is_some() {
             finding.help("Put the tasks in different waves, or give each a file of its own.");

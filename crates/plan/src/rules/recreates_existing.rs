@@ -3,13 +3,14 @@ use crate::rules::prelude::*;
 use crate::words;
 use gatewright_codemap::inspect::Inspector;
 use gatewright_codemap::{CodeMap, Language, SymbolId};
+use gatewright_source::path;
 use rustc_hash::FxHashMap;
 
 rule! {
     RULE = "PLAN-RECREATES-EXISTING", High, "A task creates something that the code already has",
     explanation: "Its agent will overwrite the working version, or leave two. The rule wants a task \
         that says it creates an entity's file, table, class or function, which is there \
-        and is no stub. One of the same name in another file is `medium`. It runs in `plan \
+        and is no stub. One of the same name in another file is `low`. It runs in `plan \
         check` and `plan new`, which build the code map, and not in `check`.",
     help: "Say what to change in the existing one, or drop the task. If the task is built, \
         set its `status` to `done`.",
@@ -32,7 +33,16 @@ def count_loans(member):
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     let Some(map) = plans.map_before_building(plan) else { return };
     let mut by_name: FxHashMap<&str, Vec<SymbolId>> = FxHashMap::default();
-    map.symbols().for_each(|id| by_name.entry(map.name(id)).or_default().push(id));
+    // Code that lies among a tool's specs is a sketch of what to build.
+    let specs = path::below(path::parent(path::parent(&plan.source.path)), plans.code_root())
+        .filter(|specs| {
+            plan.source.is_markdown() && matches!(path::name(specs), "specs" | "changes")
+        });
+    let is_built = |file: &str| specs.is_none_or(|specs| !path::is_within(file, specs));
+    let is_exact = plan.format.has_standalone_tasks;
+    map.symbols()
+        .filter(|&id| is_built(map.path(id)))
+        .for_each(|id| by_name.entry(map.name(id)).or_default().push(id));
     for task in plan.own().iter().filter(|task| task.is_open()) {
         let files: Vec<String> = task.paths().map(|file| file.as_str().into()).collect();
         let mut names: Vec<&str> = words::code_words(&task.title.text)
@@ -55,7 +65,8 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 || task.description.text.contains(&format!("{name}("));
             let table = map.tables.iter().find(|table| {
                 table.name == name
-                    && (is_code
+                    && is_built(&table.path)
+                    && ((is_code && is_exact)
                         || has_any(
                             &format!("{} {}", task.title.text, task.description.text)
                                 .to_lowercase(),
@@ -64,6 +75,8 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             });
             let file = files.iter().find(|file| {
                 *file == written
+                    && (is_exact
+                        || task.files.iter().any(|own| own.is_new && own.path.text == written))
                     && map.file(file).is_some_and(|at| map.symbols_in(at).next().is_some())
             });
             if (table.is_none() && file.is_none() && (namesakes.is_empty() || !is_code))
@@ -89,12 +102,11 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 .map(at)
                 .or(table.map(|table| format!("{}:{}", table.path, table.line)))
                 .or(file.cloned());
-            let elsewhere =
-                || {
-                    namesakes.iter().filter(is_twin).find(is_real).map(|id| {
-                        (if is_model { Severity::High } else { Severity::Medium }, at(id))
-                    })
-                };
+            let elsewhere = || {
+                namesakes.iter().filter(is_twin).find(is_real).map(|id| {
+                    (if is_model && is_exact { Severity::High } else { Severity::Low }, at(id))
+                })
+            };
             sure.map(|place| (Severity::High, place)).or_else(elsewhere).map(|(severity, place)| {
                 (severity, format!("`{written}`, which exists at {place}"))
             })

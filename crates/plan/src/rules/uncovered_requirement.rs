@@ -12,8 +12,8 @@ rule! {
         close paraphrase counts too, and where a looser one might be meant the finding is medium. \
         Requirements come from the product spec, or from the others if there is none. What is out \
         of scope, marked as future or already built needs no task. In Kiro, criteria left over \
-        from a cited requirement are medium. So is any in \
-        another tool's plan where many tasks cite nothing, or whose words the tasks use. Spec Kit \
+        from a cited requirement are medium. In another tool's plan a task may build what it does not \
+        cite, so the finding is low if many tasks cite nothing, or if the tasks use its words. Spec Kit \
         plans are judged only if they cite 80% of \
         their requirements.",
     help: "Add a task for it, cite it from the task that covers it, or move it out of scope.",
@@ -87,12 +87,9 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             finding.detail("requirement", requirement.id.clone()).cause(
                 parent.and_then(|parent| spec.requirements[parent].id.clone()).unwrap_or(name),
             );
-            if coverage.is_doubtful[index]
-                || parent.is_some()
-                || !has_product
-                || is_loosely_cited
-                || (is_optional && may_be_done_uncited(plan, spec, requirement))
-            {
+            if is_loosely_cited || (is_optional && may_be_done_uncited(plan, spec, requirement)) {
+                finding.severity(Severity::Low).confidence(Confidence::Low);
+            } else if coverage.is_doubtful[index] || parent.is_some() || !has_product {
                 finding.severity(Severity::Medium).confidence(Confidence::Medium);
             }
         }

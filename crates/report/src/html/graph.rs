@@ -21,7 +21,8 @@ pub(super) fn lay_out(schedule: &Schedule) -> Option<Value> {
     let index: HashMap<&str, usize> =
         tasks.iter().enumerate().rev().map(|(at, task)| (task.id.as_str(), at)).collect();
     let earlier = |task: usize| {
-        tasks[task].depends_on.iter().filter_map(|id| index.get(id.as_str()).copied())
+        let joined = tasks[task].joins.iter().flat_map(|&join| &schedule.joins[join]);
+        tasks[task].depends_on.iter().chain(joined).filter_map(|id| index.get(id.as_str()).copied())
     };
     let mut rows = vec![0; tasks.len()];
     for wave in 1..=schedule.waves.len() {

@@ -78,7 +78,7 @@ impl Attempt<'_> {
         let is = |rules: &[&Rule]| rules.contains(&found.rule);
         let is_built_on = || {
             let mut tasks = self.context.inputs.tasks.iter();
-            tasks.any(|other| other.work.waits_for.contains(&self.submission.task))
+            tasks.any(|other| other.work.waits_for.contains(self.submission.task))
         };
         // The diff's own search for keys also reads the files that are too large for a review.
         is(&[&work::SECRET])

@@ -67,10 +67,10 @@ impl JobContext<'_> {
     ) -> Vec<Finding> {
         let (tasks, branch) = (&self.inputs.tasks, self.inputs.branch(self.project));
         (tasks[index].work.waits_for.iter())
-            .filter(|&&other| {
+            .filter(|&other| {
                 tip.commit_of(other).is_none() && held.iter().all(|work| work.task != other)
             })
-            .map(|&other| format!("task {} is not on `{branch}`", tasks[other].work.id))
+            .map(|other| format!("task {} is not on `{branch}`", tasks[other].work.id))
             .map(|said| rules::DEPENDENCY_UNMERGED.finding("", said))
             .collect()
     }
@@ -80,7 +80,7 @@ impl JobContext<'_> {
         let mut needed = BTreeSet::from([index]);
         for (at, task) in self.inputs.tasks[..=index].iter().enumerate().rev() {
             if !held.is_empty() && needed.contains(&at) {
-                needed.extend(&task.work.waits_for);
+                needed.extend(task.work.waits_for.iter());
             }
         }
         held.iter()
@@ -113,7 +113,7 @@ impl JobContext<'_> {
     pub(super) fn may_yet_pass(&self, work: &Contribution, coming: &[usize]) -> bool {
         let mut dependents = BTreeSet::from([work.task]);
         for (at, task) in self.inputs.tasks.iter().enumerate().skip(work.task) {
-            if task.work.waits_for.iter().any(|other| dependents.contains(other)) {
+            if task.work.waits_for.iter().any(|other| dependents.contains(&other)) {
                 dependents.insert(at);
             }
         }

@@ -53,6 +53,15 @@ pub(super) struct TaskRun<'a> {
     /// The losses of tests and checks that the person agrees to. `None` until they are asked.
     pub agreed: Option<Vec<String>>,
     has_ended: bool,
+    awaited: Option<Awaited>,
+}
+
+/// How things stand with the tasks that one waits for.
+#[derive(Clone)]
+struct Awaited {
+    held_back: Option<(Status, String)>,
+    /// The person is asked about a file once, however many tasks in a row need it.
+    allowed: Vec<String>,
 }
 
 impl<'a> TaskRun<'a> {
@@ -83,6 +92,7 @@ impl<'a> TaskRun<'a> {
             has_asked_for_files: false,
             agreed: None,
             has_ended: false,
+            awaited: None,
         }
     }
 
@@ -120,14 +130,18 @@ impl<'a> TaskRun<'a> {
         format!("task-{}:{name}", self.task.work.slug)
     }
 
-    /// `earlier` holds every task that this one can depend on.
-    pub fn follow(&mut self, steps: &mut Steps<'_>, earlier: &[Self]) -> Flow<()> {
+    fn look_back(&self, earlier: &[Self]) -> Awaited {
+        // The tasks of a wide phase all wait for the same ones.
+        let twin = earlier.last().filter(|it| it.task.work.waits_for == self.task.work.waits_for);
+        if let Some(awaited) = twin.and_then(|twin| twin.awaited.clone()) {
+            return awaited;
+        }
         let unmerged = self
             .task
             .work
             .waits_for
             .iter()
-            .map(|&other| &earlier[other])
+            .map(|other| &earlier[other])
             .filter(|other| other.report.status != Status::Done && !other.is_elsewhere())
             .filter(|other| !other.has_been_held);
         let (lost, open): (Vec<&Self>, Vec<&Self>) = unmerged
@@ -143,22 +157,29 @@ impl<'a> TaskRun<'a> {
             )
         };
         let held_back = match () {
-            () if self.task.work.is_closed => {
-                let why = self.task.work.held.as_deref().unwrap_or("closed before the run");
-                Some((Status::Skipped, why.into()))
-            }
             () if !lost.is_empty() => Some((Status::Blocked, format!("needs {}", ids(&lost)))),
             () if !open.is_empty() => Some((Status::Pending, format!("after {}", ids(&open)))),
             () => None,
         };
+        let allowed = self.task.work.waits_for.iter().flat_map(|other| &earlier[other].allowed);
+        let allowed = Vec::from_iter(std::collections::BTreeSet::from_iter(allowed.cloned()));
+        Awaited { held_back, allowed }
+    }
+
+    /// `earlier` holds every task that this one can depend on.
+    pub fn follow(&mut self, steps: &mut Steps<'_>, earlier: &[Self]) -> Flow<()> {
+        let Awaited { mut held_back, allowed } =
+            self.awaited.insert(self.look_back(earlier)).clone();
+        if self.task.work.is_closed {
+            let why = self.task.work.held.as_deref().unwrap_or("closed before the run");
+            held_back = Some((Status::Skipped, why.into()));
+        }
         if let Some((status, stage)) = held_back {
             self.has_ended = status != Status::Pending;
             self.set(status, stage);
             return Ok(());
         }
-        // The person is asked about a file once, however many tasks in a row need it.
-        let allowed = self.task.work.waits_for.iter().flat_map(|&other| &earlier[other].allowed);
-        self.allowed = Vec::from_iter(std::collections::BTreeSet::from_iter(allowed.cloned()));
+        self.allowed = allowed;
         let flow =
             if self.task.work.is_escalation { self.escalate(steps) } else { self.build(steps) };
         self.has_ended = flow.is_ok();

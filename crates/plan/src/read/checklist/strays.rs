@@ -80,6 +80,7 @@ pub(super) fn report_boxless(plan: &mut Plan, items: &[Item], lines: &[(Span, us
             let message = format!("task {id} has no box that can be read, so it is left out");
             let place = plan.at(line.trimmed(source.text.as_str()));
             (plan.noticed.report(&unreadable::RULE, place, message))
+                .cause("no box")
                 .help("Start the line with `- [ ]`, or with `- [x]` if the task is done.");
         }
     }

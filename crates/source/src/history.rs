@@ -116,14 +116,14 @@ impl History {
         self.commits.get(age).and_then(|id| id.get(..10)).unwrap_or("")
     }
 
-    /// Shows `visit` each version, of at most `limit` bytes, of the files that are wanted. The
-    /// result lists the files of which git lacks a version.
+    /// Shows `visit` each version, of at most `limit` bytes, of the files that are wanted. A
+    /// clone that leaves out only its largest files still counts as whole.
     pub fn read_versions(
         &self,
         is_wanted: impl Fn(&str) -> bool,
         limit: u64,
         mut visit: impl FnMut(&str, Age, &[u8]) -> ControlFlow<()>,
-    ) -> io::Result<Vec<&str>> {
+    ) -> Result<(), Unknown> {
         let mut seen = FxHashSet::default();
         let versions: Vec<(&str, &str, Age)> = (self.files.iter())
             .filter(|(file, _)| is_wanted(file))
@@ -131,9 +131,13 @@ impl History {
             .filter(|(_, id, _)| seen.insert(*id))
             .collect();
         let mut command = git(&self.root, &["cat-file", "--batch", "--buffer"]);
-        let mut reader = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut reader = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .map_err(|_| Unknown::NoCommit)?;
         let pipes = reader.stdin.take().zip(reader.stdout.take());
-        let (questions, answers) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        let (questions, answers) = pipes.ok_or(Unknown::NoCommit)?;
         let lacking = std::thread::scope(|scope| {
             scope.spawn(|| {
                 let mut questions = BufWriter::new(questions);
@@ -141,18 +145,18 @@ impl History {
             });
             // Dropping this ends git, and with it the thread that asks.
             let mut answers = BufReader::with_capacity(1 << 16, answers);
-            let mut lacking = Vec::new();
+            let mut lacking = 0;
             for &(file, _, age) in &versions {
                 match next_object(&mut answers, limit) {
                     Ok(content) if content.size > limit => {}
                     Ok(content) if visit(file, age, &content.bytes).is_break() => break,
                     Ok(_) => {}
-                    Err(_) => lacking.push(file),
+                    Err(_) => lacking += 1,
                 }
             }
             lacking
         });
-        reader.wait()?;
-        Ok(lacking)
+        reader.wait().ok();
+        if lacking * 100 > versions.len() { Err(Unknown::Partial) } else { Ok(()) }
     }
 }

@@ -70,6 +70,9 @@ fn work_is_found_under_a_like_path_or_name_in_any_language() {
     let cases = [
         ("Create db/001_add_loans.sql", "db/20240102_add-loans.sql", "select 1;"),
         ("Create src/late_mailer.js", "lib/LateMailer.ts", "export const a = 1;"),
+        ("Update src/services/mail.py", "src/services/mail_service.py", "HOST = 1"),
+        ("Create `index.ts`", "lib/rota/index.ts", "export type A = 1;"),
+        ("Add the walk to `player.gd`", "game/player.gd", "func walk():\n\tmove()"),
         ("Create src/rota.ts", "src/rota/index.ts", "export const a = 1;"),
         ("Write tests/test_rota.py", "test/unit/rota_test.py", "assert 1"),
         ("Add `LateMailer` in `lib/post.dart`", "lib/notify.dart", "class LateMailer {\n}"),

@@ -31,6 +31,8 @@ pub(super) struct Mention {
     pub tie: Tie,
     /// It could be a word of English or a product's name, so only a definition counts as finding it.
     pub is_wordlike: bool,
+    /// Only the details have it, and not in back quotes. Agents treat such a name as a suggestion.
+    is_suggested: bool,
     /// An earlier task builds it.
     pub is_borrowed: bool,
 }
@@ -46,10 +48,12 @@ pub(super) fn in_plan(plan: &Plan) -> Vec<Vec<Mention>> {
         for mention in &mut mentions {
             mention.is_borrowed = built.contains(&mention.text);
             // A test that is written first names what a later task builds.
-            if mention.tie <= Tie::Stated && (mention.is_path || !is_test) {
+            let builds_it = if mention.is_path { mention.tie <= Tie::Stated } else { !is_test };
+            if builds_it {
                 built.insert(mention.text.clone());
             }
         }
+        mentions.retain(|it| it.is_path || !(it.is_borrowed && it.tie == Tie::Loose));
         mentions
     };
     plan.own().iter().map(with_debts).collect()
@@ -95,7 +99,7 @@ fn in_task(task: &Task, lists_files: bool) -> Vec<Mention> {
     if listed > 0 {
         found[listed..].iter_mut().filter(|it| it.is_path).for_each(|it| it.tie = Tie::Loose);
     }
-    without_repeats(firm_up(found))
+    without_repeats(in_view_of_paths(found))
 }
 
 fn mention(token: &Token<'_>, tie: Tie) -> Mention {
@@ -104,6 +108,7 @@ fn mention(token: &Token<'_>, tie: Tie) -> Mention {
         is_path: token.shape.is_path(),
         tie: if token.shape.is_certain() { tie } else { Tie::Loose },
         is_wordlike: matches!(token.shape, Shape::Word | Shape::Phrase),
+        is_suggested: false,
         is_borrowed: false,
     }
 }
@@ -124,12 +129,24 @@ fn in_line(line: &str, tie: Tie, found: &mut Vec<Mention>) {
         if cue == Cue::Making && token.shape == Shape::Word {
             own.tie = Tie::Made;
         }
+        own.is_suggested = tie == Tie::Detail && !own.is_path && !token.is_quoted;
         found.push(own);
     }
 }
 
-/// `GreetingPicker` without quotes could be a product, but not beside `picker.ts`.
-fn firm_up(mut found: Vec<Mention>) -> Vec<Mention> {
+fn in_view_of_paths(mut found: Vec<Mention>) -> Vec<Mention> {
+    // "Create `a.py` in `src/a.py`" names one file.
+    let paths = Vec::from_iter(found.iter().filter(|it| it.is_path).map(|it| it.text.clone()));
+    for short in found.iter_mut().filter(|it| it.is_path) {
+        let is_longer = |long: &&String| long.ends_with(&format!("/{}", short.text));
+        if let Some(long) = paths.iter().find(is_longer) {
+            short.text.clone_from(long);
+        }
+    }
+    if main_paths(&found).next().is_none() {
+        found.iter_mut().filter(|it| it.is_suggested).for_each(|it| it.tie = Tie::Loose);
+    }
+    // `GreetingPicker` without quotes could be a product, but not beside `picker.ts`.
     let firm_paths = found.iter().filter(|it| it.is_path && it.tie != Tie::Loose);
     let in_paths: FxHashSet<String> =
         firm_paths.flat_map(|it| words::of(path::stem(&it.text))).map(words::singular).collect();

@@ -182,7 +182,7 @@ impl<'a> Names<'a> {
             return;
         };
         let mut seen: FxHashMap<Key, Vec<Sighting>> = FxHashMap::default();
-        let lacking = history.read_versions(
+        let outcome = history.read_versions(
             |file| self.may_hold_work(file),
             MOST_BYTES,
             |file, age, bytes| {
@@ -201,8 +201,7 @@ impl<'a> Names<'a> {
                 }
             },
         );
-        let is_whole = lacking.is_ok_and(|files| !files.into_iter().any(crate::is_source_file));
-        (self.in_history, self.doubt) = (seen, (!is_whole).then_some(Unknown::Partial));
+        (self.in_history, self.doubt) = (seen, outcome.err());
     }
 
     pub fn here(&self, mention: &Mention) -> impl Iterator<Item = &Sighting> {

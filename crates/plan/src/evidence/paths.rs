@@ -23,6 +23,7 @@ pub(super) struct Paths<'a> {
 /// Every file and folder of the tree and of the history.
 struct Index<'a> {
     known: Vec<Known<'a>>,
+    /// By each word of the name, by all of them together, and by the name as it is.
     by_word: FxHashMap<String, Vec<usize>>,
 }
 
@@ -60,7 +61,8 @@ impl Name {
         let last = parts.next().unwrap_or("");
         let mut own = words(if is_folder { last } else { path::stem(last) });
         // `loans/index.ts` is the module `loans`.
-        if matches!(&own[..], [only] if ["index", "mod", "init"].contains(&only.as_str())) {
+        if matches!(&own[..], [only] if only == "index" || only == "mod" || last.starts_with("__"))
+        {
             own = parts.next().map_or(own, words);
         }
         Self { words: own, folder: words(parts.next().unwrap_or("")), is_test: is_test_file(file) }
@@ -151,7 +153,7 @@ impl<'a> Paths<'a> {
         let (index, written) = (self.index(), wanted.as_str().trim_end_matches('/'));
         let is_folder = wanted.as_str().ends_with('/') || path::extension(written).is_empty();
         let name = Name::of(written, is_folder);
-        let key = [name.words.concat()];
+        let key = [name.words.concat(), path::name(written).to_owned()];
         let sharing = name.words.iter().chain(&key).filter_map(|word| index.by_word.get(word));
         let mut candidates: Vec<usize> = sharing.flatten().copied().collect();
         candidates.sort_unstable();
@@ -178,7 +180,10 @@ impl<'a> Paths<'a> {
             let is_new = is_free && known.is_new_since(planned);
             let shared = name.words.iter().filter(|it| known.name.words.contains(it)).count();
             let is_near = name.is_within(&known.name) || known.name.is_within(&name);
+            // `services/mail_service.py` says no more than `services/mail.py`.
+            let says_the_same = name.is_within(&known.name) && known.name.is_within(&name);
             match is_namesake(known) {
+                false if is_beside && says_the_same && !known.is_folder => Some(Likeness::NearName),
                 true if is_beside && is_free => Some(Likeness::SameFolder),
                 _ if known.is_folder => {
                     (is_new && is_namesake(known)).then_some(Likeness::SameName)
@@ -231,9 +236,10 @@ impl<'a> Paths<'a> {
                 }
             }
             let mut by_word: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-            for (at, Known { name, .. }) in known.iter().enumerate() {
+            for (at, Known { name, path, .. }) in known.iter().enumerate() {
                 let whole = (name.words.len() != 1).then(|| name.words.concat());
-                for word in name.words.iter().cloned().chain(whole) {
+                for word in name.words.iter().cloned().chain(whole).chain([path::name(path).into()])
+                {
                     by_word.entry(word).or_default().push(at);
                 }
             }

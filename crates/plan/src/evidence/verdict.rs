@@ -90,9 +90,14 @@ impl<'a> Case<'a> {
     /// The place in the tree that shows most: a definition before a use, and its own files first.
     fn best<'n>(&self, name: &'n Mention, names: &'n Names<'_>) -> Option<&'n Sighting> {
         let is_own = |sighting: &Sighting| self.files().any(|file| file == sighting.file);
-        let counted = names.here(name).filter(|it| is_own(it) || names.may_hold_work(&it.file));
+        // Some file defines almost any everyday word.
+        let is_common =
+            name.is_wordlike && name.tie == Tie::Loose && words::of(&name.text).len() == 1;
+        let counted = (names.here(name))
+            .filter(|it| is_own(it) || (!is_common && names.may_hold_work(&it.file)));
         counted.min_by_key(|it| {
-            (!is_own(it), !it.is_definition, is_test_file(&it.file), it.spelling != name.text)
+            let is_aside = is_test_file(&it.file) || !words::is_code(&it.file);
+            (!is_own(it), !it.is_definition, is_aside, it.spelling != name.text)
         })
     }
 

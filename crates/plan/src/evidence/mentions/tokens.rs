@@ -3,6 +3,7 @@
 use gatewright_source::{Span, path};
 
 use crate::evidence::words;
+use crate::read::paths::{is_path, may_be_path};
 use crate::words::is_source_file;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,7 @@ impl Shape {
 pub(super) struct Token<'l> {
     pub text: &'l str,
     pub shape: Shape,
+    pub is_quoted: bool,
     /// With its quotes and arguments.
     pub span: Span,
 }
@@ -43,11 +45,16 @@ pub(super) fn in_line(line: &str) -> Vec<Token<'_>> {
     for (index, part) in line.split('`').enumerate() {
         if index % 2 == 1 && index < closed {
             let span = Span::sized(at - 1, part.len() + 2);
-            tokens.extend(quoted(part.trim()).map(|(text, shape)| Token { text, shape, span }));
+            tokens.extend(quoted(part.trim()).map(|(text, shape)| Token {
+                text,
+                shape,
+                is_quoted: true,
+                span,
+            }));
         } else {
             tokens.extend(runs(part).filter_map(|run| {
                 let (text, shape) = bare(run.of(part), &part[..run.start()], &part[run.end()..])?;
-                Some(Token { text, shape, span: run.shifted(at) })
+                Some(Token { text, shape, is_quoted: false, span: run.shifted(at) })
             }));
         }
         at += part.len() + 1;
@@ -140,6 +147,7 @@ fn as_name(chain: &str, is_call: bool, is_quoted: bool) -> Option<(&str, Shape)>
     let is_small = inner.starts_with(|it: char| it.is_ascii_lowercase());
     let shape = match () {
         () if inner.contains('-') => Shape::Flag,
+        () if name.starts_with('-') => return None,
         () if inner.contains('_') || (has_hump && (is_quoted || is_call || is_small)) => {
             Shape::Name
         }
@@ -153,45 +161,30 @@ fn as_name(chain: &str, is_call: bool, is_quoted: bool) -> Option<(&str, Shape)>
 fn as_path(text: &str, is_quoted: bool) -> Option<(&str, Shape)> {
     let text = text.strip_prefix("./").unwrap_or(text);
     let (folders, name) = text.rsplit_once(['/', '\\']).unwrap_or(("", text));
-    let first = folders.split(['/', '\\']).next().unwrap_or("");
-    let is_host = first.rsplit_once('.').is_some_and(|(site, top)| {
-        !site.is_empty() && top.len() <= 4 && top.bytes().all(|it| it.is_ascii_lowercase())
-    });
-    let is_elsewhere =
-        text.starts_with(['/', '\\', '~', '@', '-', '%']) || first == ".." || is_host;
-    let is_made_up = text.contains(['<', '>', '{', '}', '*', '$', '=', ',', '"', '\'', '|', '…'])
-        || (text.contains("...") && !text.contains("[..."))
-        || text.contains("path/to/")
-        || text.contains("node_modules/");
-    if is_elsewhere || is_made_up || (name.contains('(') && !name.starts_with('(')) {
+    let is_made_up = text.starts_with(['-', '%'])
+        || text.contains([',', '"', '\'', '|', '…'])
+        || ["../", "path/to/", "node_modules/"].iter().any(|part| text.contains(part))
+        || name.contains('(');
+    // A folder is judged by a file that it could hold.
+    let is_folder = !folders.is_empty() && path::extension(name).is_empty() && !is_path(text);
+    let file = if is_folder { &format!("{}/a.md", text.trim_end_matches('/')) } else { text };
+    if is_made_up || !may_be_path(&file.replace("[...", "[")) {
         return None;
     }
     let (stem, extension) = (path::stem(name), path::extension(name));
-    let has_extension = (1..=10).contains(&extension.len())
-        && extension.starts_with(|it: char| it.is_ascii_lowercase())
-        && extension.bytes().all(|it| it.is_ascii_lowercase() || it.is_ascii_digit());
-    let has_slot = ["XXX", "xxx", "NNN", "YYYY", "TIMESTAMP"]
-        .iter()
-        .any(|slot| text.contains(slot))
-        || (text.contains('[') && !path::has_extension(name, &["ts", "tsx", "js", "jsx", "vue"]));
-    let is_product = extension == "js"
-        && stem.starts_with(char::is_uppercase)
-        && (folders.is_empty() || first.starts_with(char::is_uppercase))
-        && !is_quoted;
     let is_certain = match () {
-        () if name.is_empty() && folders.is_empty() => return None,
-        () if name.is_empty() => folders.contains('/'),
-        () if has_extension && !folders.is_empty() => true,
-        // `loan.save` is a member, which only a file of just this name could disprove.
-        () if has_extension && is_source_file(name) && extension.len() > 1 => {
-            !stem.starts_with(['.', '_']) || stem.starts_with("__")
-        }
-        () if has_extension && (words::is_data(name) || words::is_prose(name)) => false,
-        () if has_extension && (is_source_file(name) || words::is_output(name)) => false,
-        () if name.ends_with("file") && name.starts_with(char::is_uppercase) => false,
-        () if is_quoted && (!folders.is_empty() || name.starts_with('.')) => false,
+        () if is_folder && !name.is_empty() && !is_quoted => return None,
+        () if is_folder && text.trim_end_matches('/').contains('/') => name.is_empty(),
+        () if is_folder => return None,
+        () if !folders.is_empty() => true,
+        () if is_source_file(name) => extension.len() > 1 && !stem.starts_with('.'),
+        // `loan.save` is a member, unless a file has just that name.
+        () if is_path(text) || (is_quoted && extension.len() <= 5 && !stem.contains('.')) => false,
         () => return None,
     };
+    let has_slot = ["XXX", "xxx", "NNN", "YYYY", "TIMESTAMP"].iter().any(|it| text.contains(it))
+        || (text.contains('[') && !path::has_extension(name, &["ts", "tsx", "js", "jsx", "vue"]));
+    let is_product = extension == "js" && !is_quoted && text.starts_with(char::is_uppercase);
     let is_certain = is_certain && !has_slot && !is_product;
     Some((text, if is_certain { Shape::Path } else { Shape::PossiblePath }))
 }

@@ -58,6 +58,9 @@ pub enum Command {
         /// The folder of the code [default: the top of the project]
         #[arg(long, value_name = "DIR")]
         root: Option<String>,
+        /// Exit 1 if there is a gap, or nothing to trace
+        #[arg(long)]
+        fail_on_gaps: bool,
         /// The output format
         #[arg(long, value_enum, default_value_t)]
         format: GraphFormat,

@@ -87,7 +87,9 @@ fn run(environment: Environment<'_>, command: Command) -> Result<Exit, Error> {
         Command::Profile(command) => profile::run(context, command).map_err(shown),
         Command::Refine(command) => starts::refine(context, command).map_err(shown),
         Command::Run(command) => starts::run(context, command).map_err(shown),
-        Command::Trace { paths, root, format } => reports::trace(environment, &paths, root, format),
+        Command::Trace { paths, root, fail_on_gaps, format } => {
+            reports::trace(environment, &paths, root, fail_on_gaps, format)
+        }
         Command::Mcp { brief, return_after } => {
             mcp::serve(environment, brief.then(|| Duration::from_secs(return_after.into())))
         }

@@ -65,9 +65,11 @@ pub fn trace(
     environment: Environment<'_>,
     paths: &[String],
     root: Option<String>,
+    fail_on_gaps: bool,
     format: GraphFormat,
 ) -> Result<Exit, Error> {
     let (trace, unreadable) = gatewright_engine::trace::trace(environment, paths, root)?;
+    let has_failed = fail_on_gaps && (!trace.gaps.is_empty() || trace.nodes.is_empty());
     match format {
         GraphFormat::Text => console::print(&gatewright_report::trace::text(&trace)),
         GraphFormat::Json => console::print_json(&Versioned::of(trace)),
@@ -75,7 +77,7 @@ pub fn trace(
         GraphFormat::Mermaid => console::print_exactly(&gatewright_report::trace::mermaid(&trace)),
     }?;
     unreadable.iter().for_each(console::error);
-    Ok(Exit::of(!unreadable.is_empty(), false))
+    Ok(Exit::of(!unreadable.is_empty(), has_failed))
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -19,6 +19,7 @@ use tree_sitter::{Node, Parser, Tree};
 use crate::extract::Walker;
 use crate::imports::Import;
 use crate::modules::{Module, Modules};
+use crate::reach::Declared;
 use crate::{Code, Kind, SourceFile, Suite, Switch};
 
 macro_rules! languages {
@@ -130,6 +131,10 @@ pub(crate) struct Definition {
     pub has_docstrings: bool,
     /// A command's whole word is one name, dots and dashes too.
     pub has_commands: bool,
+    /// Whether other projects can use a function or class, given the text before its name.
+    pub is_public: fn(&Declared<'_>, &str) -> bool,
+    /// The functions beside `main` that the language calls by itself.
+    pub entry_points: &'static [&'static str],
     /// Tests may stand in any file, so a file's name says nothing.
     pub has_inline_tests: bool,
     /// Whether the usual runner looks for tests in a file of this path.
@@ -172,6 +177,8 @@ impl Definition {
             has_embedded_types: false,
             has_docstrings: false,
             has_commands: false,
+            is_public: |own, _| !own.name.starts_with('_'),
+            entry_points: &[],
             has_inline_tests: false,
             collects: |_| false,
             tests: |_| Suite::default(),

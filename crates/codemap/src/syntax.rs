@@ -35,6 +35,10 @@ impl<'t> Code<'t> {
         self.kind().ends_with("comment")
     }
 
+    pub(crate) fn is_leaf(self) -> bool {
+        self.node.child_count() == 0
+    }
+
     pub fn field(self, name: &str) -> Option<Self> {
         self.node.child_by_field_name(name).map(|node| self.with(node))
     }

@@ -63,7 +63,7 @@ pub struct Verify {
     /// The folder of the code [default: the top of the project]
     #[arg(long, value_name = "DIR")]
     root: Option<String>,
-    /// Also review the change since this git revision, as `review` does
+    /// Compare with this git revision, and review the change as `review` does [default: compare with the plan's `base`]
     #[arg(long, value_name = "REV", conflicts_with = "root")]
     since: Option<String>,
     /// Run the project's test and lint commands, and each criterion's `command`

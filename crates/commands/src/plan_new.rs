@@ -3,6 +3,7 @@
 use clap::Args;
 use gatewright_drivers::settings::Settings;
 use gatewright_engine::architect_inputs::{self, Order, Refusal};
+use gatewright_engine::committing;
 use gatewright_plan::architect::NAME;
 
 use crate::formats::DataFormat;
@@ -45,6 +46,7 @@ pub fn start(context: Context<'_>, command: PlanNew) -> Result<Started, Refusal>
         Order { inputs: inputs.into(), out, phase, preflight, profile, context_tokens: budget };
     let gathered = architect_inputs::gather(environment, &order)?;
     let driver = driver.driver()?;
+    committing::prepare(environment, &gathered)?.into_iter().for_each(|note| context.note(note));
     let mut run = workflows::start_or_resume(context, NAME, serde_json::json!(gathered))?;
     let requests = run.advance()?.requests;
     let cut =

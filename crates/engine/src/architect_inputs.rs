@@ -6,6 +6,7 @@ use gatewright_plan::architect::{ArchitectInputs, Document};
 use gatewright_preflight::artifact::Kind as Artifact;
 use gatewright_profile::Profiles;
 use gatewright_source::files::{INPUT_LIMIT, Kind, read_text};
+use gatewright_source::git::git;
 use gatewright_source::tree::Tree;
 use gatewright_source::walk::Walk;
 use gatewright_source::{Error, path};
@@ -155,6 +156,11 @@ impl Gatherer<'_> {
     }
 }
 
+fn head(folder: &str) -> Option<String> {
+    let said = git(folder, &["rev-parse", "--verify", "HEAD"]).output().ok()?;
+    said.status.success().then(|| String::from_utf8_lossy(&said.stdout).trim().to_owned())
+}
+
 pub fn gather(environment: Environment<'_>, order: &Order) -> Result<ArchitectInputs, Refusal> {
     let (root, configured) = project::surroundings(environment, environment.working_folder);
     let (config, inputs) = (
@@ -213,6 +219,7 @@ pub fn gather(environment: Environment<'_>, order: &Order) -> Result<ArchitectIn
             .map(|folder| gatherer.preflight(folder))
             .transpose()?,
         profile: order.profile.as_deref().map(|typed| gatherer.profile(typed)).transpose()?,
+        base: head(inputs.root.as_ref().unwrap_or(&gatherer.root)),
         context_tokens: order.context_tokens,
         fail_on: config.fail_on.severity().unwrap_or(Severity::High).min(Severity::High),
         exclude: config.exclude,

@@ -5,6 +5,7 @@
 pub mod architect_inputs;
 pub mod baselines;
 mod check;
+pub mod committing;
 pub mod config;
 mod contents;
 pub mod editor;

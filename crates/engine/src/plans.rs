@@ -3,7 +3,7 @@
 use gatewright_plan::brief::{Brief, Document, Excerpt};
 use gatewright_plan::{Inputs, Plan, Plans, Tags};
 use gatewright_preflight::artifact::{Acceptance, Kind as Artifact};
-use gatewright_source::files::{INPUT_LIMIT, Kind, read_text};
+use gatewright_source::files::{Files, INPUT_LIMIT, Kind, read_text};
 use gatewright_source::tree::Tree;
 use gatewright_source::walk::Walk;
 use gatewright_source::{Error, Text, path};
@@ -134,12 +134,13 @@ fn current_tag(environment: Environment<'_>, plan: &Plan, tags: &Tags) -> Result
 /// Briefs, with the plan's documents and the text of the preflight's criteria that a task cites.
 pub struct Briefer<'p> {
     plan: &'p Plan,
+    files: &'p dyn Files,
     documents: Vec<Document>,
     acceptance: Option<(String, Text, Acceptance)>,
 }
 
 impl<'p> Briefer<'p> {
-    pub fn new(environment: Environment<'_>, plan: &'p Plan) -> Self {
+    pub fn new(environment: Environment<'p>, plan: &'p Plan) -> Self {
         let read = |folder: String| {
             let file = path::join(&folder, &Artifact::Acceptance.json());
             let text = read_text(environment.files, &file, INPUT_LIMIT).ok()?;
@@ -148,11 +149,13 @@ impl<'p> Briefer<'p> {
         };
         let (root, _) = project::surroundings(environment, path::parent(&plan.source.path));
         let documents = plan.documents(&Tree::new(environment.files, root));
-        Self { plan, documents, acceptance: preflight_of(environment, plan).and_then(read) }
+        let acceptance = preflight_of(environment, plan).and_then(read);
+        Self { plan, files: environment.files, documents, acceptance }
     }
 
     pub fn brief(&self, id: &str, show: impl Fn(&str) -> String) -> Option<Brief> {
         let mut brief = self.plan.brief(id, &self.documents, &show)?;
+        self.plan.add_actions(&mut brief, self.files);
         let Some((file, text, acceptance)) = &self.acceptance else { return Some(brief) };
         for criterion in &acceptance.acceptance_criteria {
             let id = &criterion.acceptance_id;

@@ -31,6 +31,8 @@ pub struct Trace {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Stage {
+    /// A spec, preflight or profile of a plan. It is a node only where it has a gap.
+    Input,
     Claim,
     Criterion,
     Requirement,
@@ -168,7 +170,7 @@ impl Tracer<'_> {
             }
             // A plan that names no preflight belongs to the only one there is.
             let only = Some(&preflights.found)
-                .filter(|found| found.len() == 1)
+                .filter(|found| found.len() == 1 && plan.planned_from("preflight").is_none())
                 .map(|found| found[0].path.clone());
             let preflight = plans::preflight_of(self.environment, plan).or(only);
             self.add_plan(
@@ -240,6 +242,10 @@ impl Tracer<'_> {
         let line = |place: &Place| {
             plans.text(&place.path).map_or(1, |text| text.line_number(place.span.start()))
         };
+        for (name, place, message) in gatewright_plan::gaps_in_inputs(plans, plan) {
+            let node = self.add(Stage::Input, &name, "", (&place.path, line(&place)));
+            self.gap(node, message);
+        }
         let own = self.criteria.iter().filter(|(folder, _)| Some(folder.as_str()) == preflight);
         let criteria: Vec<(String, usize)> =
             own.map(|&(_, node)| (self.trace.nodes[node].id.clone(), node)).collect();

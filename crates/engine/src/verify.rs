@@ -1,13 +1,15 @@
 //! `verify`, as a family of checks.
 
 pub mod evidence;
+mod on_base;
 
 use std::sync::{Arc, OnceLock};
 
 use gatewright_findings::suppression::Suppression;
 use gatewright_findings::{Active, Findings};
 use gatewright_plan::Plans;
-use gatewright_plan::verify::{Commands, folder_for, verify};
+use gatewright_plan::verify::{Before, Commands, folder_for, verify};
+use gatewright_runner::scratch::Original;
 use gatewright_source::walk::Skipped;
 use gatewright_source::{Text, path};
 use gatewright_workflow::Finished;
@@ -25,7 +27,7 @@ pub type Runner = fn(&str, &str, u64) -> Finished;
 
 #[derive(Debug, Clone)]
 pub struct Options {
-    /// The change since this revision is reviewed too.
+    /// The base, in place of the plan's own. The change since then is reviewed too.
     pub since: Option<String>,
     /// With its timeout. Without one, no command is run.
     pub runner: Option<(Runner, u64)>,
@@ -33,6 +35,10 @@ pub struct Options {
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Summary {
+    /// The revision that the code was compared with.
+    pub base: Option<String>,
+    /// Why a contract could be compared with none, so that it shows only that things exist.
+    pub without_base: Option<String>,
     /// The entities, fields, relationships and criteria that hold.
     pub verified: usize,
     /// What could not be checked. It has neither passed nor failed.
@@ -82,7 +88,30 @@ impl Family for Verification<'_> {
         let folder = |line: &str| folder_for(line, top, &beside_config, exists);
         let run = (options.runner)
             .map(|(runner, seconds)| move |line: &str| runner(line, folder(line), seconds));
+        let try_tests = |base: &str, groups: &[Vec<&str>]| {
+            let commands = gatewright_runner::Commands {
+                setup: config.commands.setup.clone(),
+                test: config.commands.test.clone(),
+                lint: None,
+                timeout_seconds: options.runner.map_or(0, |(_, seconds)| seconds),
+            };
+            let folder = path::below(&beside_config, top).unwrap_or("");
+            let tried = match exists(&path::join(top, ".git")) {
+                true => on_base::try_tests(
+                    &Original { root: top, base, commands: &commands, folder },
+                    groups,
+                )
+                .map_err(|error| error.cause),
+                false => Err("the code's folder is not the top of its repository".into()),
+            };
+            tried.unwrap_or_else(|cause| vec![Err(cause); groups.len()])
+        };
         let commands = Commands {
+            before: Before {
+                revision: options.since.as_deref(),
+                try_tests: options.runner.map(|_| &try_tests as _),
+                progress: None,
+            },
             test: config.commands.test.as_deref(),
             lint: config.commands.lint.as_deref(),
             run: run.as_ref().map(|run| run as _),
@@ -99,6 +128,8 @@ impl Family for Verification<'_> {
             is_a_task: false,
         });
         let mut summary = Summary {
+            base: result.base,
+            without_base: result.without_base,
             verified: result.passed,
             unverified: unverified.collect(),
             ..Summary::default()
@@ -120,6 +151,8 @@ impl Family for Verification<'_> {
         Family::describe(&self.plans, survey, report);
         let total = report.verification.get_or_insert_default();
         if let Some(own) = self.summary.get() {
+            total.base = total.base.take().or(own.base.clone());
+            total.without_base = total.without_base.take().or(own.without_base.clone());
             total.verified += own.verified;
             total.unverified.extend_from_slice(&own.unverified);
             total.evidence.extend_from_slice(&own.evidence);

@@ -43,6 +43,9 @@ pub struct ArchitectInputs {
     pub models: [Option<String>; 2],
     pub test_command: Option<String>,
     pub context_tokens: usize,
+    /// The commit that the code was at, if it had one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     /// The least severity that sends an answer back.
     pub fail_on: Severity,
 }

@@ -1,5 +1,6 @@
 //! All that an agent needs to do one task, and nothing of the others.
 
+mod actions;
 pub(crate) mod documents;
 mod parents;
 
@@ -32,7 +33,7 @@ pub struct Brief {
     pub documents: Vec<Document>,
     /// The tasks that it is part of, builds on, or is made of.
     pub related_tasks: Vec<RelatedTask>,
-    /// The contract's entities that it must create.
+    /// The contract's entities that it owes. The `action` of each is `create` or `change`.
     pub entities: Vec<serde_json::Value>,
     /// The relationships between tables that it must create.
     pub relationships: Vec<serde_json::Value>,

@@ -2,6 +2,8 @@
 
 use gatewright_prose::quote::{Misquote, Quotable};
 use gatewright_source::path;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::defect::names_file;
 use crate::model::{Plan, SpecReference};
@@ -11,7 +13,44 @@ use crate::words::{self, ContentStems};
 /// The share of its words that a paraphrase has in common with what it stands for.
 const PARAPHRASE: f64 = 0.6;
 
+/// The requirements that need a task.
+#[derive(Debug, Clone, Copy, Default, Serialize, JsonSchema)]
+pub struct RequirementCount {
+    /// How many specs they were looked for in.
+    pub specs: usize,
+    pub found: usize,
+    /// A task cites these, or the plan leaves them to a later phase.
+    pub covered: usize,
+}
+
+impl std::ops::AddAssign for RequirementCount {
+    fn add_assign(&mut self, other: Self) {
+        self.specs += other.specs;
+        self.found += other.found;
+        self.covered += other.covered;
+    }
+}
+
+impl std::fmt::Display for RequirementCount {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self { specs: 0, .. } => write!(out, "Requirements: not checked, as there is no spec."),
+            Self { found, covered, .. } => {
+                write!(out, "Requirements: {found} found, {covered} covered.")
+            }
+        }
+    }
+}
+
 impl Plan {
+    /// The specs whose requirements need tasks: the product spec, or else the others.
+    pub(crate) fn judged_specs(&self) -> impl Iterator<Item = &Spec> {
+        let has_product = self.specs.iter().any(|spec| spec.label == "product");
+        (self.specs.iter()).filter(move |spec| {
+            if has_product { spec.label == "product" } else { !self.is_defect_driven }
+        })
+    }
+
     pub(crate) fn spec_of(&self, reference: &SpecReference) -> Option<&Spec> {
         let written = reference.spec.trim().to_lowercase();
         let label = written.trim_end_matches("spec").trim_end_matches([' ', '_', '-']);

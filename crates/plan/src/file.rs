@@ -1,7 +1,7 @@
 //! Our plan JSON as types: its schema, and what `plan import` writes.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::formats::{Format, ours};
 pub use crate::model::Status;
@@ -17,6 +17,9 @@ pub struct PlanFile {
     /// Set by `plan import`. Fields that the source could not give may then be empty.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Origin>,
+    /// The git revision that the work starts from, which `verify` compares the code with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     /// Paths from the plan's folder or any folder above it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub specs: Option<Specs>,
@@ -28,6 +31,9 @@ pub struct PlanFile {
     pub phase: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deferred: Option<Vec<SpecReference>>,
+    /// The quantified targets of its profile that no task takes up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waived_targets: Option<Vec<WaivedTarget>>,
     pub tasks: Vec<Task>,
     pub contract: Contract,
     #[serde(default)]
@@ -61,6 +67,20 @@ pub struct Specs {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(extend("type" = ["string", "array", "null"]))]
     pub defects: Option<String>,
+    /// The folder of an approved preflight.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preflight: Option<String>,
+    /// A refined quality profile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct WaivedTarget {
+    /// The target, quoted.
+    pub target: String,
+    /// Why this work has no bearing on it, or where else it is met.
+    pub reason: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -97,6 +117,9 @@ pub struct Criterion {
     /// The command that runs its test.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// Its test pins what is true already, so it need not fail on the base.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub regression_guard: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -132,6 +155,8 @@ pub struct Entity {
     pub table: Option<String>,
     /// Required for `function`. For `database`, the model's class.
     pub function: Option<String>,
+    /// For a new function or class: the function that calls it, or `outside` for the project's users.
+    pub called_by: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -232,6 +257,8 @@ impl Plan {
                 .specs
                 .first()
                 .map(|spec| Specs { product: Some(show(&spec.source.path)), ..Specs::default() }),
+            base: None,
+            waived_targets: None,
             prior: None,
             phase: None,
             deferred: None,
@@ -319,6 +346,7 @@ impl Plan {
             criterion: criterion.text.text.clone(),
             verify_by: criterion.verify_by.clone(),
             command: criterion.command.clone(),
+            regression_guard: criterion.is_regression_guard,
         };
         Task {
             id: task.id.text.clone(),

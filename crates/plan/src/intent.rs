@@ -1,5 +1,6 @@
 //! What a task's own words say that it does with a name.
 
+use gatewright_prose::phrases::has_any;
 use gatewright_prose::{Pattern, negation, sentences};
 
 use crate::model::Task;
@@ -110,6 +111,30 @@ fn ends_object(name: &str, after: &str, verb: &str) -> bool {
 }
 
 impl Task {
+    /// Whether it says that the project's own code is to call `name`, as in "Call `tax` from `total`".
+    pub(crate) fn says_to_call(&self, name: &str) -> bool {
+        const CALLS: &[&str] = &["call", "calls", "calling", "invoke", "invokes", "wire", "use"];
+        const OTHERS: &[&str] = &["test*", "user*", "caller*", "example*", "doc*", "can", "may"];
+        let statements = [&self.title.text, &self.description.text]
+            .into_iter()
+            .flat_map(|text| sentences::statements(text));
+        let says_so = |sentence: &str| {
+            let lower = sentence.to_lowercase();
+            let words: Vec<&str> = (words::code_words(sentence))
+                .filter(|word| !LINKS.contains(word) && *word != "new")
+                .collect();
+            let is_it = |word: &str| word.rsplit('.').next() == Some(name);
+            let is_object = |at: usize| {
+                is_it(words[at]) || (words[at] == "it" && words[..at].iter().any(|it| is_it(it)))
+            };
+            (1..words.len())
+                .any(|at| CALLS.contains(&words[at - 1].to_lowercase().as_str()) && is_object(at))
+                && !has_any(&lower, OTHERS)
+                && !negation::is_in(&lower)
+        };
+        statements.into_iter().any(says_so)
+    }
+
     /// The strongest intent among all mentions of `name` in the title and the description.
     pub(crate) fn intent(&self, name: &str) -> Option<Intent> {
         let is_it = |word: &str| {

@@ -28,11 +28,12 @@ pub mod verify;
 mod words;
 pub mod work;
 
+pub use coverage::RequirementCount;
 pub use defect::is_defect_report;
 pub use formats::{FORMATS, Format, Tags};
 pub use load::{Inputs, Plans, Source};
 pub use model::Plan;
-pub use rules::{RULES, check, uncovered_requirements};
+pub use rules::{RULES, check, gaps_in_inputs, uncovered_requirements};
 pub use words::is_source_file;
 
 pub const MAX_TASKS: usize = 10_000;

@@ -1,6 +1,7 @@
 //! Reads the plans of a project, with their specs, defects and earlier phases.
 
 mod companions;
+mod stages;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -271,6 +272,8 @@ impl Loader<'_> {
             self.attach_specs(plan, format.spec_files);
             self.attach_earlier_phases(plan);
             self.attach_defects(plan);
+            self.attach_stages(plan);
+            plan.code_root = self.code_root.into();
             (format.link)(plan);
             (format.inspect)(self, plan);
         }

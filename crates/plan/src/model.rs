@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::coverage::RequirementCount;
 use crate::defect::Defect;
 use crate::formats::Format;
 use crate::glob::PlanPath;
@@ -46,6 +47,13 @@ pub struct Plan {
     pub(crate) defects: Vec<Defect>,
     /// The plan exists to fix these defects: they were named as its inputs, not just cited by a task.
     pub(crate) is_defect_driven: bool,
+    /// The real path of its quality profile, and each quantified target after its characteristic.
+    pub(crate) profile: Option<String>,
+    pub(crate) targets: Vec<(String, String)>,
+    pub(crate) absent: Vec<Absent>,
+    /// The real folder that its paths start from.
+    pub(crate) code_root: String,
+    pub(crate) requirement_count: OnceLock<RequirementCount>,
     by_id: OnceLock<FxHashMap<String, Vec<usize>>>,
     graph: OnceLock<Graph>,
     stems: OnceLock<ContentStems>,
@@ -57,6 +65,14 @@ pub(crate) enum Fault {
     NumericId(Span),
     /// A task's index, and the fields that it lacks.
     Missing(usize, Vec<&'static str>),
+}
+
+/// An input that the plan names and the project lacks.
+pub(crate) struct Absent {
+    pub path: Spanned,
+    pub message: String,
+    /// The plan cannot be used without it, so it is among the faults too.
+    pub is_invalid: bool,
 }
 
 /// A piece of text and where it is written.
@@ -112,6 +128,8 @@ pub(crate) struct Criterion {
     pub text: Spanned,
     pub verify_by: Option<String>,
     pub command: Option<String>,
+    /// Its test pins what was true before the task.
+    pub is_regression_guard: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -190,6 +208,11 @@ impl Plan {
             specs: Vec::new(),
             defects: Vec::new(),
             is_defect_driven: false,
+            profile: None,
+            targets: Vec::new(),
+            absent: Vec::new(),
+            code_root: String::new(),
+            requirement_count: OnceLock::new(),
             by_id: OnceLock::new(),
             graph: OnceLock::new(),
             stems: OnceLock::new(),
@@ -198,6 +221,12 @@ impl Plan {
 
     pub(crate) fn own(&self) -> &[Task] {
         &self.tasks[..self.own_tasks]
+    }
+
+    /// Whether this is a later phase of `earlier`, and so is checked with the tasks of both.
+    pub(crate) fn continues(&self, earlier: &Self) -> bool {
+        let mut taken = self.tasks[self.own_tasks..].iter();
+        taken.any(|task| task.phase.as_ref() == Some(&earlier.source.path))
     }
 
     /// The task, its parent, and so on outwards.

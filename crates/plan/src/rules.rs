@@ -34,7 +34,9 @@ mod file_conflict;
 pub(crate) mod invalid;
 mod layer_order;
 mod missing_field;
+pub(crate) mod missing_input;
 mod missing_relationship;
+pub(crate) mod no_requirements;
 pub(crate) mod phantom_done;
 mod rationale_restates;
 mod recreates_existing;
@@ -43,6 +45,7 @@ mod spans_clusters;
 pub(crate) mod subtask_id;
 mod task_too_big;
 pub(crate) mod uncovered_requirement;
+mod uncovered_target;
 pub(crate) mod unfilled;
 mod unknown_creator;
 mod unknown_dependency;
@@ -62,7 +65,7 @@ register! {
     research_assignment, task_too_big, uncovered_requirement, unknown_creator,
     unknown_dependency, unknown_spec_reference, unprovided_input, unreadable, unsafe_path,
     unscheduled, vague_criterion, bridge_unordered, missing_relationship, recreates_existing,
-    spans_clusters,
+    spans_clusters, missing_input, no_requirements, uncovered_target,
 }
 
 pub fn check(plans: &Plans<'_>, active: &Active) -> Findings {
@@ -103,6 +106,26 @@ pub fn uncovered_requirements(plans: &Plans<'_>) -> Vec<gatewright_findings::Pla
     let mut out = Findings::default();
     plans.plans.iter().for_each(|plan| uncovered_requirement::check(plans, plan, &mut out));
     out.list.into_iter().map(|finding| finding.place).collect()
+}
+
+/// What keeps a plan from being traced back to all its inputs, each with its name and its place.
+pub fn gaps_in_inputs(
+    plans: &Plans<'_>,
+    plan: &Plan,
+) -> Vec<(String, gatewright_findings::Place, String)> {
+    let mut out = Findings::default();
+    uncovered_target::check(plans, plan, &mut out);
+    if plan.format.has_contract {
+        no_requirements::check(plans, plan, &mut out);
+    }
+    let named = |finding: Finding| {
+        let is_target = finding.rule == &uncovered_target::RULE;
+        let file = plan.profile.as_deref().filter(|_| is_target).unwrap_or(&finding.place.path);
+        (gatewright_source::path::name(file).to_owned(), finding.place, finding.message)
+    };
+    let absent = (plan.absent.iter())
+        .map(|it| (it.path.text.clone(), plan.at(it.path.span), it.message.clone()));
+    absent.chain(out.list.into_iter().map(named)).collect()
 }
 
 /// The faults that keep a contract from being verified.

@@ -20,6 +20,8 @@ pub(crate) struct Spec {
     pub requirements: Vec<Requirement>,
     /// The items that "Implementation Status" calls done.
     pub built: Vec<Requirement>,
+    /// From this index on, a requirement is one only because it is listed.
+    first_unmarked: usize,
     by_id: FxHashMap<String, usize>,
     plain_text: OnceLock<String>,
     quotable: OnceLock<Quotable>,
@@ -78,6 +80,7 @@ impl Spec {
             sections,
             requirements: Vec::new(),
             built: Vec::new(),
+            first_unmarked: usize::MAX,
             by_id: FxHashMap::default(),
             plain_text: OnceLock::new(),
             quotable: OnceLock::new(),

@@ -1,11 +1,15 @@
 //! Checks a plan's contract and criteria against the code that was built.
 
+mod base;
+mod change;
 mod criteria;
 mod database;
 mod entities;
 pub(crate) mod rules;
+mod skips;
 mod tally;
 mod test_output;
+mod wiring;
 
 use gatewright_codemap::CodeMap;
 use gatewright_findings::{Findings, Place, Rule};
@@ -14,12 +18,13 @@ use gatewright_source::text::shorten;
 use gatewright_source::{Span, path};
 use gatewright_workflow::Finished;
 
+pub use self::change::{Before, Progress, passes};
 pub use self::rules::RULES;
 pub use self::tally::Tally;
 pub use self::test_output::Tests;
 use crate::Plans;
 use crate::glob::PlanPath;
-use crate::model::{Plan, Status, Task};
+use crate::model::{Criterion, Plan, Status, Task};
 use crate::rules::About;
 
 /// The project's commands, and how to run one in the code's folder. Without `run`, none is run.
@@ -28,6 +33,7 @@ pub struct Commands<'a> {
     pub test: Option<&'a str>,
     pub lint: Option<&'a str>,
     pub run: Option<&'a (dyn Fn(&str) -> Finished + Sync)>,
+    pub before: Before<'a>,
 }
 
 /// Where a command runs: beside the config, unless it names a path that is there only from the top.
@@ -50,6 +56,10 @@ pub struct Verification {
     pub findings: Findings,
     pub passed: usize,
     pub unverified: Vec<Unverified>,
+    /// The revision that the code was compared with.
+    pub base: Option<String>,
+    /// Why a contract could be compared with none.
+    pub without_base: Option<String>,
 }
 
 pub struct Unverified {
@@ -92,10 +102,12 @@ fn verify_within(
             result: &mut result,
             absent: Vec::new(),
             runs: Default::default(),
+            passed_criteria: Vec::new(),
         };
         verifier.entities();
         verifier.relationships();
         verifier.criteria();
+        verifier.change();
     }
     result
 }
@@ -110,6 +122,7 @@ struct Verifier<'a> {
     /// The files, tables and columns that have been reported, since one cause gives one finding.
     absent: Vec<String>,
     runs: std::collections::BTreeMap<String, Finished>,
+    passed_criteria: Vec<&'a Criterion>,
 }
 
 impl<'a> Verifier<'a> {

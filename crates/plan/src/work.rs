@@ -36,6 +36,9 @@ pub struct Work {
     pub manual_criteria: Vec<String>,
     /// The commands of its `test` criteria.
     pub test_commands: Vec<String>,
+    /// Those of them that only pin what was true before.
+    #[serde(default)]
+    pub guard_commands: Vec<String>,
 }
 
 impl Plan {
@@ -95,6 +98,10 @@ impl Plan {
                     .map(|criterion| criterion.text.text.clone())
                     .collect(),
                 test_commands: criteria("test")
+                    .filter_map(|criterion| criterion.command.clone())
+                    .collect(),
+                guard_commands: criteria("test")
+                    .filter(|criterion| criterion.is_regression_guard)
                     .filter_map(|criterion| criterion.command.clone())
                     .collect(),
             }

@@ -156,6 +156,23 @@ impl Profiles {
         Some(Ok(targets.collect()))
     }
 
+    /// The first profile's targets that have a number, each after its characteristic.
+    pub fn quantified_targets(&self) -> Option<Vec<(String, String)>> {
+        let mut targets = Vec::new();
+        for section in crate::document::sections(self.found.first()?.profile.root()?) {
+            // A number that we cannot read is a number all the same.
+            let is_quantified = |text: &&str| {
+                let starts = text.split([' ', '<', '>', '=', '≤', '≥', '(', '~']);
+                starts.into_iter().any(|word| word.starts_with(char::is_numeric))
+                    || !crate::quantity::read(text, section.characteristic).quantities.is_empty()
+            };
+            let texts = section.targets().into_iter().filter_map(|(_, target)| target.text());
+            let texts = texts.filter(is_quantified).filter(|_| section.applies());
+            targets.extend(texts.map(|text| (section.name.to_owned(), text.trim().to_owned())));
+        }
+        Some(targets)
+    }
+
     pub fn check(&self, active: &Active) -> Findings {
         self.found
             .iter()

@@ -16,7 +16,8 @@ pub fn markdown(brief: &Brief) -> String {
         if how.is_empty() {
             criterion.criterion.clone()
         } else {
-            format!("{} (verify by {how})", criterion.criterion)
+            let guard = if criterion.regression_guard { "; a regression guard" } else { "" };
+            format!("{} (verify by {how}{guard})", criterion.criterion)
         }
     };
     let needs_its_plan = !brief.format.has_standalone_tasks;
@@ -36,10 +37,24 @@ pub fn markdown(brief: &Brief) -> String {
         ];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" / ")
     });
-    let lists: [(&str, Vec<String>); 11] = [
+    let entities = |is_change: bool| {
+        let own =
+            brief.entities.iter().filter(|entity| (entity["action"] == "change") == is_change);
+        let shown = |entity: &serde_json::Value| {
+            let mut entity = entity.clone();
+            entity
+                .as_object_mut()
+                .into_iter()
+                .for_each(|keys| keys.retain(|key, _| key != "action"));
+            entity.to_string()
+        };
+        own.map(shown).collect()
+    };
+    let lists: [(&str, Vec<String>); 12] = [
         ("Acceptance criteria", task.acceptance_criteria.iter().map(criterion).collect()),
         ("Files", task.files_touched.clone()),
-        ("Entities to create", brief.entities.iter().map(ToString::to_string).collect()),
+        ("Entities to create", entities(false)),
+        ("Entities to change, each in more than comments and layout", entities(true)),
         ("Relationships to create", brief.relationships.iter().map(ToString::to_string).collect()),
         (
             "Entities that earlier tasks create",

@@ -30,6 +30,14 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     }
 }
 
+fn base_notes(summary: &verify::Summary) -> Vec<String> {
+    let known = summary.base.iter().map(|base| format!("Compared with the base {base}."));
+    let unknown = summary.without_base.iter().map(|reason| {
+        format!("No base to compare with, as {reason}. This shows that things exist, not that they were changed or are used; name one with `--since REV`.")
+    });
+    known.chain(unknown).map(|note| terminal(&note).into_owned()).collect()
+}
+
 impl<'a> View<'a> {
     /// The findings to show, worst first.
     pub(crate) fn visible(&self) -> Vec<&'a Reported> {
@@ -179,6 +187,8 @@ impl<'a> View<'a> {
         let unverified = report.verification.iter().flat_map(verification_notes);
         let evidence = report.review.iter().flat_map(|review| &review.evidence);
         unverified
+            .chain(report.verification.iter().flat_map(base_notes))
+            .chain(report.requirements.iter().map(ToString::to_string))
             .chain(evidence.flat_map(crate::evidence::lines))
             .chain(report.since.iter().flat_map(|since| since.notes.clone()))
             .chain(notes.into_iter().filter(|(number, _)| *number > 0).map(|(_, note)| note))

@@ -236,6 +236,13 @@ impl<'c> Experiments<'c> {
         }
     }
 
+    /// For each old file whose tests stand among its code: its path, and its text with the new tests.
+    pub fn new_tests_among_old_code(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.mixed_files.iter().filter_map(|mixed| {
+            Some((&*mixed.file.before.as_ref()?.path, mixed.old_code_with_new_tests.as_deref()?))
+        })
+    }
+
     /// Whether a runner's name is that of a test or a group which moved, was renamed, or went with its code.
     pub fn excuses(&self, name: &str) -> bool {
         // A title with a placeholder is printed with the values of each row.

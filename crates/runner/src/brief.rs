@@ -26,7 +26,7 @@ pub(crate) fn compose(
     let mut rules = vec![
         "Work in the task's own git worktree, which holds the tasks that this one builds on. Leave your changes there; they are committed for you.".to_owned(),
         scope.to_owned(),
-        "Leave no stub and no secret. A test of new behaviour must fail without your change.".to_owned(),
+        "Leave no stub and no secret. A test of new behaviour must fail without your change, and must not be skipped. New code must be called by more than its tests, unless it is for a later task or for the project's users.".to_owned(),
         r#"Delete, skip or weaken no test or check, unless it goes with its code or the task names it. If one has to go, add {"leave": "why"} to your answer, or give it as your last line, and the person decides."#.to_owned(),
     ];
     rules.extend((!commands.is_empty()).then(|| format!("Before you finish, run {}. The work is merged only if that passes, and passes again with the other tasks' work.", commands.join(" and "))));

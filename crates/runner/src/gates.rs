@@ -3,13 +3,12 @@
 mod contract;
 mod diff;
 mod leave;
+mod old_code;
 mod promised;
 mod review;
 mod scope;
 mod uncommitted;
 mod undone;
-
-use std::collections::BTreeSet;
 
 use gatewright_source::Error;
 use serde::{Deserialize, Serialize};
@@ -20,8 +19,7 @@ pub(crate) use self::undone::findings as undone;
 use crate::Task;
 use crate::job_context::JobContext;
 use crate::report::{Finding, TIMED_OUT};
-use crate::rules::{self, Raise};
-use crate::test_files::{are_only_tests, is_test_file};
+use crate::test_files::are_only_tests;
 use crate::worktree::Worktree;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -64,8 +62,7 @@ pub(crate) struct Attempt<'a> {
 
 impl Attempt<'_> {
     pub fn judge(&self) -> Result<GateResult, Error> {
-        let Self { context, worktree, task, submission: Submission { base, commit, merged, .. } } =
-            *self;
+        let Self { context, worktree, task, submission: Submission { base, commit, .. } } = *self;
         // A kill may have left the files half reverted.
         if context.begin("gate", commit)
             && worktree.last_saved().is_none_or(|saved| saved == *commit)
@@ -83,8 +80,7 @@ impl Attempt<'_> {
         let needed_files = self.judge_scope(&diff, &mut findings);
         findings.extend(self.broken_promises(&diff)?);
         findings.extend(diff.secrets());
-        let verified =
-            context.verify(&worktree.folder, std::slice::from_ref(&task.work.id), merged)?;
+        let verified = self.verify(&diff)?;
         // Tests that come before their code are meant to fail, so it is for the merge to judge them.
         let is_only_tests = are_only_tests(diff.files());
         let is_put_off =
@@ -123,30 +119,5 @@ impl Attempt<'_> {
             failures.retain(|finding| on_base.iter().all(|old| old.rule != finding.rule));
         }
         Ok(failures)
-    }
-
-    fn tests_that_need_no_change(&self, diff: &Diff) -> Result<Vec<Finding>, Error> {
-        let Self { context, worktree, task, submission: Submission { base, commit, .. } } = *self;
-        let proofs: BTreeSet<&String> = match &task.work.test_commands[..] {
-            [] => context.inputs.commands.test.iter().collect(),
-            own => own.iter().collect(),
-        };
-        let code: Vec<String> =
-            diff.files().filter(|file| !is_test_file(file)).map(str::to_owned).collect();
-        let mut findings = Vec::new();
-        if diff.adds_to_test_files() && !code.is_empty() && !proofs.is_empty() {
-            context.job_folder.log("the tests once more, without the change to the code");
-            worktree.show(commit, base, &code)?;
-            for line in proofs {
-                if context.shell(line, &worktree.folder)?.code == Some(0) {
-                    let said = format!(
-                        "`{line}` also passes with the new tests and without the change to {}",
-                        code.join(", ")
-                    );
-                    findings.push(rules::TEST_PROVES_NOTHING.finding("", said));
-                }
-            }
-        }
-        Ok(findings)
     }
 }

@@ -94,7 +94,7 @@ gatewright_findings::rules! {
     help: "Let the test run, and make it pass.";
 
     TEST_PROVES_NOTHING = "RUN-TEST-PROVES-NOTHING", Medium, "A new test passes without the change",
-    explanation: "The tests are run once more with the code as it was. The work is merged all the same, since a test may pin what was already true.",
+    explanation: "The tests are run once more with the code as it was. This alone refuses no work, since a test may pin what was already true; a criterion with `regression_guard` is not reported. If no test of the task fails there, that is `CONTRACT-UNPROVEN-CHANGE`.",
     help: "Assert something that only this change makes true.";
 
     UNVERIFIED = "RUN-UNVERIFIED", Low, "A criterion or entity could not be checked",

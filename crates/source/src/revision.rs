@@ -106,7 +106,8 @@ impl<'a> Revision<'a> {
         }
     }
 
-    fn is_versioned(&self, file: &str) -> bool {
+    /// False for a file that is read as it is now, such as one in a submodule.
+    pub fn is_versioned(&self, file: &str) -> bool {
         path::is_within(file, &self.root)
             && !self.unversioned.iter().any(|folder| path::is_within(file, folder))
     }

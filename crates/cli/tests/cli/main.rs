@@ -32,6 +32,7 @@ mod plan_commands;
 mod plan_documents;
 mod plan_fixture;
 mod plan_formats;
+mod plan_inputs;
 mod plan_new;
 mod plan_properties;
 mod plan_reading;
@@ -101,6 +102,8 @@ mod tracked_files;
 mod tutorial;
 mod validity;
 mod verify;
+#[cfg(unix)]
+mod verify_change;
 #[cfg(unix)]
 mod workflow_kills;
 mod workflow_protocol;

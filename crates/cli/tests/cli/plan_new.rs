@@ -126,7 +126,12 @@ fn tiers_targets_and_the_budget_shape_the_request() {
     let state = sandbox.json(&format!("{FEATURE} --profile product"));
     assert!(context(&state)["quality_targets"].to_string().contains("99.9"));
     assert_eq!(context(&state)["model_tiers"]["planning"], "large");
-    submit_to(&sandbox, "plan-1", &answer("feature")).expect(0, &[]);
+    let mut plan = answer("feature");
+    submit_to(&sandbox, "plan-1", &plan).expect(3, &["PLAN-UNCOVERED-TARGET", "99.9"]);
+    let targets = context(&state)["quality_targets"].as_object().unwrap().values();
+    let waived = |target| json!({"target": target, "reason": "Renewals add no service."});
+    plan["waived_targets"] = targets.flat_map(|own| own.as_array().unwrap()).map(waived).collect();
+    submit_to(&sandbox, "plan-1", &plan).expect(0, &[]);
     assert!(sandbox.read("plan.json").contains("\"agent_model\": \"small\""));
     let tight = copy_of("before").json(&format!("{FEATURE} --budget 900"));
     assert!(context(&tight)["left_out"].to_string().contains("source"), "{}", context(&tight));

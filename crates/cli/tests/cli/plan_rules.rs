@@ -289,15 +289,16 @@ fn phases_cover_a_spec_together_and_share_their_concerns() {
 
 #[test]
 fn requirements_need_no_id_and_no_set_heading() {
-    for (spec, count) in [
-        ("## Borrowing Rules\n- A book that is out cannot be lent.\n", 1),
-        ("## Returns\n- The system must log each return.\n", 1),
-        ("## Problem\n- Members must phone to renew.\n", 0),
+    for (spec, finding) in [
+        ("## Borrowing Rules\n- A book that is out cannot be lent.\n", "UNCOVERED-REQUIREMENT"),
+        ("## Returns\n- The system must log each return.\n", "UNCOVERED-REQUIREMENT"),
+        ("## Problem\n- Members must phone to renew.\n", "NO-REQUIREMENTS"),
     ] {
         let findings = Sandbox::with_plan(json!({}))
             .write("product.md", spec)
             .plan_findings("plan.json --product product.md");
-        assert_eq!(findings.len(), count, "{spec}");
+        assert_eq!(findings.len(), 1, "{spec}");
+        assert_eq!(findings[0].split(' ').nth(1), Some(finding), "{spec}");
     }
 }
 

@@ -73,7 +73,9 @@ pub fn command_for(id: &str) -> &'static str {
         "PLAN-RECREATES-EXISTING"
         | "PLAN-BRIDGE-UNORDERED"
         | "PLAN-SPANS-CLUSTERS"
+        | "PLAN-UNCOVERED-TARGET"
         | "PLAN-MISSING-RELATIONSHIP" => "plan check plan.json",
+        "CONTRACT-UNPROVEN-CHANGE" => "verify plan.json --run-commands",
         id if id.starts_with("CONTRACT-") => "verify plan.json",
         "WORK-UNTESTED-CHANGE" => "review --since HEAD~1 --run-commands",
         id if id.starts_with("WORK-") => "review --since HEAD~1",

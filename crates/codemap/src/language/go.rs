@@ -30,6 +30,13 @@ pub(super) const GO: Definition = Definition {
     has_embedded_types: true,
     collects: |file| file.ends_with("_test.go"),
     tests: find_tests,
+    is_public: |own, _| {
+        let is_closed = own.file.path.split('/').any(|part| part == "internal")
+            || own.file.text.lines().any(|line| line.trim_end() == "package main");
+        // Any exported method may fulfil an interface of another package.
+        own.name.starts_with(char::is_uppercase) && (own.is_member || !is_closed)
+    },
+    entry_points: &["init"],
     switches: &[("Skip Skipf SkipNow build.ignore", Switch::Skip), ("go.build", Switch::SkipIf)],
     ..Definition::plain(&["go"], || tree_sitter_go::LANGUAGE.into(), ROLES)
 };

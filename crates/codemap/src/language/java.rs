@@ -40,6 +40,7 @@ pub(super) const JAVA: Definition = Definition {
         find_tests(root, &Enclosure::default(), &mut suite);
         suite
     },
+    is_public: |_, lead| lead.contains("public ") || lead.contains("protected "),
     switches: &[
         ("Disabled Ignore enabled.false Assumptions.abort", Switch::Skip),
         (

@@ -41,6 +41,17 @@ pub(super) const PYTHON: Definition = Definition {
     bare_members: BareMembers::InClassBody,
     before_bases: "(",
     has_docstrings: true,
+    is_public: |own, _| {
+        let is_private = |name: &str| name.starts_with('_') && !name.starts_with("__init__");
+        let is_in_private_module =
+            || own.file.path.split('/').any(is_private) && !own.is_imported_whole();
+        !is_private(own.name)
+            && (own.is_member
+                || !(own.file.text.contains("\n__all__")
+                    || own.file.text.starts_with("__all__")
+                    || is_in_private_module()))
+    },
+    entry_points: &["__getattr__", "__dir__"],
     collects: |file| {
         let stem = path::stem(file);
         stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests"

@@ -43,6 +43,9 @@ pub(super) const RUST: Definition = Definition {
     declared_in: &["Cargo.toml"],
     own_words: &["self", "Self"],
     has_paths: true,
+    is_public: |own, lead| {
+        lead.contains("pub ") && own.map.files.iter().any(|file| path::name(&file.path) == "lib.rs")
+    },
     has_inline_tests: true,
     collects: |_| true,
     tests: |root| {

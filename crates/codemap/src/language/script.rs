@@ -51,6 +51,10 @@ pub(super) const JAVASCRIPT: Definition = Definition {
     ],
     own_words: &["this"],
     has_object_literals: true,
+    is_public: |own, lead| match own.is_member {
+        true => !lead.contains("private ") && !own.name.starts_with('#'),
+        false => lead.contains("export") || lead.ends_with('.'),
+    },
     collects: |file| {
         path::name(file).split('.').skip(1).any(|part| ["test", "spec"].contains(&part))
             || file.split('/').any(|part| part == "__tests__")

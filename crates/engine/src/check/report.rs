@@ -18,6 +18,9 @@ pub struct Report {
     pub baselined: usize,
     /// How many fixes were applied.
     pub fixed: usize,
+    /// Only if there is a plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub requirements: Option<gatewright_plan::RequirementCount>,
     /// Only if the request asks for them.
     #[serde(skip)]
     pub budgets: Vec<Budget>,
@@ -42,6 +45,7 @@ impl Default for Report {
             suppressed: 0,
             baselined: 0,
             fixed: 0,
+            requirements: None,
             budgets: Vec::new(),
             since: None,
             review: None,

@@ -39,6 +39,9 @@ impl Family for Plans<'_> {
     fn describe(&self, _: &Survey<'_>, report: &mut Report) {
         report.inventory.plans += self.count;
         report.inventory.files += self.file_count();
+        if !self.plans.is_empty() {
+            *report.requirements.get_or_insert_default() += self.requirement_count();
+        }
     }
 
     fn suppressions(&self) -> Vec<(Arc<str>, Suppression)> {

@@ -16,6 +16,9 @@ pub struct Answer {
     /// Requirements that are left to a later phase. Empty unless the context has a `phase` with `may_defer`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) deferred: Vec<Reference>,
+    /// Those of `quality_targets` that have a number and that no task takes up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    waived_targets: Vec<crate::file::WaivedTarget>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +49,9 @@ struct Criterion {
     /// For `test`, the command that runs just the test of this criterion; else "".
     #[serde(default, skip_serializing_if = "String::is_empty")]
     command: String,
+    /// True for a `test` that pins what is true already, and so passes before the task too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    regression_guard: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -93,6 +99,9 @@ struct Entity {
     /// For `function`: `name`, `Class` or `Class.method`. For `database`: the model's class, or "".
     #[serde(default, skip_serializing_if = "String::is_empty")]
     function: String,
+    /// For a new function or class: the function, not a test, that will call it, or `outside` if only the project's users or a framework will. Else "".
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    called_by: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

@@ -43,11 +43,6 @@ impl Budget {
 
 /// The requirements that the plan must cover, without those that an earlier phase covers.
 fn owed(plan: &Plan) -> Vec<Value> {
-    let has_product = plan.specs.iter().any(|spec| spec.label == "product");
-    let judged = plan
-        .specs
-        .iter()
-        .filter(|spec| if has_product { spec.label == "product" } else { !plan.is_defect_driven });
     let of_spec = |spec: &crate::spec::Spec| {
         let (coverage, text) = (Coverage::of(plan, spec, &[]), spec.source.text.as_str());
         let open = spec.requirements.iter().enumerate().filter(|(at, own)| {
@@ -64,7 +59,7 @@ fn owed(plan: &Plan) -> Vec<Value> {
         };
         open.map(entry).collect::<Vec<_>>()
     };
-    judged.flat_map(of_spec).collect()
+    plan.judged_specs().flat_map(of_spec).collect()
 }
 
 pub(super) fn may_defer(inputs: &ArchitectInputs, plan: &Plan) -> bool {

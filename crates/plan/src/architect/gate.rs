@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 
 use super::answer::{Reference, Validation};
 use super::{Answer, ArchitectInputs, Document, Finished, context};
-use crate::rules::{invalid, uncovered_requirement, unknown_spec_reference};
+use crate::rules::{
+    invalid, missing_input, no_requirements, uncovered_requirement, unknown_spec_reference,
+};
 use crate::{Inputs, Plan, Plans};
 
 pub(super) const TIERS: [&str; 2] = ["support", "planning"];
@@ -94,7 +96,7 @@ impl ArchitectInputs {
         let phase = self.phase.or((!answer.deferred.is_empty()).then_some(1));
         let is_given = |_: &String, value: &mut Value| !value.is_null() && *value != json!([]);
         specs.as_object_mut().into_iter().for_each(|specs| specs.retain(is_given));
-        let mut file = json!({"schema": crate::file::VERSION, "phase": phase, "specs": specs, "prior": paths(&self.prior)});
+        let mut file = json!({"schema": crate::file::VERSION, "base": self.base, "phase": phase, "specs": specs, "prior": paths(&self.prior)});
         if let (Some(file), Value::Object(fields)) = (file.as_object_mut(), json!(answer)) {
             file.retain(is_given);
             file.extend(fields);
@@ -232,6 +234,8 @@ pub(super) fn objections(
 ) -> Vec<Finding<Pointer>> {
     let mut all =
         if answer.critical().is_empty() { findings(inputs, project, answer) } else { Vec::new() };
+    // No answer can mend the inputs. The person is told at the end.
+    all.retain(|found| ![&no_requirements::RULE, &missing_input::RULE].contains(&found.rule));
     let is_refused = all.iter().any(|found| found.severity >= inputs.fail_on);
     // If the answer is sent back anyway, list its medium findings too, so that all are mended at once.
     all.retain(|found| is_refused && found.severity >= Severity::Medium.min(inputs.fail_on));
@@ -241,7 +245,7 @@ pub(super) fn objections(
 
 pub(super) fn finish(inputs: &ArchitectInputs, project: Project<'_>, answer: &Answer) -> Finished {
     let (mut answer, mut summary) = (answer.clone(), Vec::new());
-    inputs.with_plan(project, &inputs.file(&answer).to_string(), |_, plan| {
+    inputs.with_plan(project, &inputs.file(&answer).to_string(), |plans, plan| {
         let references = answer
             .tasks
             .iter_mut()
@@ -263,6 +267,7 @@ pub(super) fn finish(inputs: &ArchitectInputs, project: Project<'_>, answer: &An
                 plan.contract("entities").len()
             )
         }));
+        summary.extend((!plan.specs.is_empty()).then(|| plans.requirement_count().to_string()));
     });
     summary.extend(
         answer
@@ -273,7 +278,7 @@ pub(super) fn finish(inputs: &ArchitectInputs, project: Project<'_>, answer: &An
     );
     let lesser = findings(inputs, project, &answer)
         .into_iter()
-        .filter(|found| found.severity == Severity::Medium);
+        .filter(|found| found.severity == Severity::Medium || found.rule == &missing_input::RULE);
     summary.extend(lesser.map(|found| format!("{}: {}", found.rule, found.message)));
     if !answer.deferred.is_empty() {
         let next = inputs.phase.unwrap_or(1) + 1;

@@ -186,7 +186,7 @@ fn criteria(reader: &mut JsonReader<'_>, task: &Node, is_imported: bool) -> Vec<
             Criterion {
                 text: Spanned { text: text.trim().to_owned(), span: node.span },
                 verify_by: hint.map(|hint| hint.trim().to_owned()),
-                command: None,
+                ..Criterion::default()
             }
         };
         return lines.map(criterion).collect();
@@ -213,6 +213,7 @@ fn criteria(reader: &mut JsonReader<'_>, task: &Node, is_imported: bool) -> Vec<
             text,
             verify_by: is_known.then_some(hint.text),
             command: Some(command.text).filter(|command| !command.is_empty()),
+            is_regression_guard: node.get("regression_guard").and_then(Node::text) == Some("true"),
         });
     }
     criteria
@@ -250,6 +251,8 @@ fn check_other_parts(reader: &mut JsonReader<'_>, root: &Node) {
             ));
         }
     }
+    reader.text(root, "base");
+    reader.objects(root, "waived_targets");
     let mut object = |key: &str| {
         root.get(key)
             .filter(|node| !node.is_null() && reader.expect(node, &format!("`{key}`"), "an object"))

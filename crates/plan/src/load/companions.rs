@@ -9,13 +9,13 @@ use super::Loader;
 use crate::MAX_TASKS;
 use crate::defect::Defect;
 use crate::formats::ours;
-use crate::model::{Fault, Plan};
+use crate::model::{Absent, Fault, Plan, Spanned};
 use crate::spec::Spec;
 
 impl Loader<'_> {
     /// A path that a plan names, from its own folder or any above it. It must stay in the project,
     /// so that a stranger's plan cannot have other files quoted.
-    fn locate(&self, plan: &Plan, written: &str) -> Option<String> {
+    pub(super) fn locate(&self, plan: &Plan, written: &str) -> Option<String> {
         let written = written.replace('\\', "/");
         let bases = path::ancestors_within(path::parent(&plan.source.path), &self.tree.root)
             .chain([self.code_root]);
@@ -57,17 +57,20 @@ impl Loader<'_> {
         let Some(node) = node.filter(|node| given.is_empty() && !node.is_null()) else {
             return given.to_vec();
         };
-        let (mut found, mut faults) = (Vec::new(), Vec::new());
+        let (mut found, mut absent) = (Vec::new(), Vec::new());
         for item in node.items() {
             match item.text().and_then(|written| self.locate(plan, written)) {
                 Some(real) => found.push(real),
-                None => faults.push(Fault::Invalid(
-                    item.span,
-                    format!("`{}` names no file in this project", keys.join(".")),
-                )),
+                None => absent.push(Absent {
+                    path: Spanned { text: item.text().unwrap_or("").into(), span: item.span },
+                    message: format!("`{}` names no file in this project", keys.join(".")),
+                    is_invalid: true,
+                }),
             }
         }
-        plan.faults.extend(faults);
+        plan.faults
+            .extend(absent.iter().map(|it| Fault::Invalid(it.path.span, it.message.clone())));
+        plan.absent.extend(absent);
         found
     }
 
@@ -86,6 +89,10 @@ impl Loader<'_> {
                     .filter_map(|file| self.companion(file))
                     .map(|source| Spec::read(label, source)),
             );
+        }
+        // Another tool's spec follows that tool's template, which says where its requirements are.
+        if plan.format.has_contract {
+            plan.specs.iter_mut().for_each(Spec::add_listed_wishes);
         }
     }
 

@@ -13,20 +13,24 @@ rule! {
     confidence: Medium,
     bad: r#"
 === plan.json
-⟨plan: "specs": {"tech": "specs/loans.md"}, "contract": {"entities": [{"name": "Loan", "type": "database",
+⟨plan: "specs": {"tech": "specs/loans.md"}, "tasks": [{"spec_references": [{"spec": "tech", "requirement": "Keep a table of loans"}]}],
+  "contract": {"entities": [{"name": "Loan", "type": "database",
   "table": "loans", "path": "db.sql", "key_fields": [], "created_by_task": "1"}]}⟩
 === specs/loans.md
 # Loans
+- Keep a table of loans
 === specs/fines.md
 Fines are for late [loans](loans.md). `loan_id` references `loans`.
 "#,
     good: r#"
 === plan.json
-⟨plan: "specs": {"tech": "specs/loans.md"}, "contract": {"entities": [{"name": "Loan", "type": "database",
+⟨plan: "specs": {"tech": "specs/loans.md"}, "tasks": [{"spec_references": [{"spec": "tech", "requirement": "Keep a table of loans"}]}],
+  "contract": {"entities": [{"name": "Loan", "type": "database",
   "table": "loans", "path": "db.sql", "key_fields": [], "created_by_task": "1"}], "relationships": [
   {"from": "fines", "to": "loans", "type": "belongs_to", "created_by_task": "1"}]}⟩
 === specs/loans.md
 # Loans
+- Keep a table of loans
 === specs/fines.md
 Fines are for late [loans](loans.md). `loan_id` references `loans`.
 "#,

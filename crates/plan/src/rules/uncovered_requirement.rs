@@ -1,6 +1,6 @@
 use gatewright_source::Span;
 
-use crate::coverage::Coverage;
+use crate::coverage::{Coverage, RequirementCount};
 use crate::read::citations;
 use crate::rules::prelude::*;
 use crate::spec::{Requirement, Spec};
@@ -11,7 +11,9 @@ rule! {
     explanation: "Nobody will build it. A task cites a requirement by its id or by quoting it; a \
         close paraphrase counts too, and where a looser one might be meant the finding is medium. \
         Requirements come from the product spec, or from the others if there is none. What is out \
-        of scope, marked as future or already built needs no task. In Kiro, criteria left over \
+        of scope, marked as future or already built needs no task. In a spec without ids, each listed \
+        wish counts, and is medium if the plan cites other sections but nothing in its own. \
+        In Kiro, criteria left over \
         from a cited requirement are medium. In another tool's plan a task may build what it does not \
         cite, so the finding is low if many tasks cite nothing, or if the tasks use its words. Spec Kit \
         plans are judged only if they cite 80% of \
@@ -42,10 +44,24 @@ rule! {
 }
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    plan.requirement_count.set(judge(plans, plan, out)).ok();
+}
+
+impl Plans<'_> {
+    pub fn requirement_count(&self) -> RequirementCount {
+        let mut total = RequirementCount::default();
+        for plan in &self.plans {
+            total +=
+                *plan.requirement_count.get_or_init(|| judge(self, plan, &mut Findings::default()));
+        }
+        total
+    }
+}
+
+fn judge(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) -> RequirementCount {
     let has_product = plan.specs.iter().any(|spec| spec.label == "product");
-    let is_judged =
-        |spec: &&Spec| if has_product { spec.label == "product" } else { !plan.is_defect_driven };
-    for spec in plan.specs.iter().filter(is_judged).filter(|_| !plan.tasks.is_empty()) {
+    let mut count = RequirementCount::default();
+    for spec in plan.judged_specs().filter(|_| !plan.tasks.is_empty()) {
         if plans.plans.iter().any(|later| continues(later, plan, spec)) {
             continue;
         }
@@ -61,12 +77,13 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
         let owed: Vec<usize> = (0..spec.requirements.len())
             .filter(|&index| is_owed(plan, spec, &spec.requirements[index]))
             .collect();
-        let cited = owed.iter().filter(|&&index| is_covered(index)).count();
+        let cited: Vec<usize> = owed.iter().copied().filter(|&index| is_covered(index)).collect();
+        count += RequirementCount { specs: 1, found: owed.len(), covered: cited.len() };
         let (citing, is_optional) = (citing_share(plan), plan.format.cites != Cites::Always);
         let is_loosely_cited = is_optional && (citing < 0.8 || is_single_citation(plan));
         let cites_enough = match plan.format.cites {
             Cites::Always => true,
-            Cites::Rarely => cited * 5 >= owed.len() * 4,
+            Cites::Rarely => cited.len() * 5 >= owed.len() * 4,
             Cites::Usually => citing >= 0.25,
         };
         for &index in owed.iter().filter(|&&index| cites_enough && !is_covered(index)) {
@@ -89,19 +106,21 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             );
             if is_loosely_cited || (is_optional && may_be_done_uncited(plan, spec, requirement)) {
                 finding.severity(Severity::Low).confidence(Confidence::Low);
-            } else if coverage.is_doubtful[index] || parent.is_some() || !has_product {
+            } else if coverage.is_doubtful[index]
+                || parent.is_some()
+                || !has_product
+                || spec.may_be_an_aside(index, &cited)
+            {
                 finding.severity(Severity::Medium).confidence(Confidence::Medium);
             }
         }
     }
+    count
 }
 
 /// Whether `later` is a later phase of `earlier`. It is checked with the tasks of both, so `earlier` needs no check.
 fn continues(later: &Plan, earlier: &Plan, spec: &Spec) -> bool {
-    later.tasks[later.own_tasks..]
-        .iter()
-        .any(|task| task.phase.as_ref() == Some(&earlier.source.path))
-        && later.specs.iter().any(|own| own.source.path == spec.source.path)
+    later.continues(earlier) && later.specs.iter().any(|own| own.source.path == spec.source.path)
 }
 
 fn is_owed(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {

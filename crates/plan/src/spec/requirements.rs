@@ -1,5 +1,7 @@
 //! Tells a spec's requirements, and what it calls built, from the rest of its text.
 
+mod wishes;
+
 use gatewright_prose::Pattern;
 use gatewright_prose::negation;
 use gatewright_prose::phrases::has_any;

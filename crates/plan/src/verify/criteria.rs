@@ -8,6 +8,7 @@ use gatewright_workflow::Finished;
 
 use super::Verifier;
 use super::rules::CRITERION_FAILED;
+use super::skips::Skip;
 use super::test_output::{self, Tests};
 use crate::glob::PlanPath;
 use crate::model::{Criterion, Status, Task};
@@ -59,12 +60,15 @@ impl Verifier<'_> {
                 let verdict = match criterion.verify_by.as_deref() {
                     Some("file_exists") => self.file_exists(task, &criterion.text.text),
                     Some("schema_check") => self.schema_check(task, &criterion.text.text),
-                    Some("test") => self.test(criterion),
+                    Some("test") => self.test(task, criterion),
                     Some("lint") => self.lint(criterion),
                     _ => Unverified("a person must judge it".into()),
                 };
                 match verdict {
-                    Passed => self.pass(),
+                    Passed => {
+                        self.passed_criteria.push(criterion);
+                        self.pass();
+                    }
                     Failed(why) => self.fail(
                         &CRITERION_FAILED,
                         criterion.text.span,
@@ -313,7 +317,7 @@ impl Verifier<'_> {
     }
 
     /// A passing suite does not prove any single criterion. The criterion's own test must exist and run.
-    fn test(&mut self, criterion: &Criterion) -> Verdict {
+    fn test(&mut self, task: &Task, criterion: &Criterion) -> Verdict {
         let is_test_name = |word: &&str| {
             words::is_identifier(word) && (word.starts_with("test_") || word.starts_with("Test"))
         };
@@ -334,7 +338,14 @@ impl Verifier<'_> {
         };
         let is_a_script = words::code_words(line)
             .any(|word| word.contains('.') && self.plans.existing(&PlanPath::new(word)).is_some());
-        let Some(run) = self.run(line) else { return Unverified(NEEDS_FLAG.into()) };
+        let Some(run) = &self.run(line).cloned() else { return Unverified(NEEDS_FLAG.into()) };
+        match own.filter(|_| run.code == Some(0)).and_then(|_| self.skip(task, criterion, run)) {
+            Some(Skip::Certain(test)) => return Failed(format!("`{line}` skipped {test}")),
+            Some(Skip::Possible(test)) => {
+                return Unverified(format!("{test} may have been skipped; make `{line}` verbose"));
+            }
+            None => {}
+        }
         let output = format!("{}\n{}", run.stdout, run.stderr);
         match (failure(line, run), own, Tests::shown_by(run)) {
             (Some(why), ..) if criterion.command.is_some() => Failed(why),

@@ -21,6 +21,44 @@ macro_rules! example {
     };
 }
 
+/// A plan to change `fine`, and the file afterwards.
+macro_rules! changed {
+    ($code:literal) => {
+        concat!(
+            "=== before/loans.py\ndef fine(days):\n    return days * 10\n",
+            "=== plan.json\n⟨plan: \"base\": \"HEAD~1\", \"contract\": {\"entities\": [{\"name\": \"Fine\", \"type\": \"function\",\n",
+            "  \"function\": \"fine\", \"path\": \"loans.py\", \"key_fields\": [], \"created_by_task\": \"1\"}]}⟩\n=== loans.py\n",
+            $code
+        )
+    };
+}
+
+/// A plan to add `fine` for `bill`, and the file afterwards.
+macro_rules! wired {
+    ($code:literal) => {
+        concat!(
+            "=== before/loans.py\ndef bill(days):\n    return 5\n",
+            "=== plan.json\n⟨plan: \"base\": \"HEAD~1\", \"tasks\": [{\"files_touched\": [\"loans.py\"]}], \"contract\": {\"entities\": [\n",
+            "  {\"name\": \"Fine\", \"type\": \"function\", \"function\": \"fine\", \"called_by\": \"bill\", \"path\": \"loans.py\",\n",
+            "   \"key_fields\": [], \"created_by_task\": \"1\"}]}⟩\n=== loans.py\n",
+            $code
+        )
+    };
+}
+
+/// A change of the fine from 10 to 20, and what its test asks of the result.
+macro_rules! tested {
+    ($condition:literal) => {
+        concat!(
+            "=== before/fine.sh\necho 10\n=== fine.sh\necho 20\n=== tests/fine.sh\n[ \"$(sh fine.sh)\" ",
+            $condition,
+            " ]\n=== plan.json\n⟨plan: \"base\": \"HEAD~1\", \"tasks\": [{\"files_touched\": [\"fine.sh\"], \"acceptance_criteria\": [\n",
+            "  {\"criterion\": \"A day costs 20\", \"verify_by\": \"test\", \"command\": \"sh tests/fine.sh\"}]}], \"contract\": {\"entities\": [\n",
+            "  {\"name\": \"Fine\", \"type\": \"file\", \"path\": \"fine.sh\", \"key_fields\": [], \"created_by_task\": \"1\"}]}⟩"
+        )
+    };
+}
+
 const FUNCTION: &str = example!(function, "=== loans.py\ndef fine(days):\n    return days * 10");
 const TABLE: &str = example!(table, "CREATE TABLE loans (book_id INT REFERENCES books);");
 
@@ -72,9 +110,33 @@ gatewright_findings::rules! {
     bad: example!(function, "=== loans.py\ndef fine(days):\n    pass"),
     good: FUNCTION;
 
+    UNCHANGED = "CONTRACT-UNCHANGED", High, "An entity that existed before is as it was",
+    explanation: "That its name is there proves nothing of the work. It is compared with the base, which is `--since` or \
+        the plan's `base`, and in a run the commit that the task started from. Comments, docstrings and layout are no \
+        difference. A task that was ticked at the base is left out.",
+    help: "Make the change that the task describes in this very entity. If it need not change, take it out of the contract.",
+    bad: changed!("def fine(days):\n    # Soon 20 a day.\n    return days * 10"),
+    good: changed!("def fine(days):\n    return days * 20");
+
+    UNWIRED = "CONTRACT-UNWIRED", High, "Nothing but tests leads to a new function or class",
+    explanation: "Its tests pass, and the product does not use it. Code that was there before, an entry point, a decorator, an \
+        override, a manifest or a package's exports must lead to it, directly or through other new code. A public one with \
+        no caller is listed as unverified, unless the plan says who calls it. A run waits for the last task that could call it.",
+    help: "Call it where the feature needs it. If only the project's users or a framework call it, set the entity's `called_by` to `outside`.",
+    bad: wired!("def fine(days):\n    return days * 10\ndef bill(days):\n    return 5"),
+    good: wired!("def fine(days):\n    return days * 10\ndef bill(days):\n    return 5 + fine(days)");
+
+    UNPROVEN_CHANGE = "CONTRACT-UNPROVEN-CHANGE", High, "No test of a task fails without its change",
+    explanation: "Under `--run-commands` and in a run, the task's `test` criteria are run once more, with the new tests on the \
+        code of the base. One of them has to fail there. A criterion with `regression_guard` is left out, so a task that \
+        only restructures code marks all of its own.",
+    help: "Make a test assert what only this change makes true.",
+    bad: tested!("-gt 0"),
+    good: tested!("= 20");
+
     CRITERION_FAILED = "CONTRACT-CRITERION-FAILED", High, "An acceptance criterion does not hold",
     explanation: "A file or column that it names is missing, its test does not exist, or under `--run-commands` its \
-        command fails or runs no test. A failing test or lint command of the project's is reported too.",
+        command fails, runs no test or skips its test. A failing test or lint command of the project's is reported too.",
     help: "Mend the code until the criterion holds.",
     bad: r#"
 === plan.json

@@ -1,6 +1,6 @@
 //! One commit that might become the run's tip: its ticks, its tests, and what they prove.
 
-use gatewright_plan::verify::Tests;
+use gatewright_plan::verify::{Before, Tests};
 use gatewright_source::Error;
 
 use super::held::Contribution;
@@ -66,7 +66,11 @@ impl JobContext<'_> {
             .map(|work| work.id.clone())
             .collect();
         let mut tested = Vec::new();
-        if test.is_some() || lint.is_some() || !with_criteria.is_empty() {
+        // The gates have seen all that the work was built on, but not what was merged beside it.
+        let has_neighbours =
+            self.inputs.contract.as_ref().is_some_and(|it| it.contains(":\"function\""))
+                && works.iter().any(|work| work.base != tip.commit);
+        if test.is_some() || lint.is_some() || !with_criteria.is_empty() || has_neighbours {
             self.job_folder.log("testing the merge");
             let commit = git.commit(&tree, &[&tip.commit], &self.message(&tasks, &[], None))?;
             let (trial, baseline) = (Trial::of(self, &commit)?, self.baseline());
@@ -79,8 +83,15 @@ impl JobContext<'_> {
                 );
             }
             if !with_criteria.is_empty() {
-                let verified = self.verify(trial.folder(), &with_criteria, &[])?;
+                let verified =
+                    self.verify(trial.folder(), &with_criteria, &[], Before::default())?;
                 findings.extend(verified.findings.into_iter().filter(Finding::blocks));
+            }
+            if has_neighbours {
+                let id = |task: &usize| self.inputs.tasks[*task].work.id.clone();
+                let merged = Vec::from_iter(tip.merged.iter().map(|(task, _)| id(task)));
+                let arriving = Vec::from_iter(tasks.iter().map(id));
+                findings.extend(self.unwired(trial.folder(), &merged, &arriving)?);
             }
             if !findings.is_empty() {
                 for finding in &mut findings {

@@ -87,12 +87,8 @@ pub(super) fn gather(survey: &Survey<'_>, change: &Change, run: Run) -> Result<T
             return Ok(TestRun::untried(reason));
         }
         old.take_from_working_tree(&test_files)?;
-        for mixed in &experiments.mixed_files {
-            if let Some((version, text)) =
-                mixed.file.before.as_ref().zip(mixed.old_code_with_new_tests.as_ref())
-            {
-                old.write(&version.path, text)?;
-            }
+        for (file, text) in experiments.new_tests_among_old_code() {
+            old.write(file, text)?;
         }
         // The tests in a new file cannot be had without its code.
         let is_partial = experiments.mixed_files.iter().any(|mixed| mixed.file.before.is_none());

@@ -1,0 +1,23 @@
+use crate::rules::prelude::*;
+
+rule! {
+    RULE = "PLAN-MISSING-INPUT", High, "The plan names a preflight or a profile that is not there",
+    explanation: "Its criteria and targets would go unchecked, and briefs would lack them. This \
+        often shows first in a fresh clone, because git ignores a preflight until `plan new` cites \
+        it. A spec that is not there is `PLAN-INVALID`.",
+    help: "Commit it with the plan, with `git add --force` if git ignores it, or correct the path.",
+    bad: r#"
+=== plan.json
+⟨plan: "specs": {"preflight": ".gatewright/preflight/loans"}⟩
+"#,
+    good: r#"
+=== plan.json
+⟨plan: "specs": {}⟩
+"#,
+}
+
+pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+    for absent in plan.absent.iter().filter(|absent| !absent.is_invalid) {
+        out.report(&RULE, plan.at(absent.path.span), &absent.message);
+    }
+}

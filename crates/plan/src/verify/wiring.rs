@@ -1,0 +1,183 @@
+//! A new function has to be reachable from something other than its tests.
+
+use gatewright_codemap::reach::{Origins, Reach, places_of};
+use gatewright_codemap::{Kind, Language, SymbolId, is_test_file};
+use gatewright_source::data::Node;
+use gatewright_source::files::read_text;
+use gatewright_source::path;
+
+use super::Verifier;
+use super::base::Base;
+use super::change::is_code;
+use super::rules::UNWIRED;
+use crate::glob::PlanPath;
+use crate::model::{Status, Task};
+
+/// The `called_by` of a function that only the project's users or a framework will call.
+const OUTSIDE: &str = "outside";
+/// A manifest or a template is smaller than this.
+const MOST_BYTES: u64 = 256 << 10;
+
+/// How much can be asked of a new function at this point of a run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Due {
+    Nothing,
+    /// The tasks that said they would call it are in. A later one may yet call its caller.
+    ACaller,
+    Everything,
+}
+
+fn is_called_from_outside(entity: &Node) -> bool {
+    entity.filled("called_by").is_some_and(|caller| caller.trim().eq_ignore_ascii_case(OUTSIDE))
+}
+
+/// A folder or a glob may hold code, and a manifest may name an entry point.
+fn may_wire(task: &Task) -> bool {
+    task.status != Status::Cancelled
+        && task.paths().any(|file| !is_test_file(file.as_str()) && !is_prose(file.as_str()))
+}
+
+fn is_prose(file: &str) -> bool {
+    path::is_markdown(file) || path::has_extension(file, &["rst", "txt", "adoc"])
+}
+
+impl Verifier<'_> {
+    pub(super) fn wiring(&mut self, base: &Base<'_>) {
+        let (plan, map) = (self.plan, self.map);
+        let mut new: Vec<(&Node, usize, SymbolId, bool, Due)> = Vec::new();
+        let mut in_use: Vec<SymbolId> = Vec::new();
+        for entity in plan.contract("entities") {
+            let creator = entity.filled("created_by_task").and_then(|id| plan.resolve(id).first());
+            let Some((id, &creator)) = self.symbol_of(entity).zip(creator) else { continue };
+            let kind = map.symbol(id).kind;
+            let is_judged = entity.filled("type") == Some("function")
+                && (kind.is_callable() || kind == Kind::Class)
+                && is_code(map.path(id))
+                && plan.tasks[creator].status != Status::Cancelled
+                && !is_called_from_outside(entity)
+                && base.is_new(id);
+            if !is_judged {
+                in_use.push(id);
+                continue;
+            }
+            let builders: Vec<usize> = (0..plan.own_tasks)
+                .filter(|&task| {
+                    task == creator
+                        || (plan.graph().precedes(creator, task) && may_wire(&plan.tasks[task]))
+                })
+                .collect();
+            let callers = self.promised_callers(entity, id, &builders);
+            let due = self.due(&builders, &callers);
+            in_use.extend((!builders.iter().all(|&task| self.is_built(task))).then_some(id));
+            new.push((entity, creator, id, !callers.is_empty(), due));
+        }
+        for (entity, creator, id, needs_caller, due) in new {
+            if due == Due::Nothing || self.has_failed(entity) {
+                continue;
+            }
+            let origins = Origins {
+                is_in_use: &|user| {
+                    due == Due::ACaller || in_use.contains(&user) || !base.is_new(user)
+                },
+                is_named_elsewhere: &|name| self.is_named_outside_code(name),
+            };
+            let reach = map.reach(id, needs_caller, &origins);
+            let (task, span) = (Some(&plan.tasks[creator]), entity.span_at("/function"));
+            let name = format!("the new `{}` in {}", map.full_name(id), map.path(id));
+            let reason = match reach {
+                // In a run, what passes counts as proof of the task that is being judged.
+                Reach::Reached if self.scope.is_some() => continue,
+                Reach::Reached => {
+                    self.pass();
+                    continue;
+                }
+                Reach::FromOutside => {
+                    "only tests lead to it here; if the project's users or a framework do, set `called_by` to `outside`"
+                }
+                Reach::Unreached if !plan.deferred.is_empty() => {
+                    "only tests lead to it, but a later phase may"
+                }
+                Reach::Unreached => {
+                    let caller = entity.filled("called_by").filter(|_| needs_caller);
+                    let owed = caller.map(|caller| format!(", though `{caller}` was to call it"));
+                    let said =
+                        format!("nothing but tests leads to {name}{}", owed.unwrap_or_default());
+                    self.fail(&UNWIRED, span, task, said);
+                    continue;
+                }
+            };
+            self.leave(span, task, &format!("whether {name} is used"), reason);
+        }
+    }
+
+    /// Those of `builders` that the plan expects to call the entity.
+    fn promised_callers(&self, entity: &Node, id: SymbolId, builders: &[usize]) -> Vec<usize> {
+        let (plan, map) = (self.plan, self.map);
+        let caller = entity.filled("called_by");
+        let namesakes = caller.map(|name| map.named(name, 0..map.files.len())).unwrap_or_default();
+        let owns_caller = |task: &Task| {
+            plan.contract("entities").iter().any(|other| {
+                other.filled("created_by_task") == Some(&task.id.text)
+                    && caller.is_some_and(|caller| other.filled("function") == Some(caller))
+            })
+        };
+        let touches_caller = |task: &Task| {
+            let mut files = task.mapped_files(map).filter(|at| is_code(&map.files[*at].path));
+            files.any(|at| namesakes.iter().any(|caller| caller.file() == at))
+        };
+        let says_so = |task: &Task| task.says_to_call(map.name(id));
+        let signs: [&dyn Fn(&Task) -> bool; 3] = [&owns_caller, &touches_caller, &says_so];
+        let by = |sign: &&dyn Fn(&Task) -> bool| {
+            Vec::from_iter(builders.iter().copied().filter(|&task| sign(&plan.tasks[task])))
+        };
+        signs.iter().map(by).find(|tasks| !tasks.is_empty()).unwrap_or_default()
+    }
+
+    fn is_built(&self, task: usize) -> bool {
+        let task = &self.plan.tasks[task];
+        self.commands.before.progress.is_none_or(|progress| {
+            !task.is_open()
+                || progress.earlier.contains(&task.id.text)
+                || progress.arriving.contains(&task.id.text)
+        })
+    }
+
+    /// A function is judged when the last task that could call it arrives.
+    fn due(&self, builders: &[usize], callers: &[usize]) -> Due {
+        let Some(progress) = self.commands.before.progress else { return Due::Everything };
+        let is_completed = |tasks: &[usize]| {
+            tasks.iter().all(|&task| self.is_built(task))
+                && tasks
+                    .iter()
+                    .any(|&task| progress.arriving.contains(&self.plan.tasks[task].id.text))
+        };
+        match () {
+            () if is_completed(builders) => Due::Everything,
+            () if is_completed(callers) => Due::ACaller,
+            () => Due::Nothing,
+        }
+    }
+
+    /// A manifest, a template or code in another language may call it. Plans, specs and docs do not.
+    fn is_named_outside_code(&self, name: &str) -> bool {
+        let profile = self.plan.profile.as_deref();
+        let may_call = |file: &&String| {
+            Language::of(file, "").is_none()
+                && !is_prose(file)
+                && !is_test_file(file)
+                && !path::has_extension(file, &["patch", "diff", "log"])
+        };
+        let has_name = |real: String| {
+            read_text(self.plans.tree.files, &real, MOST_BYTES).is_ok_and(|text| {
+                let text = text.as_str();
+                // Our own artifacts talk about the code.
+                let is_ours = ["\"created_by_task\"", "\"project_slug\"", "delta_log"]
+                    .iter()
+                    .any(|key| text.contains(key));
+                !is_ours && Some(real.as_str()) != profile && places_of(name, text).next().is_some()
+            })
+        };
+        let files = self.map.all_paths.iter().filter(may_call);
+        files.filter_map(|file| self.plans.existing(&PlanPath::new(file))).any(has_name)
+    }
+}

@@ -27,7 +27,7 @@ pub enum Command {
     Review(review::Review),
     /// Refine skills in a loop that cannot lose their content or their purpose
     Refine(refine::Refine),
-    /// Take a project idea through five gated phases before anything is built
+    /// Take an idea or a feature through five gated phases before anything is built
     Preflight(preflight::Preflight),
     /// Refine quality targets against pins, systems, epics and regulations
     Profile(profile::Profile),

@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 use gatewright_drivers::settings::Settings;
-use gatewright_engine::Environment;
+use gatewright_engine::{Environment, preflights};
 use gatewright_preflight::artifact::Kind;
 use gatewright_preflight::workflow::{Inputs, NAME};
 use gatewright_preflight::{STAGING, claims_approval, slug};
@@ -18,9 +18,15 @@ use crate::{Context, input};
 pub struct Preflight {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// The idea in the person's own words, or `-` for standard input
+    /// The idea or feature in the person's own words, or `-` for standard input
     #[arg(required = true)]
     file: Option<String>,
+    /// It is a feature of this project, so give each phase a summary of the project
+    #[arg(long)]
+    feature: bool,
+    /// The approved preflight that gives the feature its customer and way to earn [default: the project's only one]
+    #[arg(long, value_name = "SLUG", requires = "feature")]
+    extends: Option<String>,
     /// The preflight's name [default: from the description's first words]
     #[arg(long, allow_hyphen_values = true)]
     slug: Option<String>,
@@ -58,7 +64,7 @@ fn invalid_slug(flag: &str, slug: &str) -> Error {
 }
 
 pub fn start(context: Context<'_>, command: Preflight) -> Result<Started, Error> {
-    let Preflight { file, slug, out, reopen, driver, .. } = command;
+    let Preflight { file, feature, extends, slug, out, reopen, driver, .. } = command;
     let environment = context.environment;
     if let Some(slug) = slug.as_ref().filter(|slug| !slug::is_valid(slug)) {
         return Err(invalid_slug("--slug", slug));
@@ -83,12 +89,24 @@ pub fn start(context: Context<'_>, command: Preflight) -> Result<Started, Error>
         )),
         _ => {}
     }
+    let extends = match extends {
+        Some(named) => Some(locate(environment, &named, None)?),
+        None if feature => preflights::of_whole_project(environment)?,
+        None => None,
+    };
+    let extends = extends.map(|folder| preflights::product(environment, &folder)).transpose()?;
+    if let Some(product) = &extends {
+        context.note(format!(
+            "The customer and the way to earn come from the approved preflight {}.",
+            product.slug
+        ));
+    }
     let driver = driver.driver()?;
     // A path inside the project is stored from its top, so that the project can be moved.
     let out = out.map(|_| {
         if path::is_within(&folder, &root) { path::relative(&folder, &root) } else { folder }
     });
-    let inputs = serde_json::json!(Inputs { description, slug, out, reopen });
+    let inputs = serde_json::json!(Inputs { description, slug, out, reopen, feature, extends });
     Ok(Started { run: workflows::start_or_resume(context, NAME, inputs)?, driver })
 }
 

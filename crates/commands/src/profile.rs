@@ -4,7 +4,9 @@ use clap::{Args, Subcommand};
 use gatewright_drivers::settings::Settings;
 use gatewright_engine::Environment;
 use gatewright_profile::report::{Contract, Failure};
-use gatewright_profile::{Layout, STARTER, Sources, rehearse, workflow::NAME};
+use gatewright_profile::{
+    Layout, ONE_FILE_STARTER, STARTER, Sources, is_yaml, rehearse, workflow::NAME,
+};
 use gatewright_source::write::{Change, write_all};
 use gatewright_source::{Error, path};
 use gatewright_workflow::State;
@@ -19,8 +21,8 @@ use crate::workflows::{self, Started};
 pub struct Profile {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// The product's folder, with specification/, scope/ and architecture/
-    #[arg(required = true)]
+    /// One YAML file with targets, pins, systems and epics, or a folder with specification/, scope/ and architecture/
+    #[arg(required = true, value_name = "FILE|DIR")]
     dir: Option<String>,
     /// Ask an agent what the prose implies; any driver does this too
     #[arg(long)]
@@ -70,29 +72,35 @@ struct Paths {
 pub enum Command {
     /// Write a commented start that runs as it is
     Init {
-        /// The folder to write it in
+        /// A name that ends in .yaml for one file, or the folder for the full layout
+        #[arg(value_name = "FILE|DIR")]
         dir: String,
     },
 }
 
-/// Gives the folder, and the files that were written in it.
+/// Gives the path to refine, and the files that were written.
 pub fn init(environment: Environment<'_>, typed: &str) -> Result<(String, Vec<String>), Error> {
-    let folder = environment.destination(typed);
-    let files = STARTER.map(|(name, text)| Change {
-        path: path::join(&folder, name),
+    let named = environment.destination(typed);
+    let (folder, starters) = match is_yaml(&named) {
+        true => (path::parent(&named), &[(path::name(&named), ONE_FILE_STARTER)][..]),
+        false => (named.as_str(), &STARTER[..]),
+    };
+    let change = |&(name, text): &(&str, &str)| Change {
+        path: path::join(folder, name),
         before: None,
         after: text.into(),
-    });
+    };
+    let files: Vec<Change> = starters.iter().map(change).collect();
     if let Some(file) = files.iter().find(|file| std::fs::symlink_metadata(&file.path).is_ok()) {
         return Err(Error::new(&file.path, "already exists; nothing was written")
-            .hint("name an empty folder"));
+            .hint("name a new file or an empty folder"));
     }
     for file in &files {
         std::fs::create_dir_all(path::parent(&file.path))
             .map_err(|error| Error::io(path::parent(&file.path), &error))?;
     }
-    write_all(&folder, &files)?;
-    Ok((folder, files.map(|file| file.path).into()))
+    write_all(folder, &files)?;
+    Ok((named, files.into_iter().map(|file| file.path).collect()))
 }
 
 /// Inputs that would fail start no run.
@@ -112,6 +120,12 @@ pub fn start(context: Context<'_>, command: Profile) -> Result<Result<Started, F
         output: at(paths.out),
         manifest: at(paths.manifest),
     };
+    if let Some(product) = layout.base.strip_suffix(&format!("/{}", STARTER[0].0)) {
+        context.note(format!(
+            "note: only this file is read; `gatewright profile {}` also reads the folders around it",
+            environment.show(product)
+        ));
+    }
     let (root, driver) = (environment.project_root(), driver.driver()?);
     let rehearsed = Sources::gather(environment.files, &layout, &root, environment.working_folder)
         .and_then(|mut sources| {

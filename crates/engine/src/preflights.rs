@@ -1,8 +1,10 @@
-//! `preflight gate`.
+//! `preflight gate`, and the approved preflight that a feature extends.
+
+use std::collections::BTreeMap;
 
 use gatewright_findings::{Active, Severity, merge_causes};
-use gatewright_preflight::artifact::Status;
-use gatewright_preflight::{Preflights, STAGING};
+use gatewright_preflight::artifact::{Product, Status};
+use gatewright_preflight::{Preflights, STAGING, slug};
 use gatewright_source::tree::Tree;
 use gatewright_source::{Error, Text, path};
 use gatewright_workflow::spelling;
@@ -73,6 +75,51 @@ pub fn gate(environment: Environment<'_>, folder: &str) -> Result<Gate, Error> {
         _ => (true, "approved and unaltered".into()),
     };
     Ok(Gate { passed, reason, path: environment.show(&real), status, report })
+}
+
+/// What the preflight in `folder` has settled for the features that extend it.
+pub fn product(environment: Environment<'_>, folder: &str) -> Result<Product, Error> {
+    let gate = gate(environment, folder)?;
+    if !gate.passed {
+        return Err(Error::new(
+            gate.path,
+            format!("this preflight does not pass: {}", gate.reason),
+        ));
+    }
+    let preflights = Preflights::load(
+        &Tree::new(environment.files, environment.project_root()),
+        [folder.into()],
+    );
+    let product =
+        preflights.found.first().and_then(|found| Product::of(path::name(folder), &found.folder));
+    product.ok_or_else(|| Error::new(gate.path, "an audit copy does not say who the customer is"))
+}
+
+/// The folder of the approved preflight of the project as a whole, at its latest.
+pub fn of_whole_project(environment: Environment<'_>) -> Result<Option<String>, Error> {
+    let root = environment.project_root();
+    let staging = path::join(&root, STAGING);
+    let entries = environment.files.list(&staging).unwrap_or_default();
+    let folders = entries.iter().map(|entry| path::join(&staging, &entry.name));
+    let mut approved = Preflights::load(&Tree::new(environment.files, root), folders).found;
+    approved.retain(|found| {
+        found.folder.status() == Some(Status::Approved)
+            && found.folder.purpose.as_ref().is_some_and(|purpose| purpose.feature.is_none())
+    });
+    // A rerun adds the time to the slug, so the latest sorts last.
+    approved.sort_by(|one, other| one.path.cmp(&other.path));
+    let latest: BTreeMap<String, String> = approved
+        .into_iter()
+        .map(|found| (slug::unstamped(path::name(&found.path)), found.path))
+        .collect();
+    if latest.len() > 1 {
+        let slugs: Vec<&str> = latest.values().map(|folder| path::name(folder)).collect();
+        let cause = format!("the project has several approved preflights: {}", slugs.join(", "));
+        return Err(
+            Error::new("--feature", cause).hint("name the one that it belongs to with --extends")
+        );
+    }
+    Ok(latest.into_values().next())
 }
 
 /// Where an artifact first names a claim or a criterion.

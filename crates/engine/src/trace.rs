@@ -194,17 +194,17 @@ impl Tracer<'_> {
             .map(|kind| path::join(&found.path, &kind.json()));
         let line = |file: &str, id: &str| preflights.text(file).map_or(1, |text| line_of(text, id));
         let stated = found.folder.purpose.iter().flat_map(|purpose| &purpose.purpose_claims);
-        let claims: Vec<_> = stated
-            .map(|claim| {
-                (
-                    &claim.claim_id,
-                    self.add(
-                        Stage::Claim,
-                        &claim.claim_id,
-                        &claim.claim_text,
-                        (&purpose_file, line(&purpose_file, &claim.claim_id)),
-                    ),
-                )
+        let criteria = found.folder.acceptance.iter().flat_map(|own| &own.acceptance_criteria);
+        let tested: Vec<&String> = criteria.flat_map(|own| &own.purpose_claim_refs).collect();
+        // A constraint needs no criterion, so only one that has a criterion is traced.
+        let constraints = (found.folder.purpose.iter())
+            .flat_map(|purpose| &purpose.cri.must_have_constraints)
+            .map(|constraint| (&constraint.constraint_id, &constraint.constraint_text))
+            .filter(|(id, _)| tested.contains(id));
+        let claims: Vec<_> = (stated.map(|claim| (&claim.claim_id, &claim.claim_text)))
+            .chain(constraints)
+            .map(|(id, text)| {
+                (id, self.add(Stage::Claim, id, text, (&purpose_file, line(&purpose_file, id))))
             })
             .collect();
         let Some(acceptance) = &found.folder.acceptance else { return };

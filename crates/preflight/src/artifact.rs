@@ -7,6 +7,7 @@ mod absence;
 mod approval;
 mod architecture;
 mod challenge;
+mod feature;
 mod purpose;
 
 use schemars::JsonSchema;
@@ -16,6 +17,7 @@ pub use self::absence::*;
 pub use self::approval::*;
 pub use self::architecture::*;
 pub use self::challenge::*;
+pub use self::feature::*;
 pub use self::purpose::*;
 pub(crate) use gatewright_workflow::spelling;
 

@@ -77,19 +77,30 @@ impl Page {
 
 pub(crate) fn purpose(slug: &str, purpose: &Purpose) -> String {
     let (mut page, cri) = (Page::new("Purpose", slug), &purpose.cri);
+    let feature = purpose.feature.as_ref();
     page.facts(&[
         ("Status", &words(purpose.status)),
         ("For", &cri.target_customer_or_user_class),
         ("Job to be done", &cri.primary_user_job_to_be_done),
         ("Outcome", &cri.business_outcome_hypothesis),
         ("Monetization", &words(cri.monetization_model)),
+        (
+            "Extends",
+            feature.and_then(|own| own.extends.as_ref()).map_or("", |product| &product.slug),
+        ),
     ]);
     page.list("Missing inputs", &purpose.required_missing_inputs);
     page.table("Claims", ["Id", "Claim", "The person's words"], &purpose.purpose_claims, |claim| {
         [&claim.claim_id, &claim.claim_text, &claim.quote].map(String::clone)
     });
     page.table("Constraints", ["Id", "Constraint", "Source"], &cri.must_have_constraints, |item| {
-        [item.constraint_id.clone(), item.constraint_text.clone(), words(item.source)]
+        let fact = feature.and_then(|feature| feature.fact_for(&item.quote));
+        let source = fact.map_or_else(|| words(item.source), |fact| fact.file.clone());
+        [item.constraint_id.clone(), item.constraint_text.clone(), source]
+    });
+    let facts = feature.map_or(&[][..], |feature| &feature.project_facts);
+    page.table("What the project shows", ["Fact", "File", "Its words"], facts, |fact| {
+        [&fact.statement, &fact.file, &fact.quote].map(String::clone)
     });
     page.table("Kill switches", ["Trigger", "Stop if"], &cri.kill_switch_triggers, |item| {
         [&item.trigger_text, &item.binary_condition].map(String::clone)
@@ -370,7 +381,8 @@ pub(crate) fn build_order(
                     .iter()
                     .any(|claim| criterion.purpose_claim_refs.contains(claim))
             };
-            serves(component) && !order[place + 1..].iter().any(serves)
+            // One that tests only a constraint waits for the whole.
+            order.iter().rposition(serves).unwrap_or(order.len() - 1) == place
         };
         let due: Vec<&str> = acceptance
             .acceptance_criteria

@@ -45,7 +45,7 @@ mod unmapped_criterion;
 pub(crate) mod unmet_constraint;
 mod unrecorded_decision;
 mod unserved_claim;
-mod unsupported_quote;
+pub(crate) mod unsupported_quote;
 mod unsupported_status;
 mod unverified_claim;
 mod vague_customer;

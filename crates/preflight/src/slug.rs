@@ -50,13 +50,17 @@ fn cut(slug: &str, most: usize) -> &str {
     }
 }
 
-/// `slug` with the time, in place of any time that it has. `attempt` tells apart runs of one second.
-pub(crate) fn stamped(slug: &str, time: &str, attempt: usize) -> String {
+/// `slug` without any time that a rerun has added.
+pub fn unstamped(slug: &str) -> String {
     let is_stamp = |word: &str| {
         word.len() == STAMP - 1 && word.split('t').all(|digits| digits.parse::<u32>().is_ok())
     };
-    let base: Vec<&str> = slug.split('-').take_while(|word| !is_stamp(word)).collect();
-    let base = Some(base.join("-")).filter(|base| !base.is_empty()).unwrap_or("project".into());
+    slug.split('-').take_while(|word| !is_stamp(word)).collect::<Vec<_>>().join("-")
+}
+
+/// `slug` with the time, in place of any time that it has. `attempt` tells apart runs of one second.
+pub(crate) fn stamped(slug: &str, time: &str, attempt: usize) -> String {
+    let base = Some(unstamped(slug)).filter(|base| !base.is_empty()).unwrap_or("project".into());
     let mut stamp = time.to_lowercase().replace(['-', ':', 'z'], "");
     if attempt > 1 {
         stamp += &format!("-{attempt}");

@@ -2,9 +2,11 @@
 
 mod approval;
 mod dossier;
+mod grounding;
 mod phases;
 mod publish;
 mod questions;
+mod summary;
 
 use gatewright_source::text::shorten;
 use gatewright_workflow::{Flow, Halt, Progress, Steps};
@@ -12,10 +14,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
 use self::dossier::Dossier;
+use self::grounding::Grounds;
 pub use self::phases::{ChallengeAnswer, DesignAnswer};
 use self::publish::Home;
 use self::questions::Query;
-use crate::artifact::{Approval, PersonAnswer, Phase, Status, spelling};
+use self::summary::Summary;
+use crate::artifact::{Approval, PersonAnswer, Phase, Product, Status, spelling};
 
 pub const NAME: &str = "preflight";
 
@@ -27,6 +31,11 @@ pub struct Inputs {
     /// The folder for the artifacts, in place of the usual one.
     pub out: Option<String>,
     pub reopen: bool,
+    /// The description is of a feature of this project.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub feature: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extends: Option<Product>,
 }
 
 /// What the gates make of the phases so far.
@@ -46,6 +55,11 @@ pub fn run(steps: &mut Steps<'_>) -> Flow<Progress> {
     let inputs: Inputs = steps.inputs()?;
     let mut home = Home::new(&inputs, steps.now());
     let mut dossier = Dossier::new(inputs.description);
+    if inputs.feature {
+        let project = steps.project;
+        let summary = steps.verdict("project", || Summary::of(project, &dossier.description))?;
+        dossier.grounds = Some(Grounds { summary, extends: inputs.extends, ..Grounds::default() });
+    }
     home.prepare(steps, &mut dossier, inputs.reopen)?;
     let mut phase = Phase::PurposeExtraction;
     loop {

@@ -64,7 +64,10 @@ impl<'d> Index<'d> {
     fn peers(&self, claim: &Claim) -> Vec<(Slot, &'d Quantity)> {
         let is_pin = claim.driver.kind == Kind::ProjectProfilePin;
         let is_at_home = |(slot, _): &&(Slot, &Quantity)| {
-            !is_pin || claim.characteristic == Some(self.draft.targets[slot.0].characteristic)
+            !is_pin
+                || claim
+                    .characteristic
+                    .is_none_or(|home| home == self.draft.targets[slot.0].characteristic)
         };
         self.slots
             .get(&claim.quantity.metric)

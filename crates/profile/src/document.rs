@@ -6,11 +6,12 @@ use gatewright_source::data::Node;
 use crate::Characteristic;
 use crate::yaml;
 
-pub(crate) const CONTAINERS: [&str; 4] = [
+pub(crate) const CONTAINERS: [&str; 5] = [
     "characteristics",
     "iso_25010_profile",
     "quality_profile.iso_25010",
     "quality_profile.characteristics",
+    "targets",
 ];
 /// What names an item when the characteristics are a list.
 pub(crate) const NAME_KEYS: [&str; 3] = ["characteristic", "name", "id"];

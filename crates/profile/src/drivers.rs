@@ -2,6 +2,7 @@
 
 mod epics;
 mod inventory;
+mod one_file;
 mod project;
 mod regulations;
 
@@ -81,7 +82,10 @@ impl Drivers {
     pub fn read(sources: &Sources) -> Result<Self, Error> {
         let mut drivers = Self::default();
         Lines::of(&sources.scope).mapping()?;
-        project::read(sources, &mut drivers)?;
+        project::read(sources, &Lines::of(&sources.project_profile), &mut drivers)?;
+        if sources.is_one_file {
+            one_file::read(sources, &mut drivers)?;
+        }
         sources
             .systems
             .iter()

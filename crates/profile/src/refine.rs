@@ -69,9 +69,9 @@ impl<'s> Inputs<'s> {
             let root = lines.mapping()?;
             if document::sections(&root).iter().all(|section| section.characteristic.is_none()) {
                 let at = document::container(&root).unwrap_or(&root).span;
-                return Err(lines
-                    .error(at, "it has no ISO 25010 characteristic")
-                    .hint("put them under `characteristics`"));
+                return Err(lines.error(at, "it has no ISO 25010 characteristic").hint(
+                    "put each target under one, as in `targets: {reliability: [99.9% uptime]}`",
+                ));
             }
             for section in
                 document::sections(&root).iter().filter(|section| section.holders().is_empty())

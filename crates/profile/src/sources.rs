@@ -1,10 +1,11 @@
 //! Finds and reads the inputs of a refinement.
 
-use gatewright_source::files::{Files, INPUT_LIMIT, Kind, whole_text};
+use gatewright_source::files::{Files, INPUT_LIMIT, Kind, read_text, whole_text};
 use gatewright_source::{Error, Span, describe_io, path};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::refined::Parsed;
 use crate::report::{Failure, Mode};
 use crate::yaml::{self, File};
 
@@ -19,7 +20,11 @@ pub const STARTER: [(&str, &str); 5] = [
     ("architecture/systems-inventory/database.md", include_str!("../starter/system.md")),
 ];
 
-/// Absolute paths. What is `None` is in its usual place under `base`.
+/// What `profile init` writes for the name of a YAML file.
+pub const ONE_FILE_STARTER: &str = include_str!("../starter/one-file.yaml");
+
+/// Absolute paths. What is `None` is in its usual place under `base`, unless `base` is the one file
+/// that holds everything.
 #[derive(Debug, Default)]
 pub struct Layout {
     pub base: String,
@@ -51,6 +56,13 @@ pub struct Sources {
     pub(crate) output: String,
     pub(crate) manifest: String,
     pub asks_an_agent: bool,
+    /// The profile also holds the pins, systems and epics.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_one_file: bool,
+}
+
+pub fn is_yaml(file: &str) -> bool {
+    path::has_extension(file, &["yaml", "yml"])
 }
 
 pub(crate) fn sha256(bytes: &[u8]) -> String {
@@ -87,6 +99,26 @@ impl Reader<'_> {
         named.clone().or(found).unwrap_or_else(|| path::join(&self.base, usual[0]))
     }
 
+    /// Names all that is missing at once.
+    fn require<'w>(&self, wanted: impl Iterator<Item = &'w String>) -> Result<(), Failure> {
+        let is_missing = |file: &&String| {
+            self.files.real(file).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
+        };
+        let missing: Vec<String> = wanted.filter(is_missing).map(|file| self.shown(file)).collect();
+        let verb = match missing.len() {
+            0 => return Ok(()),
+            1 => "does",
+            _ => "do",
+        };
+        let details = format!(
+            "{}: {verb} not exist. One file is enough: `gatewright profile init quality.yaml` writes a start, and \
+             `gatewright profile quality.yaml` refines it. For the layout in folders, which may be empty, run \
+             `gatewright profile init DIR`",
+            missing.join(", ")
+        );
+        Err(Failure::new(Mode::MissingInput, details))
+    }
+
     fn open(&mut self, wanted: &str, kind: Kind) -> Result<String, Failure> {
         match self.files.real(wanted) {
             Ok((real, found)) if found == kind => Ok(self.inputs.push_mut(real).clone()),
@@ -94,17 +126,6 @@ impl Reader<'_> {
                 wanted,
                 if kind == Kind::File { "not a regular file" } else { "not a folder" },
             )),
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                let hint = if kind == Kind::File {
-                    "`gatewright profile init DIR` writes a start"
-                } else {
-                    "an empty folder will do"
-                };
-                Err(Failure::new(
-                    Mode::MissingInput,
-                    format!("{}: does not exist; {hint}", self.shown(wanted)),
-                ))
-            }
             Err(error) => Err(self.refuse(wanted, describe_io(&error))),
         }
     }
@@ -128,7 +149,16 @@ impl Reader<'_> {
         self.read_with_bytes(wanted).map(|(file, _)| file)
     }
 
-    fn read_all(&mut self, folder: &str, extensions: &[&str]) -> Result<Vec<File>, Failure> {
+    fn read_any(&mut self, wanted: Option<String>) -> Result<Option<File>, Failure> {
+        wanted.map(|file| self.read(&file)).transpose()
+    }
+
+    fn read_all(
+        &mut self,
+        folder: Option<String>,
+        extensions: &[&str],
+    ) -> Result<Vec<File>, Failure> {
+        let Some(folder) = &folder else { return Ok(Vec::new()) };
         let real = self.open(folder, Kind::Folder)?;
         let entries =
             self.files.list(&real).map_err(|error| self.refuse(folder, describe_io(&error)))?;
@@ -146,11 +176,11 @@ impl Reader<'_> {
     }
 
     /// The stand-in takes the place of a profile that is missing or still a draft.
-    fn read_profile(&mut self, named: &Option<String>) -> Result<(File, Vec<u8>), Failure> {
+    fn choose_profile(&mut self, named: &Option<String>) -> Result<String, Failure> {
         let authored = self.choose(named, &["specification/quality-profile.yaml"]);
         let stand_in = self.choose(&None, &["specification/quality-profile-stand-in.yaml"]);
         if named.is_some() || !self.exists(&stand_in) {
-            return self.read_with_bytes(&authored);
+            return Ok(authored);
         }
         let is_draft = |file: &File| {
             let root = gatewright_source::yaml::parse(&file.text, Span::new(0, file.text.len()))
@@ -163,9 +193,25 @@ impl Reader<'_> {
                 })
             })
         };
-        match self.exists(&authored).then(|| self.read_with_bytes(&authored)).transpose()? {
-            Some(read) if !is_draft(&read.0) => Ok(read),
-            _ => self.read_with_bytes(&stand_in),
+        Ok(if self.exists(&authored) && !is_draft(&self.read(&authored)?) {
+            authored
+        } else {
+            stand_in
+        })
+    }
+
+    /// Two files in one folder have the same usual output, and neither may replace the other's.
+    fn check_owner(&self, output: &str, profile: &File) -> Result<(), Failure> {
+        let text = read_text(self.files, output, INPUT_LIMIT).ok();
+        let refined = text.map(|text| Parsed::of(output.into(), text.as_str()));
+        let owner =
+            refined.as_ref().and_then(|own| yaml::text(own.root()?, "refined_from.source_path"));
+        match owner.filter(|owner| *owner != profile.path && self.exists(&path::join(&self.base, owner))) {
+            Some(owner) => Err(self.refuse(
+                output,
+                format!("it is the refinement of {owner}; delete it, or name a file in another folder with --out"),
+            )),
+            None => Ok(()),
         }
     }
 
@@ -199,16 +245,41 @@ impl Sources {
     ) -> Result<Self, Failure> {
         let mut reader =
             Reader { files, base: layout.base.clone(), working_folder, inputs: Vec::new() };
+        let is_one_file = match files.real(&layout.base) {
+            Ok((_, kind)) => kind != Kind::Folder,
+            Err(_) => is_yaml(&layout.base),
+        };
         let nested = path::join(&layout.base, ".garura/product");
-        if reader.exists(&nested) && !reader.exists(&path::join(&layout.base, "specification")) {
+        if is_one_file {
+            reader.base = path::parent(&layout.base).into();
+        } else if reader.exists(&nested)
+            && !reader.exists(&path::join(&layout.base, "specification"))
+        {
             reader.base = nested;
         }
-        let (profile, bytes) = reader.read_profile(&layout.profile)?;
-        let project_profile = reader.choose(
+        let authored = match &layout.profile {
+            Some(other) if is_one_file => {
+                return Err(reader.refuse(other, "--source goes with a folder, not with a file"));
+            }
+            _ if is_one_file => layout.base.clone(),
+            named => reader.choose_profile(named)?,
+        };
+        // Beside one file, only what a flag names is read.
+        let place = |named: &Option<String>, usual: &[&str]| {
+            (named.is_some() || !is_one_file).then(|| reader.choose(named, usual))
+        };
+        let project_profile = place(
             &layout.project_profile,
             &["user-provided/project-profile.yaml", "specification/project-profile.yaml"],
         );
-        let floors = reader.choose(&layout.floors, &["user-provided/regulatory-floors.yaml"]);
+        let scope = place(&layout.scope, &["scope/scope.yaml"]);
+        let epics = place(&layout.epics, &["scope/epics"]);
+        let systems = place(&layout.inventory, &["architecture/systems-inventory"]);
+        let floors = place(&layout.floors, &["user-provided/regulatory-floors.yaml"])
+            .filter(|file| layout.floors.is_some() || reader.exists(file));
+        let others = [&project_profile, &scope, &epics, &systems, &floors, &layout.knowledge];
+        reader.require([&authored].into_iter().chain(others.into_iter().flatten()))?;
+        let (profile, bytes) = reader.read_with_bytes(&authored)?;
         let output = layout
             .output
             .clone()
@@ -223,21 +294,19 @@ impl Sources {
             profile,
             profile_sha: sha256(&bytes),
             has_byte_order_mark: bytes.starts_with("\u{feff}".as_bytes()),
-            project_profile: reader.read(&project_profile)?,
-            scope: reader.read(&reader.choose(&layout.scope, &["scope/scope.yaml"]))?,
-            epics: reader
-                .read_all(&reader.choose(&layout.epics, &["scope/epics"]), &["yaml", "yml"])?,
-            systems: reader.read_all(
-                &reader.choose(&layout.inventory, &["architecture/systems-inventory"]),
-                &["md"],
-            )?,
-            floors: (layout.floors.is_some() || reader.exists(&floors))
-                .then(|| reader.read(&floors))
-                .transpose()?,
+            project_profile: reader.read_any(project_profile)?.unwrap_or_default(),
+            scope: reader.read_any(scope)?.unwrap_or_default(),
+            epics: reader.read_all(epics, &["yaml", "yml"])?,
+            systems: reader.read_all(systems, &["md"])?,
+            floors: reader.read_any(floors)?,
             output: path::relative(&output, &reader.base),
             manifest: path::relative(&manifest, &reader.base),
             asks_an_agent: false,
+            is_one_file,
         };
+        if is_one_file && layout.output.is_none() {
+            reader.check_owner(&output, &sources.profile)?;
+        }
         layout.knowledge.as_ref().map(|folder| reader.open(folder, Kind::Folder)).transpose()?;
         reader.check_output(&output)?;
         reader.inputs.push(reader.destination(&output));

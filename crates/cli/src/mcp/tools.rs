@@ -81,12 +81,14 @@ pub static TOOLS: &[Tool] = &[
         ("align", "A spec whose names to compare with the code"),
     ]),
     reads("trace", "trace", "Follow each purpose claim and requirement to its code, and list the gaps.", &[ROOT]),
-    acts("start_preflight", "preflight --no-driver", "Take a project idea through five gated phases.", &[
+    acts("start_preflight", "preflight --no-driver", "Take an idea or a feature through five gated phases.", &[
         ("description", "The idea, in the person's own words"),
+        ("feature", "It is a feature of this project"),
+        ("extends", "With several approved preflights, the one that the feature belongs to"),
         ("slug", "The preflight's name"),
     ]),
     acts("start_profile", "profile --no-driver", "Refine a product's quality targets.", &[
-        ("dir", "The product's folder"),
+        ("dir", "One YAML file, or the product's folder"),
         ("prose", "Also ask you what its prose implies"),
     ]),
     acts("start_plan", "plan new --no-driver", "Plan from specs or defects, against the real code.", &[

@@ -41,6 +41,7 @@ mod plan_show;
 mod preflight_check;
 #[cfg(unix)]
 mod preflight_examples;
+mod preflight_feature;
 mod preflight_fixture;
 mod preflight_gates;
 mod preflight_runs;
@@ -48,6 +49,7 @@ mod profile_check;
 mod profile_decisions;
 mod profile_fixture;
 mod profile_inputs;
+mod profile_one_file;
 mod profile_properties;
 mod profile_quantities;
 mod profile_refinement;

@@ -117,7 +117,7 @@ pub struct Criterion {
     #[schemars(length(min = 10))]
     pub criterion_text: String,
     pub verification_method: Method,
-    /// Claim ids.
+    /// The ids of the claims or constraints that it tests.
     pub purpose_claim_refs: Vec<String>,
     /// What is observed when it holds.
     pub pass_condition: String,

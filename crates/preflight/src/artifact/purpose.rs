@@ -1,10 +1,11 @@
 //! Phase 1: what the project is for.
 
+use gatewright_prose::quote::Quotable;
 use gatewright_workflow::{Channel, digest};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Meta;
+use super::{Feature, Meta};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -38,6 +39,10 @@ pub struct Purpose {
     #[serde(default)]
     #[schemars(extend("readOnly" = true))]
     pub person_answers: Vec<PersonAnswer>,
+    /// Only in the preflight of a feature.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("readOnly" = true))]
+    pub feature: Option<Feature>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -210,6 +215,23 @@ impl Purpose {
             self.purpose_claims.iter().map(|claim| [&claim.claim_id, &claim.claim_text]).collect();
         let frozen = (claims, &self.cri.target_customer_or_user_class, self.cri.monetization_model);
         digest(&serde_json::json!(frozen).to_string())
+    }
+
+    /// Whether the way to earn is the one that the project's approved preflight settled.
+    pub(crate) fn inherits_earning(&self) -> bool {
+        let product = self.feature.as_ref().and_then(|feature| feature.extends.as_ref());
+        product.is_some_and(|product| product.monetization_model == self.cri.monetization_model)
+    }
+
+    /// The way in which what is being built earns. A feature earns only if its own description says so.
+    pub(crate) fn own_earning(&self) -> Monetization {
+        let is_described =
+            || Quotable::new(&self.project_description).holds(&self.cri.monetization_quote);
+        if self.feature.is_none() || is_described() {
+            self.cri.monetization_model
+        } else {
+            Monetization::None
+        }
     }
 
     pub fn unreconciled(&self) -> impl Iterator<Item = &Contradiction> {

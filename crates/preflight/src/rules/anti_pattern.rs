@@ -57,7 +57,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
             );
         }
         let charges = matches!(
-            purpose.cri.monetization_model,
+            purpose.own_earning(),
             Monetization::Subscription | Monetization::TransactionFee
         );
         let takes_money = |component: &Component| {

@@ -5,7 +5,7 @@ rule! {
     "The scan for expensive late failures skips a category",
     explanation: "Each of the six categories needs a risk, or a proof that it does not apply. \"Not \
         relevant\" is no proof. A product that charges a subscription, a fee or for use \
-        cannot rule out payments; that finding is `medium`.",
+        cannot rule out payments; that finding is `medium`. A feature of such a product may.",
     help: "Add a risk for the category, or mark it `not_applicable` with the fact that proves \
         it.",
     bad: r#"
@@ -22,7 +22,7 @@ rule! {
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let Some(map) = &folder.absences else { return };
-    let model = folder.purpose.as_ref().map(|purpose| purpose.cri.monetization_model);
+    let model = folder.purpose.as_ref().map(Purpose::own_earning);
     let charges = matches!(
         model,
         Some(Monetization::Subscription | Monetization::Usage | Monetization::TransactionFee)

@@ -37,6 +37,7 @@ pub(crate) fn is_open(folder: &Folder) -> bool {
     };
     purpose.cri.monetization_model == Monetization::Unknown
         && purpose.cri.for_profit
+        && !purpose.inherits_earning()
         && !is_excluded()
 }
 

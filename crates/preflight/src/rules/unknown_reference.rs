@@ -23,45 +23,51 @@ rule! {
 /// A file, and the way to values in it. `*` stands for each item of a list.
 type Way = (Kind, &'static str);
 
-const REFERENCES: &[(Way, &[Way])] = &[
+const CLAIMS: Way = (Kind::Purpose, "purpose_claims/*/claim_id");
+const CONSTRAINTS: Way = (Kind::Purpose, "cri/must_have_constraints/*/constraint_id");
+
+/// Where ids are declared, and where they are used.
+const REFERENCES: &[(&[Way], &[Way])] = &[
     (
-        (Kind::Purpose, "purpose_claims/*/claim_id"),
+        &[CLAIMS],
         &[
-            (Kind::Absences, "absences/*/related_purpose_claims/*"),
             (Kind::Absences, "claims_without_gaps/*"),
             (Kind::Architecture, "minimal_inevitable_set/*/purpose_claims_served/*"),
+        ],
+    ),
+    (
+        &[CLAIMS, CONSTRAINTS],
+        &[
+            (Kind::Absences, "absences/*/related_purpose_claims/*"),
             (Kind::Acceptance, "acceptance_criteria/*/purpose_claim_refs/*"),
             (Kind::Decisions, "decisions/*/related_purpose_claims/*"),
         ],
     ),
+    (&[CONSTRAINTS], &[(Kind::Architecture, "constraint_coverage/*/constraint_id")]),
     (
-        (Kind::Purpose, "cri/must_have_constraints/*/constraint_id"),
-        &[(Kind::Architecture, "constraint_coverage/*/constraint_id")],
-    ),
-    (
-        (Kind::Absences, "els_risks/*/els_id"),
+        &[(Kind::Absences, "els_risks/*/els_id")],
         &[
             (Kind::Architecture, "minimal_inevitable_set/*/addresses_risks/*"),
             (Kind::Challenge, "challenged_els_risks/*/els_id"),
         ],
     ),
     (
-        (Kind::Architecture, "minimal_inevitable_set/*/component_id"),
+        &[(Kind::Architecture, "minimal_inevitable_set/*/component_id")],
         &[
             (Kind::Challenge, "challenged_components/*/component_id"),
             (Kind::Decisions, "decisions/*/related_component_ids/*"),
         ],
     ),
     (
-        (Kind::Architecture, "non_goals/*/non_goal_id"),
+        &[(Kind::Architecture, "non_goals/*/non_goal_id")],
         &[(Kind::Challenge, "challenged_exclusions/*/non_goal_id")],
     ),
     (
-        (Kind::Acceptance, "acceptance_criteria/*/acceptance_id"),
+        &[(Kind::Acceptance, "acceptance_criteria/*/acceptance_id")],
         &[(Kind::Challenge, "insufficient_criteria/*/acceptance_id")],
     ),
     (
-        (Kind::Decisions, "decisions/*/decision_id"),
+        &[(Kind::Decisions, "decisions/*/decision_id")],
         &[
             (Kind::Challenge, "challenged_components/*/related_decision_id"),
             (Kind::Challenge, "open_risks/*/related_decision_id"),
@@ -92,7 +98,10 @@ fn texts(folder: &Folder, (kind, way): Way) -> Option<Vec<(String, &str)>> {
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     for &(declared, uses) in REFERENCES {
-        let Some(ids) = texts(folder, declared).filter(|ids| !ids.is_empty()) else { continue };
+        let Some(mut ids) = texts(folder, declared[0]).filter(|ids| !ids.is_empty()) else {
+            continue;
+        };
+        ids.extend(declared[1..].iter().filter_map(|&way| texts(folder, way)).flatten());
         let known: FxHashSet<&str> = ids.iter().map(|&(_, id)| id).collect();
         let examples: Vec<&str> = ids.iter().map(|&(_, id)| id).take(30).collect();
         for &way in uses {
@@ -101,7 +110,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
                 !known.contains(id)
                     && (!id.is_empty() || way.1.ends_with('*') || pointer.ends_with("component_id"))
             }) {
-                let message = format!("`{}` is not in {}", shorten(id, 60), declared.0.json());
+                let message = format!("`{}` is not in {}", shorten(id, 60), declared[0].0.json());
                 out.report(&RULE, way.0.at(pointer), message)
                     .help(format!("Use one of {}.", examples.join(", ")));
             }

@@ -3,9 +3,9 @@ use crate::rules::prelude::*;
 rule! {
     RULE = "PREFLIGHT-UNMAPPED-CRITERION", High,
     "A criterion tests no claim, or a claim has no criterion",
-    explanation: "A criterion that tests no claim is scope that nobody asked for. A claim that no \
+    explanation: "A criterion that tests no claim or constraint is scope that nobody asked for. A claim that no \
         criterion tests can be false in a build that passes; that finding is `medium`.",
-    help: "Name the claims in `purpose_claim_refs`, and give each claim a criterion.",
+    help: "Name the claims or constraints in `purpose_claim_refs`, and give each claim a criterion.",
     bad: r#"
 === idea/PREFLIGHT_ACCEPTANCE.json
 ⟨as in an approved preflight, except⟩

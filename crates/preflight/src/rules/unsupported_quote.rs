@@ -7,7 +7,8 @@ rule! {
     explanation: "A claim, a `user_stated` constraint, a way to earn and a `user_explicit` decision \
         each need a quote of two words or more from the description or from the person's \
         answers. Letter case and punctuation do not count. The quote of a constraint or \
-        decision must share a word with it. The rule runs on the folders that gatewright \
+        decision must share a word with it. For a feature, a constraint, a way to earn and a \
+        fact may quote a file of the project instead. The rule runs on the folders that gatewright \
         writes, which hold the description.",
     help: "Copy one unbroken run of the person's words. If they never said it, mark it as \
         inferred or unknown.",
@@ -48,7 +49,7 @@ const COMMERCIAL: &[&str] = &[
 fn words_for(model: Monetization, quote: &str) -> Option<&'static str> {
     Some(match model {
         Monetization::None => {
-            "free charge money internal house hobby charity nonprofit profit personal own open source sell earn pay volunteers staff team"
+            "free charge money internal house hobby charity nonprofit profit personal own open source license licence mit bsd apache gpl sell earn pay volunteers staff team"
         }
         Monetization::Ads => "ad ads advert advertising advertisers sponsors sponsored banners",
         Monetization::Other | Monetization::Unknown => return None,
@@ -70,16 +71,24 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     let (Some(purpose), Some(sources)) = (&folder.purpose, &folder.persons_words) else { return };
     let mut look_up = |spot: Spot, what: &str, quote: &str, statement: Option<&str>| {
         let shown = shorten(quote, 80);
+        // A file can show what the project is bound to, but not what the person wants or has decided.
+        let is_about_project =
+            matches!(&spot, Spot::Json(_, pointer) if pointer.starts_with("/cri/"));
+        let feature = purpose.feature.as_ref().filter(|_| is_about_project);
+        let is_from_file = feature.is_some_and(|feature| feature.fact_for(quote).is_some());
         let message = match () {
             () if quote.trim().is_empty() => format!("{what} has no quote"),
             () if !wording::says_something(quote) && quote.trim().contains(' ') => {
                 format!("{what} quotes \"{shown}\", which says nothing")
             }
-            () if !sources.iter().any(|source| source.holds(quote)) => {
+            () if !is_from_file && !sources.iter().any(|source| source.holds(quote)) => {
                 let mut faults = sources.iter().filter_map(|source| source.fault(quote));
                 let fault =
                     faults.find(|fault| *fault != Misquote::Absent).unwrap_or(Misquote::Absent);
-                let fault = fault.describe("the description or the person's answers");
+                let fault = fault.describe(match feature {
+                    Some(_) => "the description, the person's answers or `project_facts`",
+                    None => "the description or the person's answers",
+                });
                 format!("{what} quotes \"{shown}\", which {fault}")
             }
             () if statement.is_some_and(|statement| !wording::may_concern(quote, statement)) => {
@@ -113,6 +122,7 @@ pub(crate) fn check(folder: &Folder, out: &mut Faults) {
         || (cri.monetization_model == Monetization::None
             && !cri.for_profit
             && !has_any(&purpose.project_description.to_lowercase(), COMMERCIAL))
+        || purpose.inherits_earning()
         || purpose.choice_for(super::MONETIZATION) == Some(&model);
     if !needs_no_quote {
         let what = format!("the monetization model `{model}`");

@@ -3,6 +3,7 @@
 use gatewright_findings::{Active, Finding, Severity};
 
 use super::dossier::Dossier;
+use super::grounding::Grounds;
 use super::{Review, questions};
 use crate::Folder;
 use crate::artifact::*;
@@ -176,6 +177,16 @@ fn basis(dossier: &Dossier, folder: &Folder) -> Vec<String> {
             ids(mitigated)
         ),
     ];
+    if let Some(Feature { extends, project_facts }) = dossier.grounds.as_ref().map(Grounds::record)
+    {
+        let product =
+            extends.map(|product| format!(" It extends the approved preflight {}.", product.slug));
+        lines.push(format!(
+            "Facts about the project, each with a quote that was found in its file: {}.{}",
+            project_facts.len(),
+            product.unwrap_or_default()
+        ));
+    }
     if dossier.challenger_is_unverified {
         lines.push("Not verified: that the challenge was written in a fresh context.".into());
     }

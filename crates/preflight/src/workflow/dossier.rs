@@ -6,6 +6,7 @@ use gatewright_prose::words::plain;
 use gatewright_workflow::schema::as_answer;
 use serde_json::Value;
 
+use super::grounding::Grounds;
 use super::{ChallengeAnswer, DesignAnswer, questions};
 use crate::artifact::*;
 use crate::rules::MONETIZATION;
@@ -28,6 +29,8 @@ pub(crate) struct Dossier {
     pub earlier: Value,
     pub challenger_is_unverified: bool,
     pub ids: Ids,
+    /// Only for a feature.
+    pub grounds: Option<Grounds>,
 }
 
 /// Hands out ids. The same text keeps its id from round to round, and a new text never reuses one, so
@@ -75,6 +78,24 @@ impl Dossier {
         self.absences.take_if(|_| phase <= Phase::AbsenceMapping);
         self.design.take_if(|_| phase <= Phase::MinimalInevitableArchitecture);
         self.challenge = None;
+        if let Some(grounds) = &mut self.grounds {
+            grounds.facts.retain(|given_in, _| *given_in < phase);
+        }
+        self.record_grounds();
+    }
+
+    /// Comes before the phase's answer is taken, which may quote these facts.
+    pub fn take_facts(&mut self, phase: Phase, facts: Vec<Fact>) {
+        if let Some(grounds) = &mut self.grounds {
+            grounds.facts.insert(phase, facts);
+        }
+        self.record_grounds();
+    }
+
+    fn record_grounds(&mut self) {
+        if let Some(purpose) = &mut self.purpose {
+            purpose.feature = self.grounds.as_ref().map(Grounds::record);
+        }
     }
 
     pub fn take_purpose(&mut self, mut purpose: Purpose, now: &str) {
@@ -83,6 +104,11 @@ impl Dossier {
             as_answer(&Purpose { changes: Vec::new(), ..purpose.clone() }),
         );
         purpose.meta = self.meta(Phase::PurposeExtraction, now);
+        if let Some(grounds) = &mut self.grounds {
+            grounds.inherit(&mut purpose.cri);
+            grounds.note_quotes(&purpose.cri);
+            purpose.feature = Some(grounds.record());
+        }
         for claim in &mut purpose.purpose_claims {
             claim.claim_id = self.ids.of("PC", &claim.claim_text);
         }

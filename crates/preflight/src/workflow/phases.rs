@@ -1,7 +1,7 @@
 //! Asks an agent for one phase, and judges the answer with the gates that `check` uses.
 
 use gatewright_findings::{Active, Finding, Pointer, Severity};
-use gatewright_workflow::{Decision, Flow, Prompt, Steps};
+use gatewright_workflow::{Answered, Decision, Flow, Prompt, Steps};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::approval;
 use super::dossier::Dossier;
+use super::grounding::{self, Grounded};
 use crate::artifact::*;
 use crate::rules::{self, Faults, Spot, purpose_changed};
 
@@ -35,55 +36,83 @@ pub(super) fn after(phase: Phase) -> Phase {
     phases.find(|later| *later > phase).unwrap_or(phase)
 }
 
+/// A step's name, its instructions, and what is added to them for a feature.
+type Step = (&'static str, &'static str, &'static str);
+
+macro_rules! step {
+    ($name:literal) => {
+        (
+            $name,
+            include_str!(concat!("../../prompts/", $name, ".md")),
+            include_str!(concat!("../../prompts/feature/", $name, ".md")),
+        )
+    };
+}
+
 pub(super) fn answer(steps: &mut Steps<'_>, dossier: &mut Dossier, phase: Phase) -> Flow<()> {
     match phase {
         Phase::PurposeExtraction => {
-            let step = ("purpose", include_str!("../../prompts/purpose.md"));
-            ask(steps, dossier, phase, step, Dossier::take_purpose)
+            ask(steps, dossier, phase, step!("purpose"), Dossier::take_purpose)
         }
         Phase::AbsenceMapping => {
-            let step = ("absences", include_str!("../../prompts/absences.md"));
-            ask(steps, dossier, phase, step, Dossier::take_absences)
+            ask(steps, dossier, phase, step!("absences"), Dossier::take_absences)
         }
         Phase::MinimalInevitableArchitecture => {
-            let step = ("architecture", include_str!("../../prompts/architecture.md"));
-            ask(steps, dossier, phase, step, Dossier::take_design)
+            ask(steps, dossier, phase, step!("architecture"), Dossier::take_design)
         }
         Phase::SkepticalChallenge | Phase::ApprovalSynthesis => {
-            let step = ("challenge", include_str!("../../prompts/challenge.md"));
-            ask(steps, dossier, phase, step, Dossier::take_challenge)
+            ask(steps, dossier, phase, step!("challenge"), Dossier::take_challenge)
         }
     }
+}
+
+fn prompt(dossier: &Dossier, phase: Phase, (_, instructions, for_a_feature): Step) -> Prompt {
+    let context = context(dossier, phase);
+    // A line of the prompt that starts with a key of the context is sent only if the context has that key.
+    let applies = |line: &&str| {
+        let key = line.strip_prefix("- `").and_then(|rest| rest.split('`').next());
+        key.is_none_or(|key| context.contains_key(key))
+    };
+    let common: Vec<&str> =
+        include_str!("../../prompts/every_phase.md").lines().filter(applies).collect();
+    let mut text = format!("{instructions}\n{}\n", common.join("\n"));
+    if dossier.grounds.is_some() {
+        text +=
+            &format!("\n{}\n{for_a_feature}", include_str!("../../prompts/feature/every_phase.md"));
+    }
+    Prompt::new(text, context)
 }
 
 fn ask<T: DeserializeOwned + JsonSchema>(
     steps: &mut Steps<'_>,
     dossier: &mut Dossier,
     phase: Phase,
-    (step, instructions): (&str, &str),
+    step: Step,
     take: fn(&mut Dossier, T, &str),
 ) -> Flow<()> {
-    let prompt = || {
-        let context = context(dossier, phase);
-        // A line of the prompt that starts with a key of the context is sent only if the context has that key.
-        let applies = |line: &&str| {
-            let key = line.strip_prefix("- `").and_then(|rest| rest.split('`').next());
-            key.is_none_or(|key| context.contains_key(key))
-        };
-        let common: Vec<&str> =
-            include_str!("../../prompts/every_phase.md").lines().filter(applies).collect();
-        Prompt::new(format!("{instructions}\n{}\n", common.join("\n")), context)
+    let (name, asked_at, project) = (step.0, steps.now(), steps.project);
+    let accept = |dossier: &mut Dossier, given: Grounded<T>, guidance: &[Decision], now: &str| {
+        add_guidance(dossier, name, guidance);
+        dossier.take_facts(phase, given.project_facts);
+        take(dossier, given.answer, now);
     };
-    let asked_at = steps.now();
-    let gate = |answer: T, guidance: &[Decision]| {
+    let gate = |given: Grounded<T>, guidance: &[Decision]| {
+        let misquotes = grounding::objections(project, &given.project_facts);
         let mut trial = dossier.clone();
-        add_guidance(&mut trial, step, guidance);
-        take(&mut trial, answer, asked_at);
-        objections(dossier, &trial, phase)
+        accept(&mut trial, given, guidance, asked_at);
+        misquotes.into_iter().chain(objections(dossier, &trial, phase)).collect::<Vec<_>>()
     };
-    let answered = steps.ask(step, prompt, gate)?;
-    add_guidance(dossier, step, &answered.guidance);
-    take(dossier, answered.answer, steps.now());
+    let prompt = || prompt(dossier, phase, step);
+    // Only a feature's answer has `project_facts` in its schema.
+    let answered = if dossier.grounds.is_some() {
+        steps.ask(name, prompt, gate)?
+    } else {
+        let bare = |answer: T| Grounded { answer, project_facts: Vec::new() };
+        let Answered { answer, was_submitted, guidance } =
+            steps.ask(name, prompt, |answer, guidance| gate(bare(answer), guidance))?;
+        Answered { answer: bare(answer), was_submitted, guidance }
+    };
+    accept(dossier, answered.answer, &answered.guidance, steps.now());
     dossier.challenger_is_unverified = answered.was_submitted;
     Ok(())
 }
@@ -160,6 +189,14 @@ fn context(dossier: &Dossier, phase: Phase) -> Map<String, Value> {
         }
     };
     add("description", json!(dossier.description));
+    if let Some(grounds) = &dossier.grounds {
+        add("project", json!(grounds.summary));
+        // Later phases have it in the purpose.
+        add(
+            "project_preflight",
+            json!(grounds.extends.as_ref().filter(|_| dossier.purpose.is_none())),
+        );
+    }
     let said = |answer: &PersonAnswer| json!({"id": answer.id, "question": answer.question, "choice": answer.choice, "answer": answer.detail});
     add("person_answers", dossier.answers.iter().map(said).collect());
     add("earlier_preflight", dossier.earlier.clone());

@@ -1,5 +1,7 @@
 //! An epic's constraints, as sentences or in the older labelled form.
 
+use std::collections::BTreeSet;
+
 use gatewright_source::data::Node;
 use gatewright_source::{Error, path};
 
@@ -7,12 +9,15 @@ use super::{Driver, Drivers, Kind};
 use crate::yaml::{self, Lines};
 use crate::{Characteristic, quantity};
 
-/// Each sentence below `node`, with the characteristic that a key above it names.
-fn sentences<'n>(
-    node: &'n Node,
+pub(super) struct Sentence {
+    pub text: String,
+    pub offset: usize,
+    /// The characteristic that a key above it names.
     home: Option<Characteristic>,
-    out: &mut Vec<(String, &'n Node, Option<Characteristic>)>,
-) {
+}
+
+/// Each sentence below `node`.
+pub(super) fn sentences(node: &Node, home: Option<Characteristic>, out: &mut Vec<Sentence>) {
     let home = ["characteristic", "type", "kind"]
         .iter()
         .find_map(|key| Characteristic::parse(yaml::text(node, key)?))
@@ -22,9 +27,11 @@ fn sentences<'n>(
     {
         return sentences(own, home, out);
     }
-    out.extend(
-        node.text().filter(|_| !yaml::is_nothing(node)).map(|text| (text.to_owned(), node, home)),
-    );
+    out.extend(node.text().filter(|_| !yaml::is_nothing(node)).map(|text| Sentence {
+        text: text.into(),
+        offset: node.span.start(),
+        home,
+    }));
     node.list().into_iter().flatten().for_each(|item| sentences(item, home, out));
     for field in node.fields().iter().filter(|field| !field.key.starts_with("source")) {
         let home = Characteristic::parse(&field.key).or(home);
@@ -34,7 +41,8 @@ fn sentences<'n>(
                 if Characteristic::parse(&field.key)
                     .is_none_or(|_| field.key.eq_ignore_ascii_case("availability")) =>
             {
-                out.push((format!("{}: {text}", field.key.replace('_', " ")), &field.node, home))
+                let text = format!("{}: {text}", field.key.replace('_', " "));
+                out.push(Sentence { text, offset: field.node.span.start(), home })
             }
             _ => sentences(&field.node, home, out),
         }
@@ -52,15 +60,25 @@ pub(super) fn read(lines: &Lines<'_>, drivers: &mut Drivers) -> Result<(), Error
         .iter()
         .filter_map(|path| yaml::field(root, path))
         .for_each(|node| sentences(node, None, &mut found));
-    for (text, node, home) in found {
+    take(lines, id, &subject, found, drivers);
+    Ok(())
+}
+
+pub(super) fn take(
+    lines: &Lines<'_>,
+    id: &str,
+    subject: &BTreeSet<String>,
+    constraints: Vec<Sentence>,
+    drivers: &mut Drivers,
+) {
+    for Sentence { text, offset, home } in constraints {
         let reading = quantity::read(&text, home);
         let driver = Driver {
             kind: Kind::EpicConstraint,
             reference: id.into(),
             quote: text,
-            origin: lines.origin(node.span.start()),
+            origin: lines.origin(offset),
         };
         drivers.take(driver, reading).iter_mut().for_each(|claim| claim.subject = subject.clone());
     }
-    Ok(())
 }

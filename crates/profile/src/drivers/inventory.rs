@@ -1,6 +1,9 @@
 //! A system's ceilings, from its Scale Profile and Tradeoffs sections.
 
+use std::collections::BTreeSet;
+
 use gatewright_prose::words::plain;
+use gatewright_source::data::Node;
 use gatewright_source::front_matter::Envelope;
 use gatewright_source::markdown::Markdown;
 use gatewright_source::{Error, Span, path, sections, text};
@@ -27,12 +30,8 @@ pub(super) fn read(lines: &Lines<'_>, drivers: &mut Drivers) -> Result<(), Error
         .chain([path::stem(&lines.file.path)])
         .collect();
     let subject = quantity::scope_of(&names.join(" "));
-    let is_off_path = head
-        .as_ref()
-        .and_then(|head| yaml::text(head, "in_request_path"))
-        .is_some_and(|flag| flag.eq_ignore_ascii_case("false"));
     let markdown = Markdown::parse(source, envelope.body_start());
-    let (first, mut read_to) = (drivers.claims.len(), 0);
+    let (mut found, mut read_to) = (Vec::new(), 0);
     for (heading, section) in
         markdown.headings.iter().zip(sections::spans(&markdown.headings, source.len()))
     {
@@ -43,21 +42,7 @@ pub(super) fn read(lines: &Lines<'_>, drivers: &mut Drivers) -> Result<(), Error
             continue;
         }
         read_to = section.end();
-        for (offset, statement) in
-            statements(source, Span::new(heading.span.end(), section.end()), &markdown)
-        {
-            let reading = Reading::of_ceilings(&statement);
-            let driver = Driver {
-                kind: Kind::InventoryConstraint,
-                reference: lines.file.path.clone(),
-                quote: statement,
-                origin: lines.origin(offset),
-            };
-            drivers
-                .take(driver, reading)
-                .iter_mut()
-                .for_each(|claim| claim.subject = subject.clone());
-        }
+        found.extend(statements(source, Span::new(heading.span.end(), section.end()), &markdown));
     }
     if read_to == 0 {
         let whole = Driver {
@@ -67,6 +52,33 @@ pub(super) fn read(lines: &Lines<'_>, drivers: &mut Drivers) -> Result<(), Error
             origin: lines.origin(0),
         };
         drivers.not_judged.push(whole.not_judged("it has no Scale Profile or Tradeoffs section"));
+    }
+    take(lines, &lines.file.path, subject, head.as_ref(), found, drivers);
+    Ok(())
+}
+
+/// Takes the ceilings in one system's statements, each of which comes with its offset.
+pub(super) fn take(
+    lines: &Lines<'_>,
+    reference: &str,
+    subject: BTreeSet<String>,
+    settings: Option<&Node>,
+    statements: Vec<(usize, String)>,
+    drivers: &mut Drivers,
+) {
+    let is_off_path = settings
+        .and_then(|settings| yaml::text(settings, "in_request_path"))
+        .is_some_and(|flag| flag.eq_ignore_ascii_case("false"));
+    let first = drivers.claims.len();
+    for (offset, statement) in statements {
+        let reading = Reading::of_ceilings(&statement);
+        let driver = Driver {
+            kind: Kind::InventoryConstraint,
+            reference: reference.into(),
+            quote: statement,
+            origin: lines.origin(offset),
+        };
+        drivers.take(driver, reading).iter_mut().for_each(|claim| claim.subject = subject.clone());
     }
     let own = drivers.claims.split_off(first);
     // Of the protocols, keys and ways to recover that a system offers, the best is its ceiling.
@@ -95,7 +107,6 @@ pub(super) fn read(lines: &Lines<'_>, drivers: &mut Drivers) -> Result<(), Error
             drivers.claims.push(claim.clone());
         }
     }
-    Ok(())
 }
 
 /// Each sentence, list item and table row on one line, with where it starts.

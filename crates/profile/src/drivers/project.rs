@@ -26,22 +26,35 @@ pub(super) fn characteristic(
     })
 }
 
-pub(super) fn read(sources: &Sources, drivers: &mut Drivers) -> Result<(), Error> {
-    let lines = Lines::of(&sources.project_profile);
+pub(super) fn read(
+    sources: &Sources,
+    lines: &Lines<'_>,
+    drivers: &mut Drivers,
+) -> Result<(), Error> {
     let whole = lines.mapping()?;
     // A profile that was inferred from code has its facts one level down.
     for root in [&whole]
         .into_iter()
         .chain(["profile", "project_profile"].iter().filter_map(|key| yaml::field(&whole, key)))
     {
-        read_pins(&lines, root, drivers)?;
-        read_security_level(&lines, root, drivers);
+        read_pins(lines, root, PINS, drivers)?;
+        read_security_level(lines, root, drivers);
     }
-    regulations::read(sources, &lines, &whole, drivers)
+    regulations::read(sources, lines, &whole, drivers)
 }
 
-fn read_pins(lines: &Lines<'_>, root: &Node, drivers: &mut Drivers) -> Result<(), Error> {
-    for (index, pin) in yaml::items(root, PINS).iter().enumerate() {
+pub(super) fn read_pins(
+    lines: &Lines<'_>,
+    root: &Node,
+    key: &str,
+    drivers: &mut Drivers,
+) -> Result<(), Error> {
+    for (index, pin) in yaml::items(root, key).iter().enumerate() {
+        let reference = format!("{key}[{index}]");
+        if let Some(text) = pin.text() {
+            take_pin(lines, drivers, reference, (text, pin), None, false);
+            continue;
+        }
         let malformed = |at: &Node| {
             lines
                 .error(at.span, "a pin needs `characteristic` and `target`")
@@ -62,7 +75,7 @@ fn read_pins(lines: &Lines<'_>, root: &Node, drivers: &mut Drivers) -> Result<()
             let home = characteristic(lines, name, pin)?;
             for target in targets.items() {
                 let text = target.text().ok_or_else(|| malformed(target))?;
-                take_pin(lines, drivers, format!("{PINS}[{index}]"), (text, target), home, false);
+                take_pin(lines, drivers, reference.clone(), (text, target), Some(home), false);
             }
         }
     }
@@ -74,7 +87,7 @@ fn take_pin(
     drivers: &mut Drivers,
     reference: String,
     (text, at): (&str, &Node),
-    home: Characteristic,
+    home: Option<Characteristic>,
     only_tightens: bool,
 ) {
     let driver = Driver {
@@ -83,8 +96,8 @@ fn take_pin(
         quote: text.into(),
         origin: lines.origin(at.span.start()),
     };
-    for claim in drivers.take(driver, quantity::read(text, Some(home))) {
-        (claim.characteristic, claim.only_tightens) = (Some(home), only_tightens);
+    for claim in drivers.take(driver, quantity::read(text, home)) {
+        (claim.characteristic, claim.only_tightens) = (home, only_tightens);
     }
 }
 
@@ -105,7 +118,7 @@ fn read_security_level(lines: &Lines<'_>, root: &Node, drivers: &mut Drivers) {
         drivers,
         format!("security_level: {level}"),
         (meaning, node),
-        Characteristic::Security,
+        Some(Characteristic::Security),
         true,
     );
 }

@@ -126,7 +126,9 @@ impl Gatherer<'_> {
     fn profile(&self, typed: &str) -> Result<(String, Value), Refusal> {
         let file = match self.environment.real(typed).map_err(|error| Error::io(typed, &error))? {
             (folder, Kind::Folder) => path::join(&folder, "architecture/quality-profile.yaml"),
-            (file, _) => file,
+            (file, _) => {
+                gatewright_profile::refinement_of(self.environment.files, &file).unwrap_or(file)
+            }
         };
         let tree = Tree::new(
             self.environment.files,

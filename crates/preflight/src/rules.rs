@@ -31,7 +31,7 @@ mod no_claim;
 mod no_non_goals;
 pub(crate) mod open_absence;
 pub(crate) mod purpose_changed;
-mod subjective_criterion;
+pub(crate) mod subjective_criterion;
 mod too_few_criteria;
 pub(crate) mod unaccepted_risk;
 mod unaddressed_risk;

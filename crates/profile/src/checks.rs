@@ -115,7 +115,10 @@ impl<'d> Index<'d> {
             Some((slot, _)) => {
                 (peers.len() < MOST_PEERS).then(|| self.draft.targets[slot.0].characteristic)
             }
-            None => home.filter(|_| peers.is_empty() && own.scope.is_empty() && own.is_named),
+            None => {
+                let is_first = peers.iter().all(|(_, target)| target.is_request != own.is_request);
+                home.filter(|_| is_first && own.scope.is_empty() && own.is_named)
+            }
         }
     }
 }
@@ -139,6 +142,9 @@ fn caps(ceiling: &Claim, target: &Quantity) -> bool {
         return !sides.iter().any(|(one, other)| {
             (faces(own, one) && faces(target, other)) || (faces(own, other) && faces(target, one))
         });
+    }
+    if own.is_request != target.is_request && (own.scope != target.scope || own.scope.is_empty()) {
+        return false;
     }
     let is_told = |word: &String| own.scope.contains(word) || ceiling.subject.contains(word);
     let is_about_it = own.scope.iter().all(|word| {

@@ -175,6 +175,13 @@ impl Draft {
         let joint = match target.text.chars().next_back() {
             None => "",
             Some('.' | ';') => " ",
+            // After "Search: p95 < 1s", a semicolon would make the new clause the search's too.
+            Some(_)
+                if target.text.contains(':')
+                    && target.quantities.iter().any(|own| !own.scope.is_empty()) =>
+            {
+                ". "
+            }
             Some(_) => "; ",
         };
         target.edit(vec![(Span::empty(target.text.len()), format!("{joint}{clause}"))]);

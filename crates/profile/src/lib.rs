@@ -31,7 +31,7 @@ pub use proposals::Proposals;
 pub use refine::rehearse;
 pub use rules::RULES;
 pub use rules::answers::RULES as ANSWER_RULES;
-pub use sources::{Layout, ONE_FILE_STARTER, STARTER, Sources, is_yaml};
+pub use sources::{Layout, ONE_FILE_STARTER, STARTER, Sources, is_yaml, refinement_of};
 
 /// The name that the contract and the manifest give to this step.
 pub const SKILL: &str = "refine-quality-profile";

@@ -2,7 +2,13 @@
 
 mod amounts;
 mod clauses;
+mod counts;
+mod lists;
 mod meaning;
+mod roles;
+mod scope;
+mod shares;
+mod times;
 mod tokens;
 mod words;
 
@@ -12,7 +18,8 @@ use std::collections::BTreeSet;
 use gatewright_source::Span;
 
 pub(crate) use self::clauses::{Reading, read};
-pub(crate) use self::words::{scope_of, takes_back};
+pub(crate) use self::scope::scope_of;
+pub(crate) use self::words::takes_back;
 use crate::Characteristic;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +42,7 @@ pub(crate) enum Metric {
     Rto,
     Rpo,
     Mttr,
-    /// Any time that should be short.
+    /// Any time that should be short. `Quantity::is_request` says which kind.
     Latency(Statistic),
     Throughput,
     Concurrency,
@@ -58,10 +65,12 @@ pub(crate) enum Metric {
     LockoutTime,
     BreachNotice,
     SubjectRequest,
-    /// These three mean something only with their scope.
+    RateLimit,
+    /// These four mean something only with their scope.
     LeastTime,
     Size(Bound),
     Share(Bound),
+    Count(Bound),
 }
 
 impl Metric {
@@ -98,19 +107,11 @@ impl Metric {
             Self::SubjectRequest => ("subject_request", AtMost, "s", security),
             Self::Retention => ("retention", AtLeast, "s", None),
             Self::Erasure => ("erasure", AtMost, "s", None),
+            Self::RateLimit => ("rate_limit", AtMost, "/s", None),
+            Self::Count(bound) => ("count", bound, "", None),
             Self::LeastTime => ("duration", AtLeast, "s", None),
             Self::Size(bound) => ("size", bound, "B", None),
             Self::Share(bound) => ("share", bound, "%", None),
-        }
-    }
-
-    pub fn name(self) -> String {
-        match self {
-            Self::Latency(Statistic::Mean) => "latency_mean".into(),
-            Self::Latency(Statistic::Percentile(thousandths)) => {
-                format!("latency_p{}", f64::from(thousandths) / 1000.0)
-            }
-            _ => self.facts().0.into(),
         }
     }
 
@@ -164,6 +165,8 @@ pub(crate) enum Form {
     Downtime(f64),
     /// A number that counts in each period of this many seconds.
     Rate(f64),
+    /// A number whose unit, of this many seconds, is written once for a whole list.
+    Bare(f64),
 }
 
 #[derive(Debug, Clone)]
@@ -177,6 +180,8 @@ pub(crate) struct Quantity {
     pub scope: BTreeSet<String>,
     /// The text names the metric. Otherwise only the scope says what is measured.
     pub is_named: bool,
+    /// It is a time that someone waits for, and not that of a job, a delay or a lifetime.
+    pub is_request: bool,
     /// The load under which it holds.
     pub load: Option<f64>,
 }
@@ -192,17 +197,42 @@ pub(crate) enum Overlap {
 }
 
 impl Quantity {
+    /// The name of what it measures.
+    pub fn name(&self) -> String {
+        let Metric::Latency(statistic) = self.metric else { return self.metric.facts().0.into() };
+        let kind = if self.is_request { "latency" } else { "duration" };
+        match statistic {
+            Statistic::Unstated => kind.into(),
+            Statistic::Mean => format!("{kind}_mean"),
+            Statistic::Percentile(thousandths) => {
+                format!("{kind}_p{}", f64::from(thousandths) / 1000.0)
+            }
+        }
+    }
+
+    /// Only its words say what it measures, so one word more makes it another thing.
+    pub fn needs_every_word(&self) -> bool {
+        match self.metric {
+            Metric::Latency(_) => !self.is_request,
+            Metric::LeastTime | Metric::Size(_) | Metric::Share(_) | Metric::Count(_) => true,
+            _ => false,
+        }
+    }
+
     pub fn overlap(&self, other: &Self) -> Overlap {
         let loads_differ = self.load.zip(other.load).is_some_and(|(own, other)| own != other);
+        let same_if = |is_same| if is_same { Overlap::Same } else { Overlap::None };
         match (self.scope.is_empty(), other.scope.is_empty()) {
             _ if self.metric != other.metric || loads_differ => Overlap::None,
-            (true, true) => Overlap::Same,
+            (true, true) => same_if(self.is_request == other.is_request),
+            _ if self.needs_every_word() || other.needs_every_word() => {
+                same_if(self.scope == other.scope)
+            }
             (true, false) if self.is_named => Overlap::TargetIsWider,
-            (false, true) if other.is_named => Overlap::OtherIsWider,
-            (false, false)
-                if self.scope.is_subset(&other.scope) || other.scope.is_subset(&self.scope) =>
-            {
-                Overlap::Same
+            (false, true) if self.is_named && other.is_named => Overlap::OtherIsWider,
+            (false, false) if self.is_named != other.is_named => same_if(self.scope == other.scope),
+            (false, false) => {
+                same_if(self.scope.is_subset(&other.scope) || other.scope.is_subset(&self.scope))
             }
             _ => Overlap::None,
         }
@@ -221,6 +251,9 @@ impl Quantity {
             (Metric::Availability, Form::Downtime(_) | Form::Nines) => {
                 format!("{}%", decimal(self.value))
             }
+            (_, Form::Bare(_)) if self.value < 1.0 => format!("{} ms", decimal(self.value * 1e3)),
+            (_, Form::Bare(unit)) if unit >= 60.0 => format!("{} min", decimal(self.value / 60.0)),
+            (_, Form::Bare(_)) => format!("{} s", decimal(self.value)),
             _ => written,
         };
         Figure { value: self.value, written, form }
@@ -232,6 +265,7 @@ impl Quantity {
             Form::Downtime(period) => {
                 format!("{} minutes", decimal((100.0 - figure.value) / 100.0 * period / 60.0))
             }
+            Form::Bare(unit) => decimal(figure.value / unit),
             Form::Rate(period) if form != figure.form => {
                 // Rounding goes away from the old value, so that the new one is always met.
                 let hundredths = decimal(figure.value * period * 100.0).parse().unwrap_or(0.0);

@@ -393,7 +393,7 @@ fn quantities(draft: &Draft) -> Vec<Read> {
     let read = |(slot, quantity): (crate::draft::Slot, &crate::quantity::Quantity)| Read {
         characteristic: draft.targets[slot.0].characteristic,
         text: draft.clause(slot).into(),
-        metric: quantity.metric.name(),
+        metric: quantity.name(),
         scope: quantity.scope.iter().cloned().collect(),
         bound: if quantity.metric.bound() == Bound::AtLeast { ">=" } else { "<=" }.into(),
         value: quantity.value,

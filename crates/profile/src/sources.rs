@@ -9,6 +9,7 @@ use crate::refined::Parsed;
 use crate::report::{Failure, Mode};
 use crate::yaml::{self, File};
 
+const OUTPUT: &str = "architecture/quality-profile.yaml";
 pub(crate) const MANIFEST_NAME: &str = "decision-manifest-refine-quality-profile.yaml";
 
 /// What `profile init` writes.
@@ -63,6 +64,17 @@ pub struct Sources {
 
 pub fn is_yaml(file: &str) -> bool {
     path::has_extension(file, &["yaml", "yml"])
+}
+
+fn source_of(files: &dyn Files, refined: &str) -> Option<String> {
+    let parsed = Parsed::of(refined.into(), read_text(files, refined, INPUT_LIMIT).ok()?.as_str());
+    yaml::text(parsed.root()?, "refined_from.source_path").map(String::from)
+}
+
+/// What `profile FILE` wrote for this file, if it is in its usual place.
+pub fn refinement_of(files: &dyn Files, authored: &str) -> Option<String> {
+    let output = path::join(path::parent(authored), OUTPUT);
+    (source_of(files, &output)? == path::name(authored)).then_some(output)
 }
 
 pub(crate) fn sha256(bytes: &[u8]) -> String {
@@ -202,11 +214,9 @@ impl Reader<'_> {
 
     /// Two files in one folder have the same usual output, and neither may replace the other's.
     fn check_owner(&self, output: &str, profile: &File) -> Result<(), Failure> {
-        let text = read_text(self.files, output, INPUT_LIMIT).ok();
-        let refined = text.map(|text| Parsed::of(output.into(), text.as_str()));
-        let owner =
-            refined.as_ref().and_then(|own| yaml::text(own.root()?, "refined_from.source_path"));
-        match owner.filter(|owner| *owner != profile.path && self.exists(&path::join(&self.base, owner))) {
+        let is_another =
+            |owner: &String| *owner != profile.path && self.exists(&path::join(&self.base, owner));
+        match source_of(self.files, output).filter(is_another) {
             Some(owner) => Err(self.refuse(
                 output,
                 format!("it is the refinement of {owner}; delete it, or name a file in another folder with --out"),
@@ -280,10 +290,7 @@ impl Sources {
         let others = [&project_profile, &scope, &epics, &systems, &floors, &layout.knowledge];
         reader.require([&authored].into_iter().chain(others.into_iter().flatten()))?;
         let (profile, bytes) = reader.read_with_bytes(&authored)?;
-        let output = layout
-            .output
-            .clone()
-            .unwrap_or_else(|| path::join(&reader.base, "architecture/quality-profile.yaml"));
+        let output = layout.output.clone().unwrap_or_else(|| path::join(&reader.base, OUTPUT));
         let manifest = layout
             .manifest
             .clone()

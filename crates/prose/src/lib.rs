@@ -5,6 +5,7 @@
 
 pub mod negation;
 pub mod nothing;
+pub mod observable;
 mod pattern;
 pub mod phrases;
 pub mod quote;

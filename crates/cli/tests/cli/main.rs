@@ -40,6 +40,7 @@ mod plan_rules;
 mod plan_show;
 mod preflight_check;
 #[cfg(unix)]
+mod preflight_criteria;
 mod preflight_examples;
 mod preflight_feature;
 mod preflight_fixture;

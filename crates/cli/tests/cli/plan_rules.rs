@@ -308,6 +308,8 @@ fn one_fault_in_a_task_gives_its_one_finding() {
         |text: &str| json!({"acceptance_criteria": [{"criterion": text, "verify_by": "test"}]});
     for (tasks, expected) in [
         (json!([criterion("POST /loans works correctly")]), &["medium VAGUE-CRITERION 1"][..]),
+        (json!([criterion("Performance is acceptable")]), &["medium VAGUE-CRITERION 1"]),
+        (json!([criterion("The output is deterministic")]), &[]),
         (json!([{"description": "Add lend_book(). Check how many books are out."}]), &[]),
         (
             json!([{"description": "Look through the code for limits."}]),

@@ -43,7 +43,7 @@ fn a_decision_is_kept_and_the_architect_takes_the_result() {
     sandbox.run("plan new --product spec.md --profile .").expect(1, &["RQP-001 still waits"]);
     sandbox.run("decide profile-1 RQP-001 accept").expect(0, &[]);
     sandbox.run("profile quality.yaml").expect(0, &["72"]);
-    sandbox.run("plan new --product spec.md --profile .").expect(3, &["99.9% uptime"]);
+    sandbox.run("plan new --product spec.md --profile quality.yaml").expect(3, &["99.9% uptime"]);
     sandbox.write("quality.yaml", TARGETS);
     assert_eq!(sandbox.finding("PROFILE")["rule"], "PROFILE-STALE-SOURCE");
 }

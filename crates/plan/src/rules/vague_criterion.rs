@@ -1,10 +1,13 @@
+use gatewright_prose::observable::{self, Evidence};
+
 use crate::rules::prelude::*;
 use crate::words;
 
 rule! {
     RULE = "PLAN-VAGUE-CRITERION", Medium, "A criterion states no condition that can be tested",
-    explanation: "\"Works correctly\" passes whatever was built. The rule wants such a phrase in \
-        a short criterion that has no number, name, path or quotation.",
+    explanation: "\"Works correctly\" passes whatever was built. The rule wants such a phrase, or \
+        a verdict such as \"is acceptable\" with nothing to observe, in a short criterion \
+        that has no number, name, path or quotation.",
     help: "Name an input and the result that it must give.",
     confidence: Medium,
     is_house_style: true,
@@ -58,7 +61,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             };
             if text.split_whitespace().nth(MOST_WORDS).is_none()
                 && (!is_concrete() || only_says_it_works(text))
-                && has_any(&text.to_lowercase(), VAGUE)
+                && (has_any(&text.to_lowercase(), VAGUE) || is_only_a_verdict(text))
             {
                 out.report(
                     &RULE,
@@ -69,6 +72,14 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             }
         }
     }
+}
+
+fn is_only_a_verdict(text: &str) -> bool {
+    let evidence = Evidence::of(text);
+    observable::can_judge(text)
+        && evidence.is_open_ended
+        && !evidence.is_exact
+        && !evidence.has_event
 }
 
 /// A route or a function is no condition when all that is said of it is that it works.

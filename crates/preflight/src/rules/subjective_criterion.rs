@@ -1,13 +1,14 @@
 use crate::rules::prelude::*;
+use gatewright_prose::observable::{self, Evidence};
 use gatewright_prose::phrases::occurrences;
 
 rule! {
     RULE = "PREFLIGHT-SUBJECTIVE-CRITERION", High, "A criterion is a matter of opinion",
-    explanation: "Two people can disagree on \"feels fast\" or \"looks good\". Words of opinion are \
-        always reported. Loose words such as \"fast\", \"secure\" or \"works\" are \
-        reported only as the last word of a short text, and only when the criterion and \
-        its pass condition give no number and nothing to observe. Text in quotation marks \
-        is left alone.",
+    explanation: "Two people can disagree on \"feels fast\" or \"is acceptable\". A criterion needs a \
+        result that can be observed: a threshold, a literal value, an event, or a state that \
+        holds or does not. One whose text and conditions give only a verdict is `medium`. A \
+        plain word of opinion, such as \"feels\", is reported whatever else it says. Text \
+        in quotation marks is left alone, and so are other languages than English.",
     help: "Use something that can be observed: a route returns 200, a form stores a row, an \
         error is shown, p95 is under 300 ms.",
     confidence: Medium,
@@ -100,71 +101,6 @@ const PRAISE: &[&str] = &[
     "responsive",
     "accessible",
 ];
-const LOOSE: &[&str] = &[
-    "fast",
-    "quick",
-    "quickly",
-    "responsive",
-    "secure",
-    "accessible",
-    "easy",
-    "easily",
-    "simple",
-    "smooth",
-    "smoothly",
-    "reliable",
-    "robust",
-    "scalable",
-    "performant",
-    "works",
-    "work",
-    "well",
-    "correctly",
-    "properly",
-    "gracefully",
-    "appropriately",
-    "handled",
-    "good",
-    "nice",
-    "clean",
-    "modern",
-    "professional",
-    "polished",
-    "usable",
-    "expected",
-];
-const OBSERVABLE: &[&str] = &[
-    "return*",
-    "render*",
-    "show*",
-    "display*",
-    "list*",
-    "contain*",
-    "equal*",
-    "match*",
-    "store*",
-    "exist*",
-    "reject*",
-    "refus*",
-    "redirect*",
-    "submit*",
-    "sent",
-    "send*",
-    "receiv*",
-    "creat*",
-    "delet*",
-    "record*",
-    "hold*",
-    "has",
-    "have",
-    "exit*",
-    "report*",
-    "zero",
-    "identical",
-    "open*",
-    "load*",
-    "appear*",
-];
 
 /// Lower case, without what is in quotation marks.
 fn own_words(text: &str) -> String {
@@ -186,36 +122,62 @@ pub(super) fn opinion(text: &str) -> Option<String> {
         .or(praise.map(|pair| pair.join(" ")))
 }
 
-fn loose_ending(criterion: &Criterion) -> Option<String> {
-    let words = plain(&own_words(&criterion.criterion_text));
-    let last = words.split_whitespace().next_back().filter(|last| LOOSE.contains(last))?;
-    let is_measurable = criterion.criterion_text.contains(|letter: char| letter.is_ascii_digit())
-        || criterion
-            .pass_condition
-            .contains(|letter: char| letter.is_ascii_digit() || "`\"/=".contains(letter))
-        || (has_any(&criterion.pass_condition.to_lowercase(), OBSERVABLE)
-            && !has_any(&own_words(&criterion.pass_condition), LOOSE));
-    (!is_measurable && words.split_whitespace().count() <= 10).then(|| last.to_owned())
+/// Why nothing in the criterion or its conditions can be observed, if that is so.
+fn lack(criterion: &Criterion) -> Option<String> {
+    let texts = [&criterion.criterion_text, &criterion.pass_condition, &criterion.fail_condition];
+    if !observable::can_judge(&texts.map(String::as_str).join(". ")) {
+        return None;
+    }
+    let all @ [stated, passes, fails] = &texts.map(|text| Evidence::of(text));
+    let judgements = all.iter().filter(|evidence| evidence.is_judgement()).count();
+    let is_related = |condition: &str| wording::may_concern(texts[0], condition);
+    // Only conditions about the same thing can settle a bare verdict.
+    let stands_alone = stated.is_judgement()
+        && !stated.has_event
+        && !is_related(texts[1])
+        && !is_related(texts[2]);
+    let is_settled = match () {
+        () if stands_alone && (stated.is_open_ended || !passes.is_exact) => false,
+        () if passes.is_exact || (stated.is_exact && fails.is_exact) => true,
+        () if judgements == 0 => {
+            stated.is_observable()
+                || passes.is_observable()
+                || (fails.is_observable() && is_related(texts[2]))
+        }
+        () => {
+            judgements == 1
+                && (passes.is_observable() || (stated.is_observable() && fails.is_observable()))
+        }
+    };
+    let verdict = all.iter().find_map(|evidence| evidence.verdict.as_ref());
+    (!is_settled).then(|| match verdict {
+        Some(word) => format!(
+            "\"{}\" is a verdict, and no result that can be observed settles it",
+            shorten(word, 40)
+        ),
+        None => {
+            "neither the criterion nor its conditions name a result that can be observed".into()
+        }
+    })
 }
 
 pub(crate) fn check(folder: &Folder, out: &mut Faults) {
     for (index, criterion) in folder.criteria().iter().enumerate() {
         let fields = [
-            (
-                "criterion_text",
-                opinion(&criterion.criterion_text).or_else(|| loose_ending(criterion)),
-            ),
+            ("criterion_text", opinion(&criterion.criterion_text)),
             ("pass_condition", opinion(&criterion.pass_condition)),
             ("fail_condition", opinion(&criterion.fail_condition)),
         ];
+        let at = |key: &str| Kind::Acceptance.at(format!("/acceptance_criteria/{index}/{key}"));
         if let Some((key, words)) = fields.into_iter().find_map(|(key, words)| Some((key, words?)))
         {
-            let spot = Kind::Acceptance.at(format!("/acceptance_criteria/{index}/{key}"));
             out.report(
                 &RULE,
-                spot,
+                at(key),
                 format!("\"{words}\" cannot be passed or failed by observation"),
             );
+        } else if let Some(message) = lack(criterion) {
+            out.report(&RULE, at("criterion_text"), message).severity(Severity::Medium);
         }
     }
 }

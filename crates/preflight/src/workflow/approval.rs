@@ -7,7 +7,9 @@ use super::grounding::Grounds;
 use super::{Review, questions};
 use crate::Folder;
 use crate::artifact::*;
-use crate::rules::{self, unaccepted_risk, ungated_decision, unknown_monetization};
+use crate::rules::{
+    self, subjective_criterion, unaccepted_risk, ungated_decision, unknown_monetization,
+};
 
 pub(super) fn review(dossier: &Dossier, now: &str) -> Review {
     let folder = dossier.as_folder(None);
@@ -73,16 +75,22 @@ fn approve(dossier: &Dossier, folder: &Folder, draft: Approval) -> Approval {
         ..draft.clone()
     };
     let faults = rules::faults(&dossier.as_folder(Some(&approved)), &Active::ALL);
-    let failures = faults.iter().filter(|fault| fault.severity >= Severity::Medium);
+    let failures =
+        faults.iter().filter(|fault| fault.severity >= Severity::Medium && !is_advice(fault));
     let reasons: Vec<String> =
         failures.map(|fault| format!("{}: {}", fault.rule.id, fault.message)).collect();
     if reasons.is_empty() { approved } else { rejected(draft, reasons) }
 }
 
+/// Phase 3 sends a criterion with no observable result back. One is still there only if an earlier
+/// release let it through, and that is no reason to reject the project.
+fn is_advice(fault: &Finding<rules::Spot>) -> bool {
+    fault.severity == Severity::Low
+        || (fault.rule == &subjective_criterion::RULE && fault.severity == Severity::Medium)
+}
+
 pub(super) fn advice(folder: &Folder) -> Vec<String> {
-    let small = rules::faults(folder, &Active::ALL)
-        .into_iter()
-        .filter(|fault| fault.severity == Severity::Low);
+    let small = rules::faults(folder, &Active::ALL).into_iter().filter(is_advice);
     let describe = |fault: Finding<rules::Spot>| match fault.place {
         rules::Spot::Json(kind, pointer) => {
             format!("{} ({}, {pointer})", fault.message, kind.json())

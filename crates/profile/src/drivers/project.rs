@@ -51,7 +51,8 @@ pub(super) fn read_pins(
 ) -> Result<(), Error> {
     for (index, pin) in yaml::items(root, key).iter().enumerate() {
         let reference = format!("{key}[{index}]");
-        if let Some(text) = pin.text() {
+        // Garura's pins always name their characteristic.
+        if let Some(text) = pin.text().filter(|_| key != PINS) {
             take_pin(lines, drivers, reference, (text, pin), None, false);
             continue;
         }

@@ -40,6 +40,7 @@ pub(super) struct Amount {
 
 pub(super) fn seconds_in(word: &str) -> Option<f64> {
     Some(match word {
+        "ns" | "nanosecond" | "nanoseconds" => 1e-9,
         "µs" | "μs" | "us" | "microsecond" | "microseconds" => 1e-6,
         "ms" | "msec" | "msecs" | "millis" | "millisecond" | "milliseconds" => 1e-3,
         "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
@@ -144,6 +145,7 @@ impl Scanner<'_> {
     fn levels(&self, at: usize) -> Option<Vec<Amount>> {
         const LINKS: &[&str] = &[
             "-", ":", "v", "version", "versions", ">", "=", "minimum", "min", "of", "at", "least",
+            ")",
         ];
         let level = |metric, place: usize, known: &[f64]| {
             let value = self.number(place).filter(|value| known.contains(value))?;
@@ -178,8 +180,10 @@ impl Scanner<'_> {
             }
             "wcag" => {
                 let version = level(Metric::WcagVersion, next, &[1.0, 2.0, 2.1, 2.2, 3.0]);
-                let place =
-                    self.skip(next + usize::from(version.is_some()), &["level", "-", ",", "at"]);
+                let place = self.skip(
+                    next + usize::from(version.is_some()),
+                    &["level", "-", ",", "at", "(", ")", "compliance", "conformance", ":"],
+                );
                 let letters = self.tokens.get(place).map_or("", |token| token.span.of(self.text));
                 let from = version.as_ref().map_or(at, |version| version.tokens.end);
                 let grade = matches!(letters, "A" | "AA" | "AAA" | "aa" | "aaa").then(|| {
@@ -193,6 +197,14 @@ impl Scanner<'_> {
                 return Some(version.into_iter().chain(grade).collect())
                     .filter(|found: &Vec<_>| !found.is_empty());
             }
+            // "Level AA of WCAG 2.1"
+            grade @ ("aa" | "aaa") if self.tokens.iter().any(|token| token.is(&["wcag"])) => self
+                .amount(
+                    Unit::Level(Metric::WcagLevel),
+                    Some(grade.len() as f64),
+                    at..at + 1,
+                    at..at + 1,
+                ),
             _ if self.is(self.skip(at + 1, &["-"]), &["bit", "bits"]) => {
                 let names = |word| self.tokens.iter().any(|token| token.is(word));
                 let metric = match () {
@@ -248,16 +260,23 @@ impl Scanner<'_> {
         let percentile = |place| {
             let value = self
                 .number(place)
-                .filter(|value| (1.0..=100.0).contains(value) || *value == 999.0)?;
+                .filter(|value| (50.0..=100.0).contains(value) || *value == 999.0)?;
             Some(Statistic::Percentile(
                 (if value == 999.0 { 99.9 } else { value } * 1000.0).round() as u32,
             ))
         };
-        let after_ordinal = self.skip(at + 1, &["th", "st", "nd", "rd", "-"]);
+        let after_ordinal = self.skip(at + 1, &["th", "st", "nd", "rd", "-", "%"]);
         let (statistic, end) = match self.word(at) {
             "p" | "tp" if self.is_glued(at + 1) => (percentile(at + 1)?, at + 2),
             "median" => (Statistic::Percentile(50_000), at + 1),
-            "average" | "avg" | "mean" if !self.is(at + 1, &["time"]) => (Statistic::Mean, at + 1),
+            "mean" if self.is(at + 1, &["time"]) => return None,
+            "average" | "avg" | "mean"
+                if self.is(at + 1, &["user", "users", "hardware", "device", "connection"])
+                    || (at > 0 && self.is(at - 1, &["for", "of"])) =>
+            {
+                return None;
+            }
+            "average" | "avg" | "mean" => (Statistic::Mean, at + 1),
             _ if self.is(after_ordinal, &["percentile", "pctl"]) => {
                 (percentile(at)?, after_ordinal + 1)
             }
@@ -275,8 +294,7 @@ impl Scanner<'_> {
         };
         let is_name = |token: &Token| token.is_word() && !is_label(token);
         self.is_glued(at)
-            && (before(1)
-                .is_some_and(|token| is_name(token) || token.is(&["$", "€", "£", "#", "."]))
+            && (before(1).is_some_and(|token| is_name(token) || token.is(&["#", "."]))
                 || (before(1).is_some_and(|token| token.is(&["-", "_"]) && token.is_glued)
                     && before(2).is_some_and(is_name)))
     }
@@ -296,15 +314,30 @@ impl Scanner<'_> {
             }
             word => Some(spelt_number(word)?),
         };
-        let mut amount = self
-            .with_unit(at, number)
-            .filter(|amount| token.is_number() || amount.unit != Unit::Count)?;
+        // "One" and "two" are seldom figures, but "zero" and "at most three" are.
+        let is_figure = token.is_number()
+            || token.is(&["zero"])
+            || (follows_a_bound && number > Some(1.0) && !self.is(at + 1, &["-"]));
+        if let Some(amount) = self.deadline_range(at).or_else(|| self.square(at)) {
+            return Some(amount);
+        }
+        let mut amount =
+            self.with_unit(at, number).filter(|amount| is_figure || amount.unit != Unit::Count)?;
         let is_range_end = at >= 2
             && self.is(at - 1, &["-", "to", "or"])
             && self.tokens[at - 2].is_number()
             && !self.is_in_a_name(at - 2);
         let is_range_start = self.is(amount.tokens.end, &["-", "to"])
             && self.number(amount.tokens.end + 1).is_some();
+        // The second number of "4.5:1", "24/7" and "4 out of 5" is no amount of its own.
+        let is_denominator = at >= 2
+            && ((self.is(at - 1, &[":", "/"])
+                && self.is_glued(at)
+                && self.tokens[at - 2].is_number())
+                || (self.is(at - 1, &["of"]) && self.is(at - 2, &["out"])));
+        if is_denominator && amount.unit == Unit::Count {
+            return None;
+        }
         let is_negative =
             at >= 1 && self.word(at - 1) == "-" && token.is_glued && !self.is_glued(at - 1);
         let is_compound_word = !token.is_number()
@@ -316,16 +349,48 @@ impl Scanner<'_> {
         Some(amount)
     }
 
+    /// "Within 2-3 seconds" allows three.
+    fn deadline_range(&self, at: usize) -> Option<Amount> {
+        let is_led_in = at > 0 && self.is(at - 1, &["within", "under", "<", "than", "in"]);
+        self.number(at).filter(|_| is_led_in && self.is(at + 1, &["-", "to"]))?;
+        let last = self.with_unit(at + 2, Some(self.number(at + 2)?))?;
+        let whole = at..last.tokens.end;
+        (last.unit == Unit::Seconds)
+            .then(|| self.amount(last.unit, last.value, whole.clone(), whole))
+    }
+
+    /// "44x44 px" is one figure, and "1920x1080" is none.
+    fn square(&self, at: usize) -> Option<Amount> {
+        let other = self.skip(at + 1, &["px", "pt", "dp"]) + 1;
+        let (width, height) =
+            (self.number(at)?, self.number(other).filter(|_| self.is(other - 1, &["x"]))?);
+        Some(self.amount(
+            Unit::Count,
+            (width == height).then_some(width),
+            at..other + 1,
+            at..other + 1,
+        ))
+    }
+
     fn with_unit(&self, at: usize, number: Option<f64>) -> Option<Amount> {
         let scaled = |factor: f64| number.map(|number| number * factor);
         let whole = |unit, value, end| Some(self.amount(unit, value, at..end, at..end));
         let next = self.skip(at + 1, &["+", "-"]);
+        let is_money = at > 0 && self.is(at - 1, &["$", "€", "£"]);
+        if is_money {
+            return whole(
+                Unit::Count,
+                number.filter(|_| !self.is_glued(at + 1) || !self.tokens[at + 1].is_word()),
+                at + 1,
+            );
+        }
         let is_calendar = self.is(next, &["calendar", "idle", "consecutive"]);
         let written = self.tokens.get(next).map_or("", |token| token.span.of(self.text));
         // "15m" is minutes, and "2M" and "2m users" are millions.
         let is_minutes = written == "m"
             && self.is_glued(next)
             && !self.word(next + 1).ends_with('s')
+            && !self.is(next + 1, &["+"])
             && !self.is(next + 1, &["req", "concurrent", "/"]);
         let seconds =
             seconds_in(self.word(next + usize::from(is_calendar))).or(is_minutes.then_some(60.0));
@@ -351,7 +416,8 @@ impl Scanner<'_> {
             }
             _ => {}
         }
-        if let Some(factor) = seconds {
+        // "3D" is no number of days.
+        if let Some(factor) = seconds.filter(|_| written != "D") {
             let mut duration =
                 whole(Unit::Seconds, scaled(factor), next + usize::from(is_calendar) + 1)?;
             // "1h 30min"
@@ -376,17 +442,26 @@ impl Scanner<'_> {
             _ => 1.0,
         };
         let end = at + 1 + usize::from(factor > 1.0);
-        if self.is_glued(end) && self.tokens[end].is_word() && self.period_at(end).is_none() {
+        let has_own_unit =
+            self.is(end, &["x", "px", "pt", "dp", "fps", "hz", "w", "ma", "a", "db"]);
+        if self.is_glued(end)
+            && self.tokens[end].is_word()
+            && !has_own_unit
+            && self.period_at(end).is_none()
+        {
             return None;
         }
         // Up to three words may say what is counted: "2M audit events per day".
         let reach = (end..end + 4).take_while(|&place| {
             place == end
                 || (self.tokens.get(place - 1).is_some_and(Token::is_word)
-                    && !self.is(place - 1, &["at", "in", "and", "with", "for"]))
+                    && !self.is(place - 1, &["at", "in", "and", "with", "for", "within", "under"]))
                 || self.is(place - 1, &["+"])
         });
-        let period = reach.into_iter().find_map(|place| self.period_at(place));
+        // Frames in a second and the active users of a day are no traffic.
+        let is_traffic = !(end..end + 3).any(|place| self.is(place, &["frames", "active", "x"]));
+        let period =
+            reach.into_iter().find_map(|place| self.period_at(place)).filter(|_| is_traffic);
         let unit = period.map_or(Unit::Count, Unit::Per);
         Some(self.amount(
             unit,
@@ -412,6 +487,13 @@ pub(super) fn period_at(tokens: &[Token], at: usize) -> Option<f64> {
     match tokens.get(at)?.text.as_str() {
         "rps" | "qps" | "tps" => Some(1.0),
         "rpm" => Some(60.0),
+        // "100 requests per 15 minutes"
+        "/" | "per"
+            if let Some(count) = tokens::value(next, false).filter(|count| *count > 0.0) =>
+        {
+            let unit = tokens[at + 2..].iter().find(|token| !token.is(&["-"]))?;
+            Some(count * seconds_in(&unit.text)?)
+        }
         "/" | "per" | "a" | "an" | "each" | "every" => seconds_in(next),
         word => period_of_adverb(word),
     }

@@ -6,9 +6,11 @@ use gatewright_prose::sentences;
 use gatewright_source::Span;
 
 use super::amounts::{self, Amount, Unit};
-use super::meaning::{self, Clause, Voice};
+use super::lists::{self, Pair};
+use super::meaning::{self, Clause, Voice, has};
+use super::roles::{Roles, is_load, is_separator};
 use super::tokens::{self, Token};
-use super::{Metric, Quantity, Statistic};
+use super::{Form, Metric, Quantity, scope};
 use crate::Characteristic;
 
 #[derive(Debug, Default)]
@@ -33,17 +35,34 @@ impl Reading {
     }
 
     fn of(text: &str, voice: Voice) -> Self {
-        let mut reading = Self::default();
+        let (mut reading, mut has_heading) = (Self::default(), false);
         for statement in sentences::statements(text) {
             let sentence =
                 Span::sized(statement.as_ptr().addr() - text.as_ptr().addr(), statement.len());
-            let tokens = without_citations(tokens::split(text, sentence));
+            let tokens = without_citations(without_id(text, tokens::split(text, sentence)));
             let before = reading.quantities.len();
-            let unread = if tokens.len() <= MOST_TOKENS {
-                read_sentence(text, &tokens, voice, &mut reading.quantities)
-            } else {
-                Vec::new()
+            let unread = match lists::pairs(&tokens[..tokens.len().min(MOST_TOKENS)]) {
+                _ if tokens.len() > MOST_TOKENS => Vec::new(),
+                Some(pairs) => {
+                    read_pairs(text, sentence, &pairs, voice, &mut reading.quantities);
+                    Vec::new()
+                }
+                None => read_sentence(text, &tokens, voice, &mut reading.quantities),
             };
+            let (earlier, own) = reading.quantities.split_at_mut(before);
+            let goes_on =
+                text[..sentence.start()].trim_end().ends_with(';') && !has(&tokens, &[":"]);
+            match earlier.last().filter(|_| goes_on && has_heading) {
+                Some(previous) => {
+                    let opening = tokens.iter().take_while(|token| !token.is_number());
+                    let opens_with_amount =
+                        scope::words(opening).is_empty() && !has(&tokens, &["of"]);
+                    own.iter_mut().for_each(|quantity| {
+                        continue_heading(quantity, previous, opens_with_amount)
+                    })
+                }
+                None => has_heading = has(&tokens, &[":"]),
+            }
             if reading.quantities.len() > before {
                 reading.unread.extend(unread);
             } else if tokens.iter().any(|token| token.is_word() || token.is_number()) {
@@ -52,6 +71,90 @@ impl Reading {
         }
         reading
     }
+}
+
+/// In "Checkout: p95 < 1s; p99 < 2s" both are the checkout's, and in "RPO: under 1 day; under 1 hour
+/// with archiving" both are an RPO.
+fn continue_heading(quantity: &mut Quantity, previous: &Quantity, opens_with_amount: bool) {
+    let kind = |own: &Quantity| (own.metric.unit(), own.metric.bound());
+    let is_time = |own: &Quantity| matches!(own.metric, Metric::Latency(_));
+    if opens_with_amount
+        && previous.is_named
+        && !quantity.is_named
+        && kind(quantity) == kind(previous)
+    {
+        quantity.metric = previous.metric;
+        quantity.scope.extend(previous.scope.iter().cloned());
+    } else if quantity.scope.is_empty()
+        && !previous.scope.is_empty()
+        && is_time(quantity)
+        && is_time(previous)
+    {
+        quantity.scope = previous.scope.clone();
+    } else {
+        return;
+    }
+    quantity.clause = previous.clause.join(quantity.clause);
+    (quantity.is_named, quantity.is_request) = (previous.is_named, previous.is_request);
+}
+
+/// Takes all the pairs of a list or none.
+fn read_pairs(
+    text: &str,
+    sentence: Span,
+    pairs: &[Pair],
+    voice: Voice,
+    quantities: &mut Vec<Quantity>,
+) {
+    let read = |pair: &Pair| {
+        let mut own = Vec::new();
+        read_sentence(text, &pair.tokens, voice, &mut own);
+        let mut quantity = own.pop().filter(|_| own.is_empty())?;
+        quantity.clause = sentence;
+        if let Some((number, unit)) = pair.bare {
+            quantity.spots = vec![(number, Form::Bare(unit))];
+        }
+        Some(quantity)
+    };
+    quantities.extend(pairs.iter().map(read).collect::<Option<Vec<_>>>().unwrap_or_default());
+}
+
+/// Drops the id that opens a requirement, as in "NFR-PERF-3:" and "SC-001 [MVP]:".
+fn without_id(text: &str, mut tokens: Vec<Token>) -> Vec<Token> {
+    let start = tokens.iter().take_while(|token| token.is(&["[", "("])).count();
+    let length = tokens
+        .iter()
+        .skip(start + 1)
+        .take_while(|token| token.is_glued && !token.is(&[":", "]", ")"]))
+        .count();
+    let Some(id) = tokens.get(start..=start + length) else { return tokens };
+    let is_id = id[0].is_word()
+        && !id[0].span.of(text).contains(char::is_lowercase)
+        && id.iter().any(Token::is_number)
+        && id
+            .iter()
+            .all(|token| token.is_word() || token.is_number() || token.is(&["-", "_", "."]))
+        && (id[0].text.len() > 1 || id[1].is(&["-"]))
+        && amounts::find(text, id).is_empty();
+    let rest = &tokens[start + length + 1..];
+    // "EC2 uptime" names a thing, and has no mark after it.
+    if is_id
+        && (has(id, &["-"])
+            || rest.first().is_some_and(|next| !next.is_word())
+            || id[0].is(&["nfr"]))
+    {
+        let tag = rest
+            .iter()
+            .position(|token| token.is(&["]"]))
+            .filter(|_| rest[0].is(&["["]))
+            .map_or(0, |at| at + 1);
+        let marks = rest[tag..]
+            .iter()
+            .take_while(|token| token.is(&[":", "]", ")", "-", "—", "."]))
+            .count();
+        tokens.drain(..start + length + 1 + tag + marks);
+    }
+    tokens
 }
 
 /// Drops "(source: EPIC-qa-001)".
@@ -71,11 +174,6 @@ fn without_citations(tokens: Vec<Token>) -> Vec<Token> {
     kept
 }
 
-fn is_separator(token: &Token) -> bool {
-    token.is(&[",", "and", "(", "with", "but", "|", "—", "，", "、", "&", "plus"])
-        || (token.is(&["/"]) && !token.is_glued)
-}
-
 /// Adds the sentence's quantities, and gives its clauses that have an amount and no quantity.
 fn read_sentence(
     text: &str,
@@ -83,22 +181,7 @@ fn read_sentence(
     voice: Voice,
     quantities: &mut Vec<Quantity>,
 ) -> Vec<Span> {
-    let mut found = amounts::find(text, tokens);
-    relabel_shares_of_requests(tokens, &mut found);
-    let is_statistic = |amount: &Amount| matches!(amount.unit, Unit::Statistic(_));
-    let (labels, found): (Vec<Amount>, Vec<Amount>) = found.into_iter().partition(is_statistic);
-    let counted: Vec<Amount> = found
-        .into_iter()
-        .filter(|amount| amount.unit != Unit::Count || meaning::counts_something(tokens, amount))
-        .collect();
-    let has_others = |amount: &Amount| {
-        counted.iter().any(|other| {
-            other.tokens != amount.tokens && !is_load(tokens, other) && !is_window(tokens, other)
-        })
-    };
-    let (conditions, targets): (Vec<&Amount>, Vec<&Amount>) = counted.iter().partition(|amount| {
-        (is_load(tokens, amount) || is_window(tokens, amount)) && has_others(amount)
-    });
+    let Roles { targets, conditions, labels } = Roles::of(tokens, amounts::find(text, tokens));
     let load =
         conditions.iter().find(|amount| is_load(tokens, amount)).and_then(|amount| amount.value);
     let (first, mut unread, mut start) = (quantities.len(), Vec::new(), 0);
@@ -114,8 +197,9 @@ fn read_sentence(
             range: range.clone(),
             amount,
             labels: labels.iter().filter(is_inside).collect(),
-            conditions: conditions.iter().copied().filter(is_inside).collect(),
+            conditions: conditions.iter().filter(is_inside).collect(),
             previous: previous.map(|(unit, at)| (unit, &quantities[at])),
+            is_first: index == 0,
             voice,
         };
         let Some(mut quantity) = clause.meaning() else {
@@ -125,91 +209,20 @@ fn read_sentence(
         };
         quantity.load =
             load.filter(|_| matches!(quantity.metric, Metric::Latency(_) | Metric::ErrorRate));
-        let restates = |earlier: &&mut Quantity| {
-            earlier.metric == Metric::Availability
-                && quantity.metric == earlier.metric
-                && quantity.overlap(earlier) == super::Overlap::Same
-                && earlier.metric.compare(earlier.value, quantity.value).is_eq()
-        };
-        match quantities[first..].last_mut().filter(restates) {
+        let is_downtime = matches!(quantity.spots[0].1, Form::Downtime(_));
+        let restated = quantities[first..].last_mut().filter(|earlier| {
+            [earlier.metric, quantity.metric] == [Metric::Availability; 2]
+                && (is_downtime || quantity.overlap(earlier) == super::Overlap::Same)
+        });
+        // People round downtime, and count a month as 30 days or 31.
+        let slack = if is_downtime { 0.1 * (100.0 - quantity.value) } else { 1e-10 };
+        match restated.filter(|earlier| (earlier.value - quantity.value).abs() <= slack) {
             Some(earlier) => earlier.spots.extend(quantity.spots),
             None => quantities.push(quantity),
         }
         previous = Some((amount.unit, quantities.len() - 1));
     }
     unread
-}
-
-/// In "95% of requests finish within 200 ms", the share is the percentile.
-fn relabel_shares_of_requests(tokens: &[Token], found: &mut [Amount]) {
-    for index in 0..found.len() {
-        let share = &found[index];
-        let is_of = tokens.get(share.tokens.end).is_some_and(|token| token.is(&["of"]));
-        let is_bounded = |duration: &&Amount| {
-            let before = &tokens[..duration.tokens.start];
-            duration.unit == Unit::Seconds
-                && !is_window(tokens, duration)
-                && before.last().is_some_and(|token| {
-                    token.is(&["<", "=", "within", "under", "in", "than", "below"])
-                })
-        };
-        let beside =
-            [found.get(index + 1), index.checked_sub(1).and_then(|before| found.get(before))];
-        let is_one_clause = |duration: &&Amount| {
-            let between = share.tokens.end.min(duration.tokens.end)
-                ..share.tokens.start.max(duration.tokens.start);
-            !tokens[between].iter().any(is_separator)
-        };
-        if let (Unit::Percent, true, Some(value)) = (share.unit, is_of, share.value)
-            && beside
-                .into_iter()
-                .flatten()
-                .filter(is_bounded)
-                .any(|duration| is_one_clause(&duration))
-        {
-            found[index].unit =
-                Unit::Statistic(Statistic::Percentile((value * 1000.0).round() as u32));
-        }
-    }
-}
-
-fn lead_in<'t>(tokens: &'t [Token], amount: &Amount) -> Vec<&'t str> {
-    tokens[..amount.tokens.start].iter().rev().take(4).map(|token| token.text.as_str()).collect()
-}
-
-/// "at 10K concurrent", "under 1,000 rps"
-fn is_load(tokens: &[Token], amount: &Amount) -> bool {
-    let is_traffic = matches!(amount.unit, Unit::Per(_))
-        || (amount.unit == Unit::Count && meaning::is_concurrency(tokens));
-    let mut words = lead_in(tokens, amount)
-        .into_iter()
-        .skip_while(|word| ["up", "to", "a", "load", "peak", "of", "~"].contains(word));
-    is_traffic
-        && words.next().is_some_and(|word| ["at", "under", "with", "for", "@"].contains(&word))
-}
-
-/// "over rolling 30 days", "for a 30-day data set", "on a 10 GB file"
-fn is_window(tokens: &[Token], amount: &Amount) -> bool {
-    let is_followed = tokens
-        .get(amount.tokens.end)
-        .is_some_and(|token| token.is(&["window", "period", "rolling"]));
-    match (amount.unit, &lead_in(tokens, amount)[..]) {
-        (
-            Unit::Seconds,
-            [
-                "over" | "rolling" | "trailing" | "last" | "per" | "every" | "each" | "any" | "/"
-                | "across",
-                ..,
-            ],
-        ) => true,
-        (
-            Unit::Seconds | Unit::Bytes,
-            ["a" | "an" | "the", "for" | "on" | "in" | "over" | "of" | "during", ..],
-        ) => true,
-        (Unit::Bytes, ["for" | "on" | "of", ..] | ["to", "up", ..]) => true,
-        (Unit::Seconds, _) => is_followed,
-        _ => false,
-    }
 }
 
 /// The tokens that part the clause of `one`, which begins at `start`, from that of `next`.
@@ -237,10 +250,28 @@ fn cut_between(
         .clone()
         .filter(|label| !has_label && tokens[label.end..between.end].iter().any(is_separator));
     let from = own_end.map_or(between.start, |label| label.end);
-    match ((from..between.end).find(|&at| is_separator(&tokens[at])), label) {
+    // "under 2 s (p95), search under 1 s": a bracket that closes again parts nothing.
+    let parts = |&at: &usize| {
+        is_separator(&tokens[at])
+            && !(tokens[at].is(&["("]) && has(&tokens[at..between.end], &[")"]))
+    };
+    let mut separators = (from..between.end).filter(parts).peekable();
+    // "… without delays exceeding 3 s" needs its negation.
+    let without = separators.next_if(|&at| tokens[at].is(&["without"]));
+    match (separators.next(), label) {
+        (None, _) if let Some(at) = without => at..at,
         (Some(at), _) => at..at + 1,
         (None, Some(label)) if has_label => label.start..label.start,
         (None, Some(label)) => label.end..label.end,
-        (None, None) => between.end..between.end,
+        (None, None) => {
+            // A bound belongs to the amount after it.
+            let is_bound = |token: &&Token| {
+                token.is(&[
+                    "<", ">", "=", "within", "in", "under", "less", "than", "at", "least", "most",
+                ])
+            };
+            let at = between.end - tokens[between].iter().rev().take_while(is_bound).count();
+            at..at
+        }
     }
 }

@@ -1,15 +1,18 @@
 //! What one clause measures, if that is certain.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use gatewright_prose::stems::stem;
+use gatewright_prose::words::is_auxiliary;
 use gatewright_source::Span;
 
 use super::amounts::{Amount, Unit, period_at};
+use super::counts::{counted, is_capacity};
+use super::roles::{is_bracketed, is_load, is_separator};
+use super::scope::{self, Scope};
 use super::tokens::Token;
 use super::words::{self, Said};
-use super::{Bound, Form, Metric, Quantity, Statistic, decimal};
+use super::{Bound, Form, Metric, Quantity, decimal};
 use crate::Characteristic;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,18 +30,17 @@ pub(super) struct Clause<'a> {
     pub conditions: Vec<&'a Amount>,
     /// The clause before, whose subject or metric this one may leave unsaid.
     pub previous: Option<(Unit, &'a Quantity)>,
+    /// No other target comes before it in the sentence.
+    pub is_first: bool,
     pub voice: Voice,
 }
 
-const AVAILABILITY: &[&str] = &["uptime", "availability", "available"];
+pub(super) const AVAILABILITY: &[&str] = &["uptime", "availability", "available"];
 const DOWNTIME: &[&str] =
     &["downtime", "outage", "outages", "unavailability", "unavailable", "down"];
-const ERRORS: &[&str] = &["error", "errors", "failure", "failures", "fail", "xx"];
-const LATENCY: &[&str] =
-    &["latency", "response", "responses", "respond", "responds", "reply", "replies"];
-/// These describe the past or a trigger, not a target.
-const ASIDES: &[&str] =
-    &["alert", "alerts", "alarm", "currently", "today", "was", "were", "previously", "between"];
+pub(super) const ERRORS: &[&str] = &["error", "errors", "failure", "failures", "fail", "xx"];
+/// These describe the past or a wish, not a target.
+const ASIDES: &[&str] = &["currently", "today", "was", "were", "previously", "ideally", "stretch"];
 /// These words describe what a system usually does, which is not its limit.
 const NO_LIMIT: &[&str] = &[
     "typical",
@@ -62,11 +64,11 @@ const NO_LIMIT: &[&str] = &[
     "upwards",
 ];
 
-fn has(tokens: &[Token], words: &[&str]) -> bool {
+pub(super) fn has(tokens: &[Token], words: &[&str]) -> bool {
     tokens.iter().any(|token| token.is(words))
 }
 
-fn has_stem(tokens: &[Token], starts: &[&str]) -> bool {
+pub(super) fn has_stem(tokens: &[Token], starts: &[&str]) -> bool {
     tokens.iter().any(|token| starts.iter().any(|start| token.text.starts_with(start)))
 }
 
@@ -76,64 +78,19 @@ pub(super) fn is_label(token: &Token) -> bool {
         .any(|words| token.is(words))
 }
 
-pub(super) fn is_concurrency(tokens: &[Token]) -> bool {
-    has_stem(tokens, &["concurren", "simultaneous"]) || has(tokens, &["ccu"])
-}
-
-/// What a number with no unit counts, by the words after it or the label before it.
-fn counted(sentence: &[Token], amount: &Amount) -> Option<(Metric, Form)> {
-    let is_plain = |token: &&Token| {
-        (token.is_word() && !token.is(&["and", "at", "with", "for"])) || token.is(&["+", "-"])
-    };
-    let after: Vec<Token> =
-        sentence[amount.tokens.end..].iter().take_while(is_plain).take(4).cloned().collect();
-    let from = sentence[..amount.tokens.start]
-        .iter()
-        .rposition(|token| token.is_number() || token.is(&[",", "and"]))
-        .map_or(0, |at| at + 1);
-    let before = &sentence[from..amount.tokens.start];
-    // A label before the number counts only when no noun follows it: "Concurrent users: 5k".
-    let label = if words::scope(after.iter()).is_empty() { before } else { &[] };
-    let whole = |metric| Some((metric, Form::Whole));
-    match () {
-        () if is_concurrency(&after) || is_concurrency(label) => whole(Metric::Concurrency),
-        () if has_stem(sentence, &["password", "passphrase"])
-            && (has_stem(&after, &["char"]) || has(label, &["length"])) =>
-        {
-            whole(Metric::PasswordLength)
-        }
-        () if has_stem(sentence, &["lock"])
-            && has_stem(&after, &["attempt", "tries", "failure", "login"]) =>
-        {
-            whole(Metric::LockoutTries)
-        }
-        () if after.is_empty() && amount.value == Some(0.0) && has(before, &["rate"]) => {
-            whole(Metric::Share(Bound::AtMost))
-        }
-        () if after.is_empty() => (0..label.len())
-            .find_map(|at| period_at(label, at))
-            .map(|period| (Metric::Throughput, Form::Rate(period))),
-        () => None,
-    }
-}
-
-pub(super) fn counts_something(sentence: &[Token], amount: &Amount) -> bool {
-    counted(sentence, amount).is_some()
-}
-
 /// A metric, and whether the text names it.
-type Named = (Metric, bool);
+pub(super) type Named = (Metric, bool);
 
 impl Clause<'_> {
-    fn tokens(&self) -> &[Token] {
+    pub(super) fn tokens(&self) -> &[Token] {
         &self.sentence[self.range.clone()]
     }
 
-    fn before(&self) -> &[Token] {
+    pub(super) fn before(&self) -> &[Token] {
         &self.sentence[self.range.start..self.amount.tokens.start]
     }
 
-    fn after(&self) -> &[Token] {
+    pub(super) fn after(&self) -> &[Token] {
         // What is said of "WCAG 2.1 AA" comes after its level.
         let has_level = self.amount.unit == Unit::Level(Metric::WcagVersion);
         &self.sentence
@@ -144,7 +101,7 @@ impl Clause<'_> {
         self.tokens()[0].span.join(self.tokens()[self.range.len() - 1].span)
     }
 
-    fn said(&self) -> Said {
+    pub(super) fn said(&self) -> Said {
         let own = &self.sentence[self.amount.tokens.clone()];
         match words::said(self.before(), &self.sentence[self.amount.tokens.end..]) {
             _ if words::is_taken_back(self.after()) => Said::Denied,
@@ -158,173 +115,268 @@ impl Clause<'_> {
         }
     }
 
-    pub fn meaning(&self) -> Option<Quantity> {
-        let is_ceiling = self.voice == Voice::Ceiling;
-        if has(self.tokens(), ASIDES)
-            || has(self.sentence, &["between"])
-            || (is_ceiling && has(self.tokens(), NO_LIMIT))
-        {
-            return None;
-        }
-        if has(self.tokens(), &["scope"]) && has(self.tokens(), &["out"]) {
-            return None;
-        }
-        let (mut value, mut form, mut scope) = (self.amount.value?, Form::Whole, self.scope());
-        let opens_with_amount = !self
+    /// Whether the figure is mentioned and not demanded.
+    fn is_aside(&self) -> bool {
+        let tokens = self.tokens();
+        let lead = &self.sentence[..self.amount.tokens.start];
+        let opens_range = |pair: &[Token]| pair[0].is(&["between", "from"]) && pair[1].is_number();
+        let is_range = match lead.last().map_or("", |token| token.text.as_str()) {
+            "between" | "from" => true,
+            "and" | "to" => lead.windows(2).any(opens_range),
+            _ => false,
+        };
+        // An alert's threshold is no target, but the time in which it must arrive is.
+        let is_threshold = has(tokens, &["alert", "alerts", "alarm"])
+            && !has(self.before(), &["within"])
+            && !has(tokens, &["latency", "delivery", "rate", "accuracy", "of"]);
+        let is_of_the_past = has(tokens, ASIDES)
+            || (is_bracketed(self.sentence, self.amount)
+                && has(self.before(), &["current", "baseline"]));
+        // A figure in brackets mostly explains the one before it, unless it has a name of its own.
+        let explains = is_bracketed(self.sentence, self.amount)
+            && !self.is_first
+            && self.labels.is_empty()
+            && !tokens.iter().any(is_label)
+            && !matches!(self.amount.unit, Unit::Level(_))
+            && !self.restates_availability();
+        // "Queries over 1 s are logged" says which queries.
+        let picks_out = self
             .before()
             .iter()
-            .any(|token| token.is_word() && !words::scope([token].into_iter()).is_empty());
-        let carried = self.previous.filter(|(unit, _)| {
-            *unit == self.amount.unit
-                && opens_with_amount
-                && !self.tokens().iter().any(is_label)
-                && self.labels.is_empty()
-        });
-        let mut leans = false;
-        let (metric, is_named) = match self.amount.unit {
-            Unit::Level(metric) => (metric, true),
-            Unit::Per(period) => {
-                form = Form::Rate(period);
-                (Metric::Throughput, true)
-            }
-            Unit::Count => {
-                let (metric, written) = counted(self.sentence, self.amount)?;
-                form = written;
-                value /= if let Form::Rate(period) = form { period } else { 1.0 };
-                (metric, metric.home().is_some())
-            }
-            Unit::Seconds if has(self.tokens(), DOWNTIME) || self.restates_availability() => {
-                let period = self.downtime_period()?;
-                (value, form) = (
-                    availability(
-                        value,
-                        period,
-                        self.sentence[self.amount.tokens.start].text.len(),
-                    )?,
-                    Form::Downtime(period),
-                );
-                (Metric::Availability, true)
-            }
-            Unit::Nines if !has_stem(self.tokens(), &["durab"]) => {
-                form = Form::Nines;
-                (Metric::Availability, true)
-            }
-            Unit::Seconds | Unit::Percent => {
-                let own = if self.amount.unit == Unit::Seconds {
-                    self.duration()
-                } else {
-                    self.percentage(value, &scope)
-                };
-                match (own, carried) {
-                    (Some((metric, true)), _) | (Some((metric, false)), None) => (metric, own?.1),
-                    (_, Some((_, previous))) => {
-                        leans = true;
-                        (previous.metric, previous.is_named)
-                    }
-                    (None, None) => return None,
-                }
-            }
-            Unit::Bytes => (Metric::Size(self.stated_bound()?), false),
-            Unit::Nines | Unit::Statistic(_) => return None,
+            .rev()
+            .take(2)
+            .any(|token| token.is(&[">", "over", "longer", "larger", "more", "exceeding"]))
+            && self.before().first().is_some_and(Token::is_word)
+            && self.stated_bound() == Some(Bound::AtLeast)
+            && matches!(self.amount.unit, Unit::Seconds | Unit::Bytes)
+            && self.after().first().is_some_and(|next| is_auxiliary(&next.text));
+        is_of_the_past
+            || picks_out
+            || explains
+            || is_range
+            || is_threshold
+            || (self.voice == Voice::Ceiling && has(tokens, NO_LIMIT))
+            || (has(tokens, &["scope"]) && has(tokens, &["out"]))
+    }
+
+    /// The metric of the clause before, if this one names none and goes on from it: "99.9% for web,
+    /// 99.5% for batch", or under a heading, "Coverage: core 90%, UI 70%".
+    fn carried(&self) -> Option<&Quantity> {
+        let (unit, previous) = self.previous?;
+        let opens_with_amount = scope::subject(&scope::words(self.before().iter())).is_empty();
+        let heading = self.sentence[..self.range.start]
+            .split(|token| token.is(&[":"]))
+            .next()
+            .unwrap_or_default();
+        let has_heading = heading.len() < self.range.start
+            && (heading.iter().any(is_label)
+                || has(heading, &["latency", "response", "retention", "p"]))
+            && !has(self.tokens(), &[":"]);
+        let is_own_share = unit == Unit::Percent
+            && self.after().first().is_some_and(|next| {
+                next.is_word() && !next.is(&["for", "on", "in", "during", "at", "by", "overall"])
+            });
+        let is_own_statistic =
+            has(self.tokens(), &["max", "maximum", "worst", "typical", "timeout"]);
+        let is_parted = self.range.start > 0
+            && is_separator(&self.sentence[self.range.start - 1])
+            && !self.sentence[self.range.start - 1].is(&["with", "while"]);
+        (unit == self.amount.unit
+            && is_parted
+            && (opens_with_amount || has_heading)
+            && !is_own_share
+            && !is_own_statistic
+            && !self.tokens().iter().any(is_label)
+            && self.labels.is_empty())
+        .then_some(previous)
+    }
+
+    /// The metric with the value and the form that it gives the amount.
+    fn measure(&self) -> Option<(Named, f64, Form)> {
+        let value = self.amount.value?;
+        let whole = |named: Option<Named>| Some((named?, value, Form::Whole));
+        let rate = |value: f64, period: f64| {
+            let is_limit = self.voice != Voice::Ceiling
+                && (has_stem(self.sentence, &["limit", "throttl", "quota"])
+                    || (self.stated_bound() == Some(Bound::AtMost)
+                        && has(self.after(), &["requests", "req", "calls", "attempts"])));
+            let named =
+                if is_limit { (Metric::RateLimit, false) } else { (Metric::Throughput, true) };
+            Some((named, value, Form::Rate(period)))
         };
+        let is_downtime = has(self.tokens(), DOWNTIME)
+            || (has(self.tokens(), &["budget"]) && has(self.tokens(), ERRORS))
+            || self.restates_availability();
+        match self.amount.unit {
+            Unit::Level(metric) => whole(Some((metric, true))),
+            Unit::Per(period) => rate(value, period),
+            Unit::Count => match counted(self.sentence, self.amount)? {
+                (_, Form::Rate(period)) => rate(value / period, period),
+                // A system's greatest count is a capacity, which a target may ask too much of.
+                (Metric::Count(_), _) if self.voice == Voice::Ceiling => {
+                    whole(Some((Metric::Count(Bound::AtLeast), false)))
+                }
+                (metric, _) => whole(Some((metric, metric.home().is_some()))),
+            },
+            Unit::Seconds if let Some(period) = self.downtime_period().filter(|_| is_downtime) => {
+                let digits = self.sentence[self.amount.tokens.start].text.len();
+                Some((
+                    (Metric::Availability, true),
+                    availability(value, period, digits)?,
+                    Form::Downtime(period),
+                ))
+            }
+            // Downtime with no period of its own only explains the availability before it.
+            Unit::Seconds if is_downtime && self.follows_availability() => None,
+            Unit::Seconds => whole(self.duration()),
+            Unit::Percent => whole(self.percentage(value)),
+            Unit::Nines if !has_stem(self.tokens(), &["durab"]) => {
+                Some(((Metric::Availability, true), value, Form::Nines))
+            }
+            Unit::Bytes => whole(Some((Metric::Size(self.bound_of_size()?), false))),
+            Unit::Nines | Unit::Statistic(_) => None,
+        }
+    }
+
+    fn bound_of_size(&self) -> Option<Bound> {
+        match self.said() {
+            Said::UpTo | Said::Nothing
+                if is_capacity(self.before())
+                    && has_stem(self.before(), &["support", "handl", "scal"]) =>
+            {
+                Some(Bound::AtLeast)
+            }
+            Said::UpTo if has_stem(self.tokens(), &["memory", "ram", "limit", "use"]) => {
+                Some(Bound::AtMost)
+            }
+            _ => self.stated_bound(),
+        }
+    }
+
+    pub fn meaning(&self) -> Option<Quantity> {
+        if self.is_aside() {
+            return None;
+        }
+        let carried =
+            self.carried().filter(|_| matches!(self.amount.unit, Unit::Seconds | Unit::Percent));
+        let ((metric, is_named), value, form, mut leans) = match (self.measure(), carried) {
+            (Some((named, value, form)), _) if named.1 || carried.is_none() => {
+                (named, value, form, false)
+            }
+            (_, Some(previous)) => {
+                ((previous.metric, previous.is_named), self.amount.value?, Form::Whole, true)
+            }
+            _ => return None,
+        };
+        let mut is_request = matches!(metric, Metric::Latency(_)) && self.is_request();
+        if let Some(previous) = carried.filter(|previous| leans && !previous.is_request) {
+            is_request = previous.is_request;
+        }
+        let mut is_named = is_named && (is_request || !matches!(metric, Metric::Latency(_)));
+        let mut scope = self.scope(metric, is_request);
         // "Checkout p50 80 ms / p99 1.2 s", "WCAG 2.1 AA on every form"
         let is_kin = |previous: &Quantity| {
             std::mem::discriminant(&previous.metric) == std::mem::discriminant(&metric)
                 || metric == Metric::WcagLevel
         };
-        if let Some((_, previous)) =
-            self.previous.filter(|(_, previous)| scope.is_empty() && is_kin(previous))
-        {
+        let kin = self.previous.map(|(_, previous)| previous).filter(|previous| is_kin(previous));
+        let names_product = has_stem(self.before(), &["api", "request", "system", "overall"]);
+        let opens_with_amount = scope::words(self.before().iter()).is_empty();
+        if let Some(previous) = kin.filter(|_| scope.is_empty() && !names_product) {
             leans |= !previous.scope.is_empty() || metric == Metric::WcagLevel;
-            scope = previous.scope.clone();
+            (scope, is_request) = (previous.scope.clone(), previous.is_request);
+            is_named &= previous.is_named;
+        } else if !self.is_first
+            && !names_product
+            && metric.is_per_operation()
+            && (scope.is_empty() || (opens_with_amount && kin.is_some()))
+        {
+            // "Search takes 500 rps with p95 < 1s" and "Export within 1 min for CSV, 5 min for PDF" have one subject.
+            let subject =
+                self.sentence.iter().take_while(|token| !token.is_number() && !token.is(&["p"]));
+            let subject = scope::subject(&scope::words(subject));
+            leans |= !subject.is_empty();
+            scope.extend(subject);
         }
-        self.settle_scope(metric, &mut scope);
-        let value = if is_ceiling {
-            self.as_ceiling(metric, value, form)?
-        } else {
-            self.as_demand(metric, form).then_some(value)?
+        let value = match self.voice {
+            Voice::Ceiling => self.as_ceiling(metric, value, form)?,
+            Voice::Demand(_) => self.as_demand(metric, form).then_some(value)?,
         };
         let whole = self.sentence[0].span.join(self.sentence[self.sentence.len() - 1].span);
         let leans = leans
             || matches!(metric, Metric::WcagVersion | Metric::LockoutTime)
             || self.has_open_bracket();
-        let clause = if leans { whole } else { self.span() };
-        Some(Quantity {
-            metric,
-            value,
-            spots: vec![(self.amount.span, form)],
-            clause,
-            scope,
-            is_named,
-            load: None,
-        })
+        let (clause, spots) =
+            (if leans { whole } else { self.span() }, vec![(self.amount.span, form)]);
+        Some(Quantity { metric, value, spots, clause, scope, is_named, is_request, load: None })
     }
 
     fn has_open_bracket(&self) -> bool {
         has(self.tokens(), &["("]) != has(self.tokens(), &[")"])
     }
 
-    fn scope(&self) -> BTreeSet<String> {
-        let is_time = matches!(self.amount.unit, Unit::Seconds) && !has(self.tokens(), DOWNTIME);
-        let taken = self.labels.iter().chain([&self.amount]).map(|amount| &amount.tokens);
-        // Conditions such as the size of a job belong to a time's scope. The window over which a
-        // percentage is measured does not.
-        let conditions = self
-            .conditions
+    /// The stems of the clause's telling words.
+    pub(super) fn words(&self) -> Scope {
+        // The size of a job belongs to its scope. A load, and the window over which a percentage is measured, do not.
+        let is_time = self.amount.unit == Unit::Seconds && !has(self.tokens(), DOWNTIME);
+        let conditions = self.conditions.iter().filter(|condition| match condition.unit {
+            Unit::Seconds => !is_time,
+            _ => is_load(self.sentence, condition),
+        });
+        let taken: Vec<&Range<usize>> = self
+            .labels
             .iter()
-            .filter(|condition| !is_time || !matches!(condition.unit, Unit::Seconds | Unit::Bytes));
-        let taken: Vec<&Range<usize>> =
-            taken.chain(conditions.map(|condition| &condition.tokens)).collect();
-        words::scope(
-            self.range
-                .clone()
-                .filter(|at| !taken.iter().any(|range| range.contains(at)))
-                .map(|at| &self.sentence[at]),
-        )
-    }
-
-    /// Drops the words that go without saying for a metric.
-    fn settle_scope(&self, metric: Metric, scope: &mut BTreeSet<String>) {
-        let implied: &[&str] = match metric {
-            Metric::BreachNotice => {
-                let to = [
-                    (&["authorit", "regulator", "supervisor"][..], "authority"),
-                    (&["individual", "patient", "user", "customer"], "individual"),
-                ];
-                *scope = to
-                    .iter()
-                    .filter(|(words, _)| has_stem(self.tokens(), words))
-                    .map(|(_, whom)| stem(whom))
-                    .collect();
-                &[]
-            }
-            Metric::SubjectRequest
-            | Metric::InactiveAccount
-            | Metric::LockoutTries
-            | Metric::LockoutTime => return scope.clear(),
-            Metric::WcagVersion | Metric::WcagLevel => {
-                &["screen", "page", "ui", "web", "interface", "facing"]
-            }
-            // Many users share one connection.
-            Metric::Concurrency if has_stem(self.tokens(), &["connection"]) => {
-                return scope.extend([stem("connection")]);
-            }
-            Metric::Coverage => &["test", "code", "unit", "automated"],
-            Metric::ErrorRate => &["fail", "xx", "5", "http", "budget"],
-            Metric::Rpo => &["data", "loss", "lose", "disaster"],
-            Metric::Rto | Metric::Mttr => &["disaster", "repair", "incident", "outage"],
-            Metric::Availability => DOWNTIME,
-            Metric::IdleTimeout => &["out", "log", "sign", "re", "authenticate", "automatic"],
-            Metric::Tls | Metric::SymmetricKey | Metric::RsaKey | Metric::CurveKey => {
-                &["data", "aes", "rsa", "https", "everywhere"]
-            }
-            Metric::Aal => &["800", "63", "b", "authentication"],
-            _ => &[],
+            .chain([&self.amount])
+            .chain(conditions)
+            .map(|amount| &amount.tokens)
+            .collect();
+        // What follows these says how it is measured or why, not what is.
+        let is_remark = |&at: &usize| {
+            let is_usual = self
+                .sentence
+                .get(at + 1)
+                .is_some_and(|next| next.is(&["normal", "typical", "standard", "expected"]));
+            let token = &self.sentence[at];
+            token.is(&["excluding", "measured", "verified", "enforced", "source", "without"])
+                || (is_usual && token.is(&["under", "during"]))
         };
-        implied.iter().for_each(|word| _ = scope.remove(&stem(word)));
+        let end =
+            (self.amount.tokens.end..self.range.end).find(is_remark).unwrap_or(self.range.end);
+        let own =
+            (self.range.start..end).filter(|at| !taken.iter().any(|range| range.contains(at)));
+        let is_of_load =
+            |token: &&Token| !self.conditions.is_empty() && token.text.starts_with("concurren");
+        scope::words(own.map(|at| &self.sentence[at]).filter(|token| !is_of_load(token)))
     }
 
-    fn stated_bound(&self) -> Option<Bound> {
+    fn scope(&self, metric: Metric, is_request: bool) -> Scope {
+        if metric != Metric::BreachNotice {
+            let mut scope = scope::narrowed(&self.words(), metric, is_request);
+            // A load time is a page's or a file's, and not that of every request.
+            let loads = self.before().windows(2).any(|pair| {
+                pair[0].text.starts_with("load")
+                    && pair[1].is(&["time", "times", "in", "within", "<", ":"])
+            });
+            scope.extend(
+                (is_request
+                    && loads
+                    && scope.is_empty()
+                    && !has(self.tokens(), &["latency", "response"]))
+                .then(|| stem("load")),
+            );
+            return scope;
+        }
+        let told = [
+            (&["authorit", "regulator", "supervisor"][..], "authority"),
+            (&["individual", "patient", "user", "customer"], "individual"),
+        ];
+        told.iter()
+            .filter(|(words, _)| has_stem(self.tokens(), words))
+            .map(|(_, whom)| stem(whom))
+            .collect()
+    }
+
+    pub(super) fn stated_bound(&self) -> Option<Bound> {
         match self.said() {
             Said::Bound(bound) => Some(bound),
             Said::UpTo | Said::Nothing | Said::Denied => None,
@@ -342,8 +394,12 @@ impl Clause<'_> {
         match self.said() {
             _ if is_traffic && has_stem(self.tokens(), &["limit", "throttl", "quota"]) => false,
             _ if is_level && has_stem(self.tokens(), OFF) => false,
+            // The words right beside a count have given its bound.
+            said if matches!(metric, Metric::Count(_)) => said != Said::Denied,
             Said::Bound(bound) => bound == natural || (is_level && has(self.before(), &["only"])),
-            Said::UpTo => natural == Bound::AtMost || is_traffic,
+            Said::UpTo => {
+                natural == Bound::AtMost || is_traffic || matches!(metric, Metric::Size(_))
+            }
             Said::Nothing => true,
             Said::Denied => false,
         }
@@ -394,13 +450,15 @@ impl Clause<'_> {
         }
     }
 
+    fn follows_availability(&self) -> bool {
+        self.previous.is_some_and(|(_, previous)| previous.metric == Metric::Availability)
+    }
+
     /// "99.99% uptime (52 min a year)"
     fn restates_availability(&self) -> bool {
-        let follows =
-            self.previous.is_some_and(|(_, previous)| previous.metric == Metric::Availability);
-        follows
+        self.follows_availability()
             && !self.tokens().iter().any(is_label)
-            && self.scope().is_empty()
+            && scope::subject(&self.words()).is_empty()
             && self.downtime_period().is_some()
     }
 
@@ -413,113 +471,6 @@ impl Clause<'_> {
         let period =
             of_window.or_else(|| self.range.clone().find_map(|at| period_at(self.sentence, at)));
         period.filter(|_| !has(self.tokens(), &["planned", "scheduled", "maintenance"]))
-    }
-
-    fn percentage(&self, value: f64, scope: &BTreeSet<String>) -> Option<Named> {
-        let tokens = self.tokens();
-        let is_bare =
-            scope.is_empty() && self.voice == Voice::Demand(Some(Characteristic::Reliability));
-        let other_measure = has_stem(tokens, &["durab", "deliver", "accura", "success", "succeed"]);
-        let is_agreement = has(tokens, &["sla", "slo", "slas"])
-            || is_bare
-            || (has(tokens, &["up"]) && has(tokens, &["time"]));
-        let named = [
-            (
-                value >= 50.0
-                    && !other_measure
-                    && (has(tokens, AVAILABILITY) || (is_agreement && value >= 90.0)),
-                Metric::Availability,
-            ),
-            (has(tokens, ERRORS) && value < 50.0, Metric::ErrorRate),
-            (has(tokens, &["coverage", "covered"]), Metric::Coverage),
-        ];
-        match named.iter().filter(|(applies, _)| *applies).collect::<Vec<_>>()[..] {
-            [(_, metric)] => Some((*metric, true)),
-            [] if value == 100.0 && self.said() == Said::Nothing => {
-                Some((Metric::Share(Bound::AtLeast), false))
-            }
-            [] => Some((Metric::Share(self.stated_bound()?), false)),
-            _ => None,
-        }
-    }
-
-    fn duration(&self) -> Option<Named> {
-        let (tokens, bound) = (self.tokens(), self.stated_bound());
-        let stems = |starts: &[&str]| has_stem(tokens, starts);
-        let is_rpo = has(tokens, &["rpo"])
-            || (stems(&["recovery"]) && has(tokens, &["point"]))
-            || (has(tokens, &["data"]) && has(tokens, &["loss"]));
-        let is_mttr = has(tokens, &["mttr"])
-            || (has(tokens, &["mean"]) && stems(&["recover", "repair", "restor"]));
-        let is_rto = has(tokens, &["rto"])
-            || (stems(&["recovery"]) && has(tokens, &["time"]) && !is_mttr && !is_rpo);
-        let is_idle = stems(&["idle", "inactiv"]);
-        let is_kept = stems(&["retain", "retention", "kept", "keep", "archiv"])
-            && self.amount.value >= Some(3_600.0);
-        let metric = match (is_rto, is_rpo, is_mttr, &self.labels[..]) {
-            (true, false, false, []) => Metric::Rto,
-            (false, true, false, []) => Metric::Rpo,
-            (false, false, true, []) => Metric::Mttr,
-            (false, false, false, [label]) if let Unit::Statistic(statistic) = label.unit => {
-                Metric::Latency(statistic)
-            }
-            (false, false, false, []) => match () {
-                () if stems(&["breach"])
-                    && stems(&[
-                        "notif", "report", "tell", "told", "inform", "notice", "disclos",
-                    ]) =>
-                {
-                    Metric::BreachNotice
-                }
-                () if has(tokens, &["dsar", "dsars"])
-                    || (has(tokens, &["subject", "subjects"]) && stems(&["request"])) =>
-                {
-                    Metric::SubjectRequest
-                }
-                () if is_idle && stems(&["account"]) && !stems(&["session"]) => {
-                    Metric::InactiveAccount
-                }
-                () if (is_idle && stems(&["session", "timeout", "authenticat", "log", "sign"]))
-                    || (stems(&["session"]) && stems(&["time"])) =>
-                {
-                    Metric::IdleTimeout
-                }
-                () if has_stem(self.sentence, &["lock"])
-                    && (stems(&["lockout"]) || has_stem(self.sentence, &["attempt", "tries"]))
-                    && !has(self.before(), &["within", "in"]) =>
-                {
-                    Metric::LockoutTime
-                }
-                () if stems(&["eras", "delet", "purg", "anonymi"])
-                    && self.amount.value >= Some(3_600.0) =>
-                {
-                    return Some((Metric::Erasure, false));
-                }
-                () if is_kept && (bound == Some(Bound::AtMost) || self.said() == Said::UpTo) => {
-                    return Some((Metric::Erasure, false));
-                }
-                // For personal data, keeping less is the stricter.
-                () if is_kept && bound.is_none() && has(tokens, &["personal", "pii"]) => {
-                    return Some((Metric::Erasure, false));
-                }
-                () if is_kept => return Some((Metric::Retention, false)),
-                () if has(tokens, LATENCY) && self.amount.value <= Some(600.0) => {
-                    Metric::Latency(Statistic::Unstated)
-                }
-                () if bound == Some(Bound::AtLeast) => return Some((Metric::LeastTime, false)),
-                () => {
-                    let is_bare = self.scope().is_empty()
-                        && self.voice == Voice::Demand(Some(Characteristic::PerformanceEfficiency));
-                    let is_limit = bound.is_some()
-                        || self.before().last().is_some_and(|token| token.is(&["in"]))
-                        || stems(&["expir"]);
-                    return (is_bare || is_limit)
-                        .then_some((Metric::Latency(Statistic::Unstated), is_bare));
-                }
-            },
-            _ => return None,
-        };
-        Some((metric, true))
     }
 }
 

@@ -54,15 +54,17 @@ pub(super) fn split(text: &str, within: Span) -> Vec<Token> {
             1 => number_length(rest),
             own => rest.find(|next| class(next) != own).unwrap_or(rest.len()),
         };
-        // Markdown's emphasis and code marks mean nothing here.
+        // Markdown's emphasis, code marks and escapes mean nothing here.
         if first.is_whitespace() {
             is_glued = false;
-        } else if !matches!(first, '*' | '`') {
+        } else if !matches!(first, '*' | '`' | '\\') {
             let text = match first {
                 '％' => "%".into(),
                 '≤' | '⩽' | '＜' | '≦' => "<".into(),
                 '≥' | '⩾' | '＞' | '≧' => ">".into(),
                 '–' | '‑' => "-".into(),
+                '×' => "x".into(),
+                '≈' => "~".into(),
                 _ => rest[..length].to_lowercase(),
             };
             tokens.push(Token { text, span: Span::sized(at, length), is_glued });

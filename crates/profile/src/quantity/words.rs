@@ -1,15 +1,10 @@
-//! The words around an amount: its bound, and its scope.
+//! The words around an amount: its bound, and whether they take it back.
 
-use std::collections::BTreeSet;
-
-use gatewright_prose::negation::{self, Denial, is_negation};
+use gatewright_prose::negation::{self, Denial};
 use gatewright_prose::phrases::has_any;
-use gatewright_prose::stems::stem;
-use gatewright_prose::words::{is_auxiliary, is_stop_word, opened};
-use gatewright_source::Span;
+use gatewright_prose::words::{is_auxiliary, opened};
 
 use super::Bound;
-use super::amounts::{period_of_adverb, seconds_in};
 use super::tokens::{self, Token};
 
 /// Whether the words after a negation make a demand firmer, as in "must not be exceeded".
@@ -71,6 +66,17 @@ pub(super) fn said(before: &[Token], after: &[Token]) -> Said {
         let (lead, rest) = before.split_at(at);
         negation::reaching(&tokens::spell(lead), &(tokens::spell(rest) + " 0"))
     };
+    // "At least once every hour" is an interval of at most an hour.
+    if let [lead @ .., last] = before
+        && (last.is(&["every"])
+            || (last.is(&["per"]) && lead.last().is_some_and(|word| word.is(&["once"]))))
+    {
+        return match said(&lead[lead.len().saturating_sub(4)..], &[]) {
+            Said::Bound(AtMost) => Said::Bound(AtLeast),
+            Said::Bound(AtLeast) | Said::Nothing => Said::Bound(AtMost),
+            Said::UpTo | Said::Denied => Said::Denied,
+        };
+    }
     for (at, token) in before.iter().enumerate().rev().take(6) {
         let compared =
             |bound, flipped| Said::Bound(if denial(at).is_some() { flipped } else { bound });
@@ -78,12 +84,32 @@ pub(super) fn said(before: &[Token], after: &[Token]) -> Said {
         return match token.text.as_str() {
             // "No longer" compares nothing, unless "than" follows.
             "longer" if at > 0 && before[at - 1].is(&["no"]) && !is_before("than") => continue,
+            // "Under load" and "over the network" compare nothing either.
+            "under" | "over" | "above" | "below" | "more" | "past" | "later"
+                if before.get(at + 1).is_some_and(|next| {
+                    next.is_word() && !next.is(&["than", "a", "an", "or", "about"])
+                }) =>
+            {
+                continue;
+            }
             "within" | "least" | "most" | "up" if denial(at) == Some(Denial::Verb) => Said::Denied,
+            // "Without a cache under 2 s" denies the cache, and "without dropping below 30 fps" the drop.
+            "<" | "under" | "below" | "less"
+                if denial(at) == Some(Denial::Aside)
+                    && !before[..at]
+                        .last()
+                        .is_some_and(|lead| lead.text.ends_with("ing") || lead.is(&["no"])) =>
+            {
+                Said::Bound(AtMost)
+            }
             "<" | "under" | "below" | "less" | "fewer" | "lower" | "faster" | "shorter" | "sub"
             | "weaker" => compared(AtMost, AtLeast),
             ">" | "over" | "above" | "more" | "greater" | "higher" | "longer" | "later"
             | "slower" | "beyond" | "past" | "exceed" | "exceeds" | "exceeding" => {
                 compared(AtLeast, AtMost)
+            }
+            "budget" if before.get(at + 1).is_none_or(|next| next.is(&[":", "of", "is"])) => {
+                Said::Bound(AtMost)
             }
             "within" | "most" | "max" | "maximum" | "cap" | "caps" | "capped" | "limit"
             | "limited" | "only" | "ceiling" | "tops" => Said::Bound(AtMost),
@@ -105,47 +131,4 @@ pub(super) fn said(before: &[Token], after: &[Token]) -> Said {
         | ["max" | "maximum", ..] => Said::Bound(AtMost),
         _ => Said::Nothing,
     }
-}
-
-/// Words that say nothing about which part of a product is meant, beside stop words: bounds, the metrics' own
-/// names, and the product as a whole.
-const FILLER: &str = "\
-    per each every all both while always still via using use uses used s \
-    under below less fewer lower faster shorter sub over above more greater higher longer later slower beyond \
-    exceed within most max maximum cap capped limit limited only least min minimum better newer stronger \
-    approximately approx around roughly target goal objective require requirement need ensure guarantee provide offer \
-    achieve meet maintain keep kept stay remain hold reach deliver sustain support handle serve process allow take \
-    complete finish return answer respond response reply replies cost show appear happen occur drop fall go run \
-    latency time duration percentile th uptime availability available downtime sla slo rto rpo mttr recovery point \
-    recover restore mean throughput capacity concurrent concurrency concurrently simultaneous error failure rate \
-    coverage retention retain store erase erasure delete deletion purge remove idle inactive inactivity timeout \
-    expire end session rps qps tps rpm req request call query queries operation ops api endpoint system service \
-    product platform application app server site overall global user customer client peak normal steady load level \
-    published contractual calendar rolling window period after before traffic transit rest connection encrypt \
-    encryption encrypted key bit gcm cipher nist sp owasp conform conformance compliant compliance comply enforce \
-    password character length lock lockout locked attempt tries failed account accessibility accessible verification \
-    verified standard assurance authenticator protocol version one ie eg";
-
-fn is_filler(word: &str) -> bool {
-    static STEMS: std::sync::LazyLock<BTreeSet<String>> =
-        std::sync::LazyLock::new(|| FILLER.split_whitespace().map(stem).collect());
-    is_stop_word(word)
-        || is_negation(word)
-        || STEMS.contains(&stem(word))
-        || seconds_in(word).is_some()
-        || period_of_adverb(word).is_some()
-}
-
-pub(super) fn scope<'t>(tokens: impl Iterator<Item = &'t Token>) -> BTreeSet<String> {
-    // What follows these says how it is measured, not what is.
-    let subject =
-        tokens.take_while(|token| !token.is(&["excluding", "measured", "verified", "source"]));
-    let words =
-        subject.filter(|token| token.is_number() || (token.is_word() && !is_filler(&token.text)));
-    words.map(|token| stem(&token.text)).collect()
-}
-
-/// The scope that a name, such as an epic's, gives to what it says.
-pub(crate) fn scope_of(name: &str) -> BTreeSet<String> {
-    scope(tokens::split(name, Span::new(0, name.len())).iter())
 }

@@ -271,6 +271,15 @@ impl Sources {
             Some(other) if is_one_file => {
                 return Err(reader.refuse(other, "--source goes with a folder, not with a file"));
             }
+            _ if is_one_file
+                && !is_yaml(&layout.base)
+                && !path::has_extension(&layout.base, &["json"]) =>
+            {
+                return Err(reader.refuse(
+                    &layout.base,
+                    "not a YAML file; `gatewright profile init quality.yaml` writes a start",
+                ));
+            }
             _ if is_one_file => layout.base.clone(),
             named => reader.choose_profile(named)?,
         };

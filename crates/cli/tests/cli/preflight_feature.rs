@@ -7,7 +7,8 @@ use crate::sandbox::*;
 
 const README: &str = "\u{feff}# Toolshed\r\n\r\n[![CI](badge.svg)](ci)\r\n\r\nToolshed is for volunteers at tool \
     libraries. Libraries pay a monthly subscription. It does not run on Windows.\r\n";
-const CODE: &str = "def lend(tool, member):\n    if not tool.is_free: raise AlreadyLent(tool)\n";
+const CODE: &str =
+    "# We lend tools.\ndef lend(tool, member):\n    if not tool.is_free: raise AlreadyLent(tool)\n";
 const CHARGES: &str = "/cri/for_profit = true\n/cri/monetization_model = \"subscription\"";
 
 fn project() -> Sandbox {

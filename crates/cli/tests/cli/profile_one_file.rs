@@ -82,6 +82,7 @@ fn all_that_is_missing_is_named_at_once_with_the_way_on() {
         "{PROJECT}, scope/scope.yaml, scope/epics, architecture/systems-inventory: do not exist"
     );
     sandbox.run("profile .").expect(1, &[&missing, "gatewright profile init quality.yaml"]);
+    sandbox.write("nfr.md", "# Targets\n").run("profile nfr.md").expect(2, &["not a YAML file"]);
     sandbox.run("profile absent.yaml").expect(1, &["missing_input: absent.yaml: does not exist"]);
     sandbox.run(&format!("profile {SOURCE}")).expect(0, &["only this file is read"]);
 }

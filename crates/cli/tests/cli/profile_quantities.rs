@@ -97,6 +97,9 @@ fn targets_are_read_as_people_type_them() {
         ("RPO: under 1 day; under 1 hour with archiving", "rpo <= 86400, rpo <= 3600"),
         ("50 concurrent loans without waits exceeding 2 s", "concurrency >= 50, latency <= 2"),
         ("Search without a cache under 2 s", "latency <= 2"),
+        ("The API is ready within 10 s of a cold start", "duration <= 10"),
+        ("Sync: 99% completed within 2 minutes", "duration_p99 <= 120"),
+        ("0.5% failed requests", "error_rate <= 0.5"),
         ("Antwortzeit p95 < 200 ms", "latency_p95 <= 0.2"),
         ("p95 ≤ 200ms以内", "latency_p95 <= 0.2"),
     ];

@@ -18,7 +18,7 @@ use crate::artifact::*;
 use crate::rules::unsupported_quote::RULE;
 use crate::{Folder, wording};
 
-/// The answer to any phase, for a feature.
+/// The answer to this phase, with the facts that it takes from the project.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Grounded<T> {
     #[serde(flatten)]

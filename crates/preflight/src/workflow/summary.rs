@@ -8,7 +8,7 @@ use gatewright_source::files::read_text;
 use gatewright_source::markdown::Markdown;
 use gatewright_source::text::{line_around, shorten};
 use gatewright_source::tree::Tree;
-use gatewright_source::{Text, path, walk};
+use gatewright_source::{Span, Text, path, walk};
 use gatewright_workflow::Project;
 use serde::{Deserialize, Serialize};
 
@@ -125,6 +125,13 @@ fn layout(files: &BTreeSet<&str>) -> Vec<String> {
     folders.chain(at_top.map(|file| file.to_string())).collect()
 }
 
+fn is_definition(text: &str, name: Span) -> bool {
+    const KEYWORDS: &[&str] =
+        &["def", "class", "fn", "func", "function", "struct", "enum", "trait", "interface"];
+    let lead = text[..name.start()].strip_suffix(' ').unwrap_or("");
+    lead.rsplit(char::is_whitespace).next().is_some_and(|word| KEYWORDS.contains(&word))
+}
+
 fn mentions(
     description: &str,
     files: &BTreeSet<&str>,
@@ -153,14 +160,17 @@ fn mentions(
             continue;
         }
         for (name, places) in &mut found {
-            let mut uses = phrases::occurrences(text, name);
-            let (rank, line) = match uses.next() {
-                _ if file == name || path::name(file) == *name => (usize::MAX, String::new()),
-                Some(first) => {
-                    (uses.count(), shorten(line_around(text, first.start(), 160).of(text), 200))
-                }
-                None => continue,
-            };
+            let uses: Vec<Span> = phrases::occurrences(text, name).collect();
+            let (rank, shown) =
+                match (uses.iter().find(|place| is_definition(text, **place)), uses.first()) {
+                    _ if file == name || path::name(file) == *name => (usize::MAX, None),
+                    (Some(place), _) => (usize::MAX - 1, Some(place)),
+                    (None, None) => continue,
+                    (None, first) => (uses.len(), first),
+                };
+            let line = shown
+                .map(|place| shorten(line_around(text, place.start(), 160).of(text), 200))
+                .unwrap_or_default();
             places.push((rank, Mention { file: file.to_string(), line }));
             places.sort_by_key(|(rank, _)| Reverse(*rank));
             places.truncate(MOST_FILES);

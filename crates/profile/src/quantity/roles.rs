@@ -73,7 +73,8 @@ fn relabel_shares_of_requests(tokens: &[Token], found: &mut [Amount]) {
         let share = &found[index];
         // A later share, or one in brackets, need not say of what: "… and 99% within 1 s", "under 2 s (95%)".
         let is_of = tokens.get(share.tokens.end).is_some_and(|token| {
-            token.is(&["of", "requests"])
+            token.is(&["of", "requests", "complete", "finish"])
+                || (token.text.ends_with("ed") && !token.text.starts_with("succe"))
                 || (token.is(&["<", "within", "under", "in"])
                     && found[..index].iter().any(|other| matches!(other.unit, Unit::Statistic(_))))
                 || (token.is(&[")"]) && lead_in(tokens, share).first() == Some(&"("))

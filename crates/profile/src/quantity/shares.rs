@@ -64,7 +64,7 @@ impl Clause<'_> {
         let named = [
             (is_available, Metric::Availability),
             (
-                has(tokens, ERRORS)
+                (has(tokens, ERRORS) || has(tokens, &["failed"]))
                     && value < 50.0
                     && !is_gain
                     && !has_stem(tokens, &["cpu", "memory"]),

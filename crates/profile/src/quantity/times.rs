@@ -184,7 +184,7 @@ impl Clause<'_> {
         );
         let lead = self.before().last().map_or("", |token| token.text.as_str());
         // "Runs for 24 hours" asks for a long time, and "valid for 24 hours" for a short one.
-        if lead == "for" && self.stated_bound().is_none() {
+        if (lead == "for" || lead.starts_with("sustain")) && self.stated_bound().is_none() {
             return has(tokens, &["valid"]);
         }
         let is_led_in = ["in", "every"].contains(&lead)
@@ -202,7 +202,8 @@ impl Clause<'_> {
 
     /// "200 ms" alone, under performance.
     fn is_bare_time(&self) -> bool {
-        self.words().is_empty()
+        self.is_first
+            && self.words().is_empty()
             && self.voice == Voice::Demand(Some(Characteristic::PerformanceEfficiency))
     }
 
@@ -230,7 +231,9 @@ impl Clause<'_> {
             () if !is_other && (has(tokens, RESPONSES) || self.words().is_empty()) => 60.0,
             () if !is_other && has_stem(tokens, REQUESTS) => 30.0,
             () if has_stem(tokens, &["timeout", "expir", "ttl", "interval", "every"]) => 0.0,
-            () if has(tokens, RESPONSES) || has_stem(tokens, REQUESTS) => LONGEST_WAIT,
+            () if has(tokens, RESPONSES) => LONGEST_WAIT,
+            // "The API is ready within 10 s of a start" has words of both kinds.
+            () if has_stem(tokens, REQUESTS) => 1.0,
             () if is_other => 0.0,
             () if !self.labels.is_empty() => LONGEST_WAIT,
             () => 5.0,

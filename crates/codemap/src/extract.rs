@@ -136,6 +136,7 @@ impl SourceFile {
                 language: language.definition(),
                 file: &mut file,
                 text: &text,
+                ancestors: Vec::new(),
                 open: Vec::new(),
                 binding: Span::default(),
                 binding_kind: Span::default(),
@@ -143,9 +144,30 @@ impl SourceFile {
                 follows_dot: false,
             }
             .walk(tree.root_node());
+            file.add_uses_in_markup(&text);
         }
         file.uses.shrink_to_fit();
         Self { text, ..file }
+    }
+
+    fn add_uses_in_markup(&mut self, text: &str) {
+        let Some(find) = self.language.definition().uses_in_markup else { return };
+        let (mut line, mut counted) = (1, 0);
+        for chain in find(text) {
+            line += text[counted..chain.start()].matches('\n').count() as u32;
+            counted = chain.start();
+            self.uses.push(Use { chain, owner: TOP, line });
+        }
+        self.uses.sort_by_key(|used| used.chain.start());
+    }
+
+    /// As in C#'s `public Colour Colour { get; }`, where the name goes on meaning the type too.
+    pub(crate) fn is_named_after_its_type(&self, text: &str, name: Span) -> bool {
+        let before = text[..name.start()].trim_end().trim_end_matches('?');
+        self.language.definition().has_namespaces
+            && before
+                .strip_suffix(name.of(text))
+                .is_some_and(|rest| !rest.ends_with(is_name_character))
     }
 
     pub fn name(&self, symbol: &Symbol) -> &str {
@@ -183,6 +205,8 @@ pub(crate) struct Walker<'a> {
     language: &'static Definition,
     pub file: &'a mut SourceFile,
     pub text: &'a str,
+    /// The nodes above the walk's own. `Node::parent` would search from the root each time.
+    ancestors: Vec<Node<'a>>,
     /// The symbols that the walk is inside, and where each ends.
     open: Vec<(u32, usize)>,
     /// Names in this span are new variables, of this type.
@@ -193,8 +217,8 @@ pub(crate) struct Walker<'a> {
     follows_dot: bool,
 }
 
-impl Walker<'_> {
-    fn walk(&mut self, root: Node<'_>) {
+impl<'a> Walker<'a> {
+    fn walk(&mut self, root: Node<'a>) {
         let (roles, mut cursor, mut parents) =
             (self.file.language.roles(), root.walk(), vec![Role::Other]);
         loop {
@@ -203,6 +227,7 @@ impl Walker<'_> {
             let goes_in = role == Role::Other || self.visit(node, role, parents[parents.len() - 1]);
             if goes_in && cursor.goto_first_child() {
                 parents.push(role);
+                self.ancestors.push(node);
                 continue;
             }
             self.follows_dot = role == Role::Dot || (role == Role::Opaque && self.follows_dot);
@@ -211,6 +236,7 @@ impl Walker<'_> {
                     return;
                 }
                 parents.pop();
+                self.ancestors.pop();
             }
         }
     }
@@ -218,6 +244,11 @@ impl Walker<'_> {
     fn owner(&mut self, at: usize) -> u32 {
         while self.open.pop_if(|(_, end)| *end <= at).is_some() {}
         self.open.last().map_or(TOP, |(symbol, _)| *symbol)
+    }
+
+    /// The grandparent of the walk's node.
+    fn holder(&self) -> Option<Node<'a>> {
+        self.ancestors.iter().rev().nth(1).copied()
     }
 
     fn kind_of(&self, symbol: u32) -> Option<Kind> {
@@ -268,12 +299,18 @@ impl Walker<'_> {
 
     /// The type that a declaration gives, or else what its value is made by.
     fn declared_kind(&self, node: Node<'_>) -> Span {
-        let typed = node.child_by_field_name("type").or_else(|| {
-            node.parent().filter(|_| self.language.has_shared_types)?.child_by_field_name("type")
-        });
+        let shared = self.ancestors.last().filter(|_| self.language.has_shared_types);
+        let typed =
+            node.child_by_field_name("type").or_else(|| shared?.child_by_field_name("type"));
+        // C# writes `var` for a type that the value gives, and has no field for the value.
+        let is_implied = typed.is_some_and(|typed| typed.kind() == "implicit_type");
+        let typed = typed.filter(|_| !is_implied);
         let Some(written) = typed
             .or_else(|| node.child_by_field_name("value"))
             .or_else(|| node.child_by_field_name("right"))
+            .or_else(|| {
+                node.named_child(1).filter(|_| is_implied && node.kind() == "variable_declarator")
+            })
         else {
             return Span::default();
         };
@@ -389,7 +426,7 @@ impl Walker<'_> {
             };
             !language.has_object_literals
                 || form != "variable_declarator"
-                || node.parent().and_then(|list| list.parent()).is_some_and(is_at_top)
+                || self.holder().is_some_and(is_at_top)
         };
         let kind = match self.kind_of(owner) {
             _ if !is_plain && member.is_none() => None,
@@ -402,6 +439,15 @@ impl Walker<'_> {
             }
             _ if !is_plain || !is_declaration => None,
             None | Some(Kind::Module) if is_outermost() => Some(Kind::Constant),
+            // An operator or an indexer is no symbol, so its variables seem to stand in the class.
+            Some(Kind::Class | Kind::Interface) if language.has_namespaces => {
+                let declares_fields = |holder: Node<'_>| {
+                    ["field", "class", "struct", "record"]
+                        .iter()
+                        .any(|word| holder.kind().contains(word))
+                };
+                self.holder().is_some_and(declares_fields).then_some(Kind::Field)
+            }
             Some(Kind::Class | Kind::Interface) => Some(Kind::Field),
             _ => None,
         };
@@ -409,10 +455,21 @@ impl Walker<'_> {
             Some(kind) => {
                 let name = member.unwrap_or(name);
                 self.label = name.start_byte();
+                if language.has_namespaces && kind == Kind::Field {
+                    self.note_type_of_field(node, name);
+                }
                 self.open(kind, span_of(name), node, name.start_position().row);
             }
             None if is_declaration => self.bind(node, Some(name)),
             None => {}
+        }
+    }
+
+    /// Lets a call such as `_loans.Add()` be followed through the field's type.
+    pub fn note_type_of_field(&mut self, node: Node<'_>, name: Node<'_>) {
+        let (name, owner) = (span_of(name), self.owner(node.start_byte()));
+        if !self.file.is_named_after_its_type(self.text, name) {
+            self.file.variables.push(Variable { name, owner, kind: self.declared_kind(node) });
         }
     }
 

@@ -6,6 +6,8 @@ use crate::Code;
 use crate::extract::TOP;
 
 pub(crate) const EVERYTHING: &str = "*";
+/// What a file's own package or namespace is filed under, among its imports.
+pub(crate) const PACKAGE: &str = "(package)";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Import {

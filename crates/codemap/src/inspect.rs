@@ -131,7 +131,7 @@ impl<'f> Inspector<'f> {
         });
         if is_subclass
             || in_protocol
-            || ["abstractmethod", "overload", ".group(", "@Pointcut"]
+            || ["abstractmethod", "overload", ".group(", "@Pointcut", "virtual "]
                 .iter()
                 .any(|mark| head.contains(mark))
             || node.kind().contains("constructor")
@@ -139,6 +139,10 @@ impl<'f> Inspector<'f> {
         {
             return None;
         }
+        let body = body
+            .named_child(0)
+            .filter(|_| body.kind() == "arrow_expression_clause")
+            .unwrap_or(body);
         let is_block = matches!(body.kind(), "block" | "statement_block" | "compound_statement");
         let list =
             body.named_child(0).filter(|first| first.kind() == "statement_list").unwrap_or(body);
@@ -207,6 +211,8 @@ impl<'f> Inspector<'f> {
                 "Vec::new()",
                 "vec![]",
                 "Default::default()",
+                "default",
+                "Task.CompletedTask",
             ]
             .contains(&value)
         };

@@ -1,5 +1,7 @@
 //! The languages. All that is particular to one is in its module's [`Definition`].
 
+mod component;
+mod csharp;
 mod go;
 mod java;
 mod python;
@@ -11,13 +13,13 @@ mod typescript_spelling;
 use std::cell::RefCell;
 use std::sync::OnceLock;
 
-use gatewright_source::path;
+use gatewright_source::{Span, path};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tree_sitter::{Node, Parser, Tree};
 
 use crate::extract::Walker;
-use crate::imports::Import;
+use crate::imports::{Import, PACKAGE};
 use crate::modules::{Module, Modules};
 use crate::reach::Declared;
 use crate::{Code, Kind, SourceFile, Suite, Switch};
@@ -43,6 +45,10 @@ languages! {
     Go: go::GO,
     Java: java::JAVA,
     Shell: shell::SHELL,
+    CSharp: csharp::CSHARP,
+    Vue: component::VUE,
+    Svelte: component::SVELTE,
+    Astro: component::ASTRO,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,6 +79,8 @@ pub(crate) enum Role {
 /// Kinds of node, parted by spaces, and what they mean.
 type Roles = &'static [(&'static str, Role)];
 
+type UseFinder = fn(&str) -> Vec<Span>;
+
 type NameReader = fn(&str) -> Option<String>;
 
 /// Where a class's members can be named without `self` or the like.
@@ -91,6 +99,8 @@ pub(crate) struct Definition {
     grammar: fn() -> tree_sitter::Language,
     /// The text as the grammar can read it, with every byte in its place.
     respell: Option<fn(&str) -> Vec<u8>>,
+    /// The chains of names that the markup around a component's scripts uses.
+    pub uses_in_markup: Option<UseFinder>,
     roles: Roles,
     /// Takes over a definition that its role does not describe, and then gives `None`.
     pub define: fn(&mut Walker<'_>, Node<'_>, Node<'_>, Kind) -> Option<Kind>,
@@ -127,6 +137,8 @@ pub(crate) struct Definition {
     pub has_object_literals: bool,
     /// One type, as in `int a, b`, stands before several declared names.
     pub has_shared_types: bool,
+    /// Namespaces nest, any file may add to one, and a class may be spread over several files.
+    pub has_namespaces: bool,
     pub has_embedded_types: bool,
     pub has_docstrings: bool,
     /// A command's whole word is one name, dots and dashes too.
@@ -155,6 +167,7 @@ impl Definition {
             interpreters: &[],
             grammar,
             respell: None,
+            uses_in_markup: None,
             roles,
             define: |_, _, _, kind| Some(kind),
             is_key: |_, _| false,
@@ -174,6 +187,7 @@ impl Definition {
             has_paths: false,
             has_object_literals: false,
             has_shared_types: false,
+            has_namespaces: false,
             has_embedded_types: false,
             has_docstrings: false,
             has_commands: false,
@@ -185,6 +199,16 @@ impl Definition {
             switches: &[],
         }
     }
+
+    fn declared_package(file: &SourceFile) -> Option<Module<'_>> {
+        let own = file.imports.iter().find(|import| import.local == PACKAGE);
+        Some(Module::Named(own.map_or("", |import| &import.module)))
+    }
+}
+
+/// Hides text from a grammar, and keeps its lines.
+fn blank(bytes: &mut [u8]) {
+    bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
 }
 
 /// How to read a package's name from the file of this name, if that is a manifest.
@@ -238,7 +262,8 @@ impl Language {
                 let (_, role) =
                     roles.iter().find(|(kinds, _)| kinds.split(' ').any(|known| known == kind))?;
                 // The keyword `class` has the name of the node `class`.
-                (grammar.node_kind_is_named(id) || *role == Role::Dot).then_some(*role)
+                (grammar.node_kind_is_named(id) || *role == Role::Dot || kind == "this")
+                    .then_some(*role)
             };
             (0..grammar.node_kind_count())
                 .map(|id| role(id as u16).unwrap_or(Role::Other))

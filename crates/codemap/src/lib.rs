@@ -18,15 +18,17 @@ mod sketch;
 mod syntax;
 pub mod tables;
 mod testing;
+mod unread;
 
 pub use clusters::Cluster;
 pub use extract::{Kind, SourceFile, Symbol};
 pub use impact::{HIGH_IMPACT, Impact, Stability};
 pub use language::Language;
-pub use map::{CodeMap, Reference, SymbolId, is_unread_source, source_files};
+pub use map::{CodeMap, Reference, SymbolId, source_files};
 pub use modules::folder_of;
 pub use shape::Shape;
 pub use sketch::{Holder, Missing, Sketch};
 pub use syntax::Code;
 pub use testing::{Suite, Switch, Test, is_test_file};
 pub use tree_sitter::Tree;
+pub use unread::may_be_code;

@@ -14,15 +14,10 @@ use crate::language::manifest_reader;
 use crate::modules::Package;
 use crate::resolve::Resolver;
 use crate::tables::{self, Table};
-use crate::{Kind, Language, SourceFile, Symbol};
+use crate::{Kind, Language, SourceFile, Symbol, unread};
 
 /// Larger source files are generated, and would cost most of the time.
 const MOST_BYTES: u64 = 2 << 20;
-/// Code that the map cannot read. It is counted, so that nobody takes the map for whole.
-const OTHER_LANGUAGES: &[&str] = &[
-    "c", "cc", "cpp", "cs", "dart", "ex", "kt", "php", "rb", "scala", "swift", "vue", "svelte",
-    "zig", "lua",
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SymbolId(u32, u32);
@@ -55,6 +50,7 @@ pub struct CodeMap {
     /// Sorted by path.
     pub files: Vec<SourceFile>,
     pub references: Vec<Reference>,
+    /// One for each definition, so a table may be here twice. See [`tables::distinct`].
     pub tables: Vec<Table>,
     pub clusters: Vec<Cluster>,
     /// For each file, if it is in one.
@@ -94,10 +90,6 @@ pub fn source_files(
     (walk.files, walk.skipped)
 }
 
-pub fn is_unread_source(file: &str) -> bool {
-    path::has_extension(file, OTHER_LANGUAGES)
-}
-
 enum Read {
     Code(SourceFile),
     Schema(String, String),
@@ -106,7 +98,7 @@ enum Read {
     Nothing,
 }
 
-fn read(tree: &Tree<'_>, root: &str, file: &str) -> Read {
+fn read(tree: &Tree<'_>, root: &str, file: &str, wanted: &[String]) -> Read {
     let relative = path::relative(file, root);
     let (is_schema, is_manifest) = (
         path::has_extension(file, &["sql", "prisma"]),
@@ -114,14 +106,13 @@ fn read(tree: &Tree<'_>, root: &str, file: &str) -> Read {
     );
     let may_be_script = path::extension(file).is_empty()
         && tree.files.read(file, 2).is_ok_and(|start| start.bytes == b"#!");
-    if is_unread_source(file) {
-        return Read::Skipped(Skipped::by_rule(file, "the map cannot read this language"));
-    } else if !is_schema
-        && !is_manifest
-        && !may_be_script
-        && (Language::of(file, "").is_none() || file.ends_with(".min.js"))
-    {
-        return Read::Nothing;
+    if !is_schema && !is_manifest && !may_be_script && Language::of(file, "").is_none() {
+        let is_text = || tree.files.read(file, 512).is_ok_and(|start| !start.bytes.contains(&0));
+        let reason = format!("the map cannot read .{} files", path::extension(file).to_lowercase());
+        return match unread::may_be_code(file) && is_text() {
+            true => Read::Skipped(Skipped::by_rule(file, reason)),
+            false => Read::Nothing,
+        };
     }
     let limit = if is_schema { INPUT_LIMIT } else { MOST_BYTES };
     let text = match tree.files.read(file, limit) {
@@ -135,9 +126,17 @@ fn read(tree: &Tree<'_>, root: &str, file: &str) -> Read {
         Err(error) => return Read::Skipped(Skipped::unreadable(file, &error)),
     };
     match Language::of(file, &text) {
-        Some(language) => Read::Code(SourceFile::read(relative, language, text)),
+        Some(language) => match unread::generated(file, language, &text) {
+            Some(reason) if !wanted.contains(&relative) => {
+                Read::Skipped(Skipped::by_rule(file, reason))
+            }
+            _ => Read::Code(SourceFile::read(relative, language, text)),
+        },
         None if is_schema => Read::Schema(relative, text),
         None if is_manifest => Read::Package(Package::read(&relative, &text)),
+        None if may_be_script => {
+            Read::Skipped(Skipped::by_rule(file, "the map cannot read this script's language"))
+        }
         None => Read::Nothing,
     }
 }
@@ -145,6 +144,11 @@ fn read(tree: &Tree<'_>, root: &str, file: &str) -> Read {
 impl CodeMap {
     /// `root` is a real path.
     pub fn build(tree: &Tree<'_>, root: &str, exclude: &[String]) -> Self {
+        Self::build_with(tree, root, exclude, &[])
+    }
+
+    /// The files `wanted`, whose paths start from `root`, are read even if they seem generated.
+    pub fn build_with(tree: &Tree<'_>, root: &str, exclude: &[String], wanted: &[String]) -> Self {
         let (paths, skipped) = source_files(tree, root, exclude);
         let mut map = Self {
             skipped,
@@ -152,8 +156,11 @@ impl CodeMap {
             ..Self::default()
         };
         let (mut schemas, mut packages) = (Vec::new(), Vec::new());
-        for result in
-            paths.par_iter().with_max_len(8).map(|file| read(tree, root, file)).collect::<Vec<_>>()
+        for result in paths
+            .par_iter()
+            .with_max_len(8)
+            .map(|file| read(tree, root, file, wanted))
+            .collect::<Vec<_>>()
         {
             match result {
                 Read::Code(file) => map.files.push(file),
@@ -280,7 +287,7 @@ impl CodeMap {
         let (owner, last) = plain
             .rsplit_once('.')
             .map_or((None, &*plain), |(owner, last)| (owner.rsplit('.').next(), last));
-        // Java's has the name of its class, which is what a bare name means.
+        // In Java and C# it has the name of its class, which is what a bare name means.
         let is_constructor = |id: &SymbolId| {
             let file = &self.files[id.file()];
             owner.is_none()

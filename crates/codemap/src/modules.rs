@@ -4,6 +4,7 @@ use gatewright_source::path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::SourceFile;
+use crate::imports::PACKAGE;
 use crate::language::manifest_reader;
 
 /// A package of the project that others import by name: a crate, a Go module or an npm package.
@@ -39,6 +40,11 @@ pub(crate) fn upwards(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
 }
 
+/// `A.B.C`, `A.B` and `A`.
+pub(crate) fn outwards(namespace: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(namespace), |inner| Some(inner.rsplit_once('.')?.0))
+}
+
 pub(crate) fn join(folder: &str, relative: &str) -> String {
     path::join(&format!("/{folder}"), relative).split_off(1)
 }
@@ -49,6 +55,7 @@ pub(crate) struct Modules<'m> {
     /// Every folder that has code at any depth.
     folders: FxHashSet<&'m str>,
     pub named: FxHashSet<&'m str>,
+    pub namespaces: FxHashSet<&'m str>,
     packages: FxHashMap<&'m str, &'m str>,
     /// The folders that hold each outermost Python package.
     pub package_roots: FxHashMap<&'m str, Vec<&'m str>>,
@@ -68,12 +75,17 @@ impl<'m> Modules<'m> {
             packages,
             folders: Default::default(),
             named: Default::default(),
+            namespaces: Default::default(),
             package_roots: Default::default(),
         };
         for file in files {
             let folder = folder_of(&file.path);
             modules.folders.extend(upwards(folder));
-            if let Some(Module::Named(name)) = (file.language.definition().package_around)(file) {
+            let language = file.language.definition();
+            if language.has_namespaces {
+                let declared = file.imports.iter().filter(|import| import.local == PACKAGE);
+                modules.namespaces.extend(declared.flat_map(|import| outwards(&import.module)));
+            } else if let Some(Module::Named(name)) = (language.package_around)(file) {
                 modules.named.insert(name);
             }
             if path::name(&file.path) == PACKAGE_MARKER

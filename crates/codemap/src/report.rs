@@ -11,7 +11,7 @@ pub struct MapReport<'m> {
     pub files: Vec<FileEntry<'m>>,
     pub symbols: Vec<SymbolEntry<'m>>,
     pub references: Vec<ReferenceEntry<'m>>,
-    pub tables: &'m [Table],
+    pub tables: Vec<Table>,
     pub clusters: &'m [Cluster],
     /// The ids of the symbols with a blast radius of ten or more, the most used first.
     pub high_impact: Vec<&'m str>,
@@ -21,6 +21,7 @@ pub struct MapReport<'m> {
 pub struct FileEntry<'m> {
     pub path: &'m str,
     pub language: Language,
+    /// It may also be valid syntax that the parser does not know.
     pub has_syntax_error: bool,
     /// An index into `clusters`.
     pub cluster: Option<usize>,
@@ -109,7 +110,7 @@ impl CodeMap {
             files: self.files.iter().zip(&self.cluster_of).map(file).collect(),
             symbols: self.symbols().map(entry).collect(),
             references: self.references.iter().map(reference).collect(),
-            tables: &self.tables,
+            tables: crate::tables::distinct(&self.tables),
             clusters: &self.clusters,
             high_impact: self.high_impact().into_iter().map(id).collect(),
         }

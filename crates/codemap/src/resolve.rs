@@ -2,6 +2,7 @@
 //! followed gives no reference: nothing is matched by its spelling alone.
 
 mod missing;
+mod namespaces;
 
 use gatewright_source::Span;
 use rayon::prelude::*;
@@ -88,6 +89,9 @@ impl<'m> Resolver<'m> {
             bases: Default::default(),
         };
         for (at, file) in files.iter().enumerate() {
+            if resolver.language(at).has_namespaces {
+                continue;
+            }
             let Some(package) = resolver.modules.around(at) else { continue };
             for (index, symbol) in file
                 .symbols
@@ -101,6 +105,8 @@ impl<'m> Resolver<'m> {
                     .or_insert(SymbolId::new(at, index));
             }
         }
+        resolver.fill_namespaces();
+        resolver.share_global_usings();
         let links: Vec<Vec<(SymbolId, SymbolId)>> =
             (0..files.len()).into_par_iter().map(|file| resolver.links_in(file)).collect();
         for (own, other) in links.into_iter().flatten() {
@@ -219,6 +225,12 @@ impl<'m> Resolver<'m> {
                     // A class's name is not its constructor.
                     self.member_of_type(id, name, true, MOST_STEPS)
                         .filter(|_| self.files[file].name(symbol) != name)
+                        .filter(|member| {
+                            let file = &self.files[member.file()];
+                            self.symbol(*member).kind != Kind::Field
+                                || !file
+                                    .is_named_after_its_type(&file.text, self.symbol(*member).name)
+                        })
                 }
                 Kind::Class if language.bare_members == BareMembers::InClassBody && at == owner => {
                     inner
@@ -315,6 +327,10 @@ impl<'m> Resolver<'m> {
             })
             .or_else(|| {
                 self.modules.crate_root(name).filter(|_| has_paths && has_more).map(Target::Module)
+            })
+            .or_else(|| {
+                let outermost = self.language(file).has_namespaces.then_some(Module::Named(""))?;
+                self.member(Target::Module(outermost), name, has_more, seen)
             })
     }
 

@@ -27,6 +27,11 @@ impl<'t> Code<'t> {
         self.node.byte_range().into()
     }
 
+    /// From 1.
+    pub fn line(self) -> usize {
+        self.node.start_position().row + 1
+    }
+
     pub fn text(self) -> &'t str {
         self.source.get(self.node.byte_range()).unwrap_or("")
     }

@@ -1,5 +1,6 @@
 //! Tables, columns and foreign keys. SQL and each ORM give their own, so that one cannot vouch for another.
 
+mod alembic;
 mod prisma;
 mod python;
 mod sql;
@@ -7,6 +8,7 @@ mod sql;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::alembic::is_revision;
 pub use self::sql::tables_in_sql;
 use crate::CodeMap;
 
@@ -17,11 +19,14 @@ pub enum Origin {
     Prisma,
     SqlAlchemy,
     Django,
+    Alembic,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Table {
     pub name: String,
+    /// The SQL schema, unless that is the default one.
+    pub schema: Option<String>,
     /// The class or model that maps it.
     pub model: Option<String>,
     pub origin: Origin,
@@ -36,6 +41,8 @@ pub struct Table {
     pub relations: Vec<String>,
     /// A statement about it could not be read, so it may have more than is listed.
     pub is_partial: bool,
+    /// Its other definitions, as `path:line`.
+    pub also_defined_at: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -51,6 +58,7 @@ pub struct Column {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ForeignKey {
     pub columns: Vec<String>,
+    /// With its schema, unless that is the default one.
     pub references: String,
     #[serde(skip)]
     constraint: String,
@@ -67,10 +75,55 @@ pub fn fold(name: &str) -> String {
         .collect()
 }
 
+fn unquoted(name: &str) -> &str {
+    name.trim_matches(['"', '`', '[', ']', '\'', ' '])
+}
+
+/// The `billing` of `billing.invoices`. The default schemas of databases count as none.
+pub fn schema_of(name: &str) -> Option<String> {
+    let schema = unquoted(name.rsplit('.').nth(1)?).to_lowercase();
+    (!["public", "dbo", "main"].contains(&schema.as_str())).then_some(schema)
+}
+
+/// The last part of a name, without its quotes.
+fn plain(name: impl ToString) -> String {
+    unquoted(name.to_string().rsplit('.').next().unwrap_or("")).to_owned()
+}
+
+/// A table's name without quotes, and with its schema unless that is the default one.
+fn qualified(name: &str) -> String {
+    schema_of(name).map_or_else(|| plain(name), |schema| format!("{schema}.{}", plain(name)))
+}
+
+/// Each table once. The migrations' definition comes before a model's, unless it is partial.
+pub fn distinct(tables: &[Table]) -> Vec<Table> {
+    let (mut distinct, mut places) = (Vec::<Table>::new(), rustc_hash::FxHashMap::default());
+    for table in tables {
+        let at = *places.entry((&table.schema, fold(&table.name))).or_insert(distinct.len());
+        let mut other = table.clone();
+        let Some(known) = distinct.get_mut(at) else {
+            distinct.push(other);
+            continue;
+        };
+        if known.is_partial && !other.is_partial {
+            std::mem::swap(known, &mut other);
+        }
+        known.also_defined_at.push(format!("{}:{}", other.path, other.line));
+        known.also_defined_at.extend(other.also_defined_at);
+        known.model = known.model.take().or(other.model);
+        if known.many_to_many.is_empty() {
+            known.many_to_many = other.many_to_many;
+        }
+    }
+    distinct
+}
+
 impl Table {
+    /// `name` may have a schema before it.
     fn new(name: &str, origin: Origin, path: &str, line: usize) -> Self {
         Self {
-            name: name.into(),
+            name: plain(name),
+            schema: schema_of(name),
             model: None,
             origin,
             path: path.into(),
@@ -80,12 +133,34 @@ impl Table {
             many_to_many: Vec::new(),
             relations: Vec::new(),
             is_partial: false,
+            also_defined_at: Vec::new(),
         }
     }
 
-    /// By its own name or its model's.
+    /// With its schema, unless that is the default one.
+    pub fn full_name(&self) -> String {
+        self.schema
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |schema| format!("{schema}.{}", self.name))
+    }
+
+    /// By its own name or its model's. A name with no schema fits a table in any.
     pub fn is_called(&self, name: &str) -> bool {
-        [&self.name].into_iter().chain(&self.model).any(|own| fold(own) == fold(name))
+        let is_in_schema = !name.contains('.') || schema_of(name) == self.schema;
+        (is_in_schema && fold(&self.name) == fold(name))
+            || self.model.as_ref().is_some_and(|model| {
+                // `models.Loan` names a module, and `audit.loan` a schema.
+                fold(model) == fold(name) && (is_in_schema || *model == plain(name))
+            })
+    }
+
+    /// A name with no schema means the default one.
+    pub fn is_exactly(&self, name: &str) -> bool {
+        fold(&self.name) == fold(name) && self.schema == schema_of(name)
+    }
+
+    fn move_to(&mut self, schema: &str) {
+        self.schema = schema_of(&format!("{schema}.{}", self.name));
     }
 
     pub fn column(&self, name: &str) -> Option<&Column> {
@@ -97,7 +172,7 @@ impl Table {
     fn refer(&mut self, columns: Vec<String>, references: &str) {
         self.foreign_keys.push(ForeignKey {
             columns,
-            references: references.into(),
+            references: qualified(references),
             constraint: String::new(),
         });
     }
@@ -110,7 +185,10 @@ pub(crate) fn read(
 ) -> (Vec<Table>, Vec<(String, String)>) {
     let (of_prisma, of_sql): (Vec<_>, Vec<_>) =
         schemas.into_iter().partition(|(file, _)| file.to_lowercase().ends_with(".prisma"));
-    let (mut tables, unread) = sql::read(of_sql);
+    let (mut tables, mut unread) = sql::read(of_sql);
+    let (migrated, unread_migrations) = alembic::read(map);
+    tables.extend(migrated);
+    unread.extend(unread_migrations);
     let mut models: Vec<Table> = of_prisma
         .iter()
         .flat_map(|(file, text)| prisma::read(file, text))
@@ -120,7 +198,7 @@ pub(crate) fn read(
     let names: rustc_hash::FxHashMap<String, String> = models
         .iter()
         .rev()
-        .filter_map(|table| Some((table.model.clone()?, table.name.clone())))
+        .filter_map(|table| Some((table.model.clone()?, table.full_name())))
         .collect();
     for table in &mut models {
         for target in table

@@ -158,7 +158,15 @@ impl<'a> Plans<'a> {
     }
 
     pub(crate) fn map(&self) -> &CodeMap {
-        self.map.get_or_init(|| CodeMap::build(self.tree, &self.code_root, &self.exclude))
+        self.map.get_or_init(|| {
+            // A comment that calls a file generated must not hide it from its contract.
+            let entities = self.plans.iter().flat_map(|plan| plan.contract("entities"));
+            let promised: Vec<String> = entities
+                .filter_map(|entity| entity.filled("path"))
+                .map(|file| crate::glob::PlanPath::new(file).as_str().to_owned())
+                .collect();
+            CodeMap::build_with(self.tree, &self.code_root, &self.exclude, &promised)
+        })
     }
 
     /// The map, for a plan that is about to be built. Plain `check` never builds it.

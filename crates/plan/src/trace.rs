@@ -191,9 +191,7 @@ fn entity(plans: &Plans<'_>, plan: &Plan, node: &Node, verification: &Verificati
         .collect();
     if symbols.is_empty() && fault.is_none() {
         let table = node.filled("table").and_then(|name| {
-            map.tables
-                .iter()
-                .find(|table| table.name.eq_ignore_ascii_case(name) && table.path == file)
+            map.tables.iter().find(|table| table.is_called(name) && table.path == file)
         });
         symbols.push(table.map_or_else(
             || symbol(node.filled("table").unwrap_or(path::name(file)).into(), 1),

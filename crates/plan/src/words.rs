@@ -35,7 +35,7 @@ pub fn is_source_file(file: &str) -> bool {
         &[
             "rs", "py", "ts", "tsx", "js", "jsx", "mjs", "cjs", "go", "java", "kt", "swift", "rb",
             "php", "cs", "c", "h", "cpp", "hpp", "sh", "vue", "svelte", "dart", "scala", "ex",
-            "sol",
+            "sol", "astro",
         ],
     )
 }

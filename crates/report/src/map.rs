@@ -48,6 +48,17 @@ fn claim(claim: &Aligned) -> String {
     .into()
 }
 
+/// One row for each reason, so that many files of one language hide no other.
+fn by_reason<'m>(files: impl Iterator<Item = (&'m String, &'m str)>) -> Vec<String> {
+    let mut groups: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
+    files.for_each(|(file, reason)| groups.entry(reason).or_default().push(file));
+    let row = |(reason, files): (&str, Vec<&String>)| match files.len() - 1 {
+        0 => format!("{}: {reason}", files[0]),
+        more => format!("{} and {more} more: {reason}", files[0]),
+    };
+    groups.into_iter().map(row).collect()
+}
+
 pub fn text(Mapped { map, skipped, alignment }: &Mapped) -> String {
     let safe = |row: String| terminal(&row).into_owned();
     let clusters = map.clusters.iter().map(|cluster| {
@@ -72,10 +83,11 @@ pub fn text(Mapped { map, skipped, alignment }: &Mapped) -> String {
             map.full_name(id)
         ))
     });
-    let tables = map.tables.iter().map(|table| {
+    let distinct = gatewright_codemap::tables::distinct(&map.tables);
+    let tables = distinct.iter().map(|table| {
         safe(format!(
             "{}  {}, {}  {}:{}",
-            table.name,
+            table.full_name(),
             count(table.columns.len(), "column"),
             count(table.foreign_keys.len(), "foreign key"),
             table.path,
@@ -102,33 +114,26 @@ pub fn text(Mapped { map, skipped, alignment }: &Mapped) -> String {
         .map(|(title, rows)| section(title, rows, MOST_ROWS))
         .concat(),
     };
-    let broken =
-        map.files.iter().filter(|file| file.has_syntax_error).map(|file| {
-            safe(format!("{}: a syntax error; its other symbols are mapped", file.path))
-        });
-    out += &section(
-        "Not read whole",
-        skipped
-            .iter()
-            .map(|entry| safe(format!("{}: {}", entry.path, entry.reason)))
-            .chain(broken)
-            .collect(),
-        5,
-    );
+    let broken = map.files.iter().filter(|file| file.has_syntax_error).map(|file| {
+        (&file.path, "a syntax error, or syntax that the parser does not know; the rest is mapped")
+    });
+    let unread = skipped.iter().map(|entry| (&entry.path, entry.reason.as_str())).chain(broken);
+    out +=
+        &section("Not read whole", by_reason(unread).into_iter().map(safe).collect(), usize::MAX);
     let mut languages: BTreeMap<String, usize> = BTreeMap::new();
-    map.files
-        .iter()
-        .for_each(|file| *languages.entry(format!("{:?}", file.language)).or_default() += 1);
+    map.files.iter().for_each(|file| {
+        *languages.entry(format!("{:?}", file.language).replace("Sharp", "#")).or_default() += 1
+    });
     let languages: Vec<String> =
         languages.iter().map(|(language, files)| format!("{files} {language}")).collect();
     let counts = [
         (map.symbols().count(), "symbol"),
         (map.references.len(), "reference"),
-        (map.tables.len(), "table"),
+        (distinct.len(), "table"),
         (map.clusters.len(), "cluster"),
     ];
     let headline = match languages.is_empty() && map.tables.is_empty() {
-        true => "Nothing to map: found no Rust, Python, TypeScript, JavaScript, Go, Java, shell, SQL or Prisma.".into(),
+        true => "Nothing to map: found no Rust, Python, TypeScript, JavaScript, Go, Java, C#, Vue, Svelte, Astro, shell, SQL or Prisma.".into(),
         false => format!("Mapped {} ({}): {}.", count(map.files.len(), "file"), languages.join(", "), counts.map(|(number, noun)| count(number, noun)).join(", ")),
     };
     out + &paint(BOLD, headline) + "\n"

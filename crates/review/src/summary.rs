@@ -69,7 +69,7 @@ impl Summary {
         let (before, after) =
             rayon::join(|| Parsed::of(file.before.as_ref()?), || Parsed::of(file.after.as_ref()?));
         if before.is_none() && after.is_none() {
-            let reason = match gatewright_codemap::is_unread_source(&file.path) {
+            let reason = match gatewright_codemap::may_be_code(&file.path) {
                 true => format!(
                     "`review` cannot read .{} files, so it was only searched for secrets",
                     path::extension(&file.path)

@@ -159,6 +159,17 @@ pub(crate) fn chain<'s, 't>(tokens: &'s [Token<'t>], start: usize) -> Vec<Link<'
         let is_macro = tokens.get(at).is_some_and(|next| next.text == "!")
             && tokens.get(at + 1).is_some_and(|next| next.reach > 0);
         at += usize::from(is_macro);
+        // C#'s `Throws<Late>(…)`
+        let opening = tokens.get(at).filter(|next| next.text == "<");
+        if let Some(list) = opening
+            .and_then(|next| next.code.parent())
+            .filter(|list| list.kind() == "type_argument_list")
+        {
+            at += tokens[at..]
+                .iter()
+                .take_while(|token| list.span().covers(token.code.span()))
+                .count();
+        }
         while let Some(opening) = tokens.get(at).filter(|next| {
             next.reach > 0 && (next.text != "{" || (is_macro && arguments.is_none()))
         }) {

@@ -5,23 +5,29 @@ use serde_json::{Value, json};
 use crate::lending::copy_of;
 use crate::sandbox::*;
 
-fn map_of(files: &[(&str, &str)]) -> Value {
+pub fn map_of(files: &[(&str, &str)]) -> Value {
     let sandbox = Sandbox::new();
     files.iter().for_each(|(path, code)| _ = sandbox.write(path, code));
     sandbox.json("map")
 }
 
-fn column<'v>(list: &'v Value, key: &str) -> Vec<&'v str> {
+pub fn column<'v>(list: &'v Value, key: &str) -> Vec<&'v str> {
     list.as_array().unwrap().iter().map(|item| text(&item[key])).collect()
 }
 
 /// Each table as "name(columns) key>table".
-fn tables(files: &[(&str, &str)]) -> Vec<String> {
+pub fn tables(files: &[(&str, &str)]) -> Vec<String> {
     let brief = |table: &Value| {
         let key =
             |key: &Value| format!(" {}>{}", text(&key["columns"][0]), text(&key["references"]));
         let keys: String = table["foreign_keys"].as_array().unwrap().iter().map(key).collect();
-        format!("{}({}){keys}", text(&table["name"]), column(&table["columns"], "name").join(" "))
+        let schema =
+            table["schema"].as_str().map(|schema| format!("{schema}.")).unwrap_or_default();
+        format!(
+            "{schema}{}({}){keys}",
+            text(&table["name"]),
+            column(&table["columns"], "name").join(" ")
+        )
     };
     let mut all: Vec<_> = map_of(files)["tables"].as_array().unwrap().iter().map(brief).collect();
     all.sort();

@@ -3,6 +3,8 @@
 mod bad_input;
 mod budgets;
 mod code_map;
+mod code_map_languages;
+mod code_map_tables;
 mod commands;
 mod config;
 mod discovery;

@@ -2,21 +2,15 @@ use gatewright_source::path;
 
 use super::Role::*;
 use super::{BareMembers, Definition, Roles};
-use crate::imports::{EVERYTHING, Import, words};
+use crate::imports::{EVERYTHING, Import, PACKAGE, words};
 use crate::modules::Module;
 use crate::testing::Enclosure;
 use crate::{Code, Kind, Suite, Switch};
 
-/// What a file's own package is filed under, among its imports.
-const PACKAGE: &str = "package";
-
 pub(super) const JAVA: Definition = Definition {
     imports: |statement| (Vec::from_iter(import(&words(statement))), false),
     find_module: |modules, _, written| modules.named.get(written).map(|name| Module::Named(name)),
-    package_around: |file| {
-        let own = file.imports.iter().find(|import| import.local == PACKAGE);
-        Some(Module::Named(own.map_or("", |import| &import.module)))
-    },
+    package_around: Definition::declared_package,
     dependency: |_, import| {
         const STANDARD: &[&str] =
             &["java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml."];

@@ -3,13 +3,14 @@
 use gatewright_source::path;
 
 use super::Role::*;
-use super::{Definition, Roles, value_after};
+use super::{Definition, Roles, typescript_spelling, value_after};
 use crate::imports::{Import, named, words};
 use crate::modules::{Module, Modules, folder_of, join, upwards};
 use crate::testing::Enclosure;
 use crate::{Code, Kind, Suite, Switch};
 
 pub(super) const JAVASCRIPT: Definition = Definition {
+    respell: Some(typescript_spelling::jsx),
     imports: statement_imports,
     imports_by_call: |name, value| {
         value.text().starts_with("require(").then(|| required(name, value))
@@ -90,6 +91,7 @@ pub(super) const JAVASCRIPT: Definition = Definition {
 pub(super) const TSX: Definition = Definition {
     extensions: &["tsx"],
     grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    respell: Some(typescript_spelling::tsx),
     define: |_, node, _, kind| {
         let written =
             node.child_by_field_name("type").and_then(|annotation| annotation.named_child(0));
@@ -103,7 +105,7 @@ pub(super) const TSX: Definition = Definition {
 pub(super) const TYPESCRIPT: Definition = Definition {
     extensions: &["ts", "mts", "cts"],
     grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-    respell: Some(super::typescript_spelling::respell),
+    respell: Some(typescript_spelling::typescript),
     ..TSX
 };
 
@@ -194,6 +196,8 @@ fn find_module<'m>(modules: &Modules<'m>, folder: &str, written: &str) -> Option
         "/index.tsx",
         "/index.js",
         "/index.jsx",
+        // A component is imported with its extension.
+        "",
     ];
     let stem = [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"]
         .iter()
@@ -208,6 +212,7 @@ fn find_module<'m>(modules: &Modules<'m>, folder: &str, written: &str) -> Option
         Some(("@" | "~" | "src" | "#", rest)) => {
             upwards(folder).find_map(|above| within(above, rest))
         }
+        Some(("$lib", rest)) => upwards(folder).find_map(|above| within(above, &join("lib", rest))),
         _ => modules.in_package(stem).and_then(|(top, rest)| within(top, rest)),
     }
 }

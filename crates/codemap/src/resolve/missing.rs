@@ -10,6 +10,10 @@ use crate::{Holder, Kind, Missing};
 
 impl<'m> Resolver<'m> {
     pub fn missing_in(&self, at: usize) -> Vec<Missing> {
+        // Any file that was not read may add to a namespace or a class.
+        if self.language(at).has_namespaces {
+            return Vec::new();
+        }
         let file = &self.files[at];
         let imports = file
             .imports
@@ -125,6 +129,10 @@ impl<'m> Resolver<'m> {
 
     fn holder(&self, at: usize, target: Target<'m>) -> Option<Holder> {
         match target {
+            // A component is its file's default export, though no script says so.
+            Target::Module(Module::File(file)) if self.language(file).uses_in_markup.is_some() => {
+                None
+            }
             Target::Module(Module::File(file)) => {
                 Some(Holder::Module(vec![self.files[file].path.clone()]))
             }

@@ -29,7 +29,8 @@ pub(super) fn read(file: &str, text: &str) -> Vec<Table> {
             let mut words = line.split_whitespace();
             match (words.next(), words.next()) {
                 (Some(first), _) if first.starts_with("@@") => {
-                    mapped(line, "@@map(").into_iter().for_each(|name| table.name = name.into())
+                    mapped(line, "@@map(").into_iter().for_each(|name| table.name = name.into());
+                    mapped(line, "@@schema(").into_iter().for_each(|schema| table.move_to(schema));
                 }
                 (Some(name), Some(kind)) => {
                     let bare = kind.trim_end_matches(['?', '[', ']']);

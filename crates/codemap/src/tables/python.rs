@@ -210,7 +210,7 @@ fn add_alchemy_column(table: &mut Table, field: Option<&str>, annotation: &str, 
     if let Some(target) =
         value_after(arguments, "ForeignKey(").or_else(|| value_after(arguments, "foreign_key="))
     {
-        table.refer(vec![name.into()], target.rsplit('.').nth(1).unwrap_or(target));
+        table.refer(vec![name.into()], target.rsplit_once('.').map_or(target, |(table, _)| table));
     }
     let first = arguments
         .trim_start_matches('(')
@@ -237,10 +237,14 @@ fn add_alchemy_column(table: &mut Table, field: Option<&str>, annotation: &str, 
     });
 }
 
-fn add_table_keys(table: &mut Table, arguments: &str) {
+fn add_table_options(table: &mut Table, arguments: &str) {
+    let schema = ["\"schema\":\"", ",schema=\""]
+        .iter()
+        .find_map(|lead| arguments.split_once(lead)?.1.split('"').next());
+    schema.into_iter().for_each(|schema| table.move_to(schema));
     for constraint in arguments.split("ForeignKeyConstraint([").skip(1) {
         let Some((columns, rest)) = constraint.split_once(']') else { continue };
-        let target = value_after(rest, "[").and_then(|column| column.rsplit('.').nth(1));
+        let target = value_after(rest, "[").and_then(|column| Some(column.rsplit_once('.')?.0));
         target.into_iter().for_each(|target| {
             table.refer(columns.split('"').skip(1).step_by(2).map(String::from).collect(), target)
         });
@@ -254,7 +258,7 @@ fn add_alchemy_field(
 ) {
     let is_annotated = annotation.contains("Mapped[") || (is_sqlmodel && !annotation.is_empty());
     match callee.to_lowercase().as_str() {
-        _ if name == "__table_args__" => add_table_keys(table, arguments),
+        _ if name == "__table_args__" => add_table_options(table, arguments),
         "relationship" => {}
         "column" | "mapped_column" => add_alchemy_column(table, Some(name), annotation, arguments),
         _ if is_annotated => add_alchemy_column(table, Some(name), annotation, arguments),
@@ -276,6 +280,6 @@ fn of_core_table(map: &CodeMap, constant: SymbolId) -> Option<Table> {
         .split("Column")
         .skip(1)
         .for_each(|column| add_alchemy_column(&mut table, None, "", column));
-    add_table_keys(&mut table, &arguments);
+    add_table_options(&mut table, &arguments);
     Some(table)
 }

@@ -10,7 +10,7 @@ use sqlparser::dialect::{
 };
 use sqlparser::parser::Parser;
 
-use super::{Column, ForeignKey, Origin, Table, fold};
+use super::{Column, ForeignKey, Origin, Table, fold, plain, qualified, schema_of};
 
 /// `V2` comes before `V10`.
 fn natural_order(file: &str) -> Vec<(String, u128)> {
@@ -93,13 +93,39 @@ fn unguarded((line, text): (usize, String)) -> Vec<(usize, String)> {
     statements(body).into_iter().filter_map(from_verb).collect()
 }
 
-fn plain(name: impl ToString) -> String {
-    name.to_string()
-        .rsplit('.')
-        .next()
-        .unwrap_or("")
-        .trim_matches(['"', '`', '[', ']', '\''])
-        .to_owned()
+/// Why a file was not read whole, given the lines of the statements that failed.
+pub(super) fn failure(lines: &[usize]) -> Option<String> {
+    let first = lines.first()?;
+    Some(format!("{} of its table statements could not be read, from line {first}", lines.len()))
+}
+
+/// Where a statement stands.
+struct Place<'a> {
+    file: &'a str,
+    line: usize,
+    /// The first schema of the last `SET search_path` in the file.
+    schema: Option<String>,
+}
+
+impl Place<'_> {
+    /// The full name of a table that is made here.
+    fn new_table(&self, name: impl ToString) -> String {
+        match (name.to_string(), &self.schema) {
+            (name, Some(schema)) if !name.contains('.') => qualified(&format!("{schema}.{name}")),
+            (name, _) => qualified(&name),
+        }
+    }
+
+    /// The full name of a table that exists. The search path may also be set outside the migrations,
+    /// so a bare name means the only table of that name, wherever that is.
+    fn table(&self, tables: &[Table], name: impl ToString) -> String {
+        let name = name.to_string();
+        let namesakes: Vec<&Table> = tables.iter().filter(|table| table.is_called(&name)).collect();
+        match namesakes[..] {
+            [only] => only.full_name(),
+            _ => self.new_table(name),
+        }
+    }
 }
 
 pub(super) fn read(mut files: Vec<(String, String)>) -> (Vec<Table>, Vec<(String, String)>) {
@@ -108,15 +134,7 @@ pub(super) fn read(mut files: Vec<(String, String)>) -> (Vec<Table>, Vec<(String
     let (mut tables, mut unread) = (Vec::new(), Vec::new());
     for (file, text) in files {
         let failures = apply_all(&mut tables, &file, &text);
-        unread.extend(failures.first().map(|line| {
-            (
-                file,
-                format!(
-                    "{} of its table statements could not be read, from line {line}",
-                    failures.len()
-                ),
-            )
-        }));
+        unread.extend(failure(&failures).map(|why| (file, why)));
     }
     (tables, unread)
 }
@@ -128,7 +146,7 @@ pub fn tables_in_sql(text: &str) -> Vec<Table> {
 }
 
 /// Gives the lines of the statements about tables that could not be read.
-fn apply_all(tables: &mut Vec<Table>, file: &str, text: &str) -> Vec<usize> {
+pub(super) fn apply_all(tables: &mut Vec<Table>, file: &str, text: &str) -> Vec<usize> {
     let dialects: [&dyn Dialect; 5] = [
         &PostgreSqlDialect {},
         &MySqlDialect {},
@@ -136,7 +154,7 @@ fn apply_all(tables: &mut Vec<Table>, file: &str, text: &str) -> Vec<usize> {
         &MsSqlDialect {},
         &GenericDialect,
     ];
-    let mut failures = Vec::new();
+    let (mut failures, mut place) = (Vec::new(), Place { file, line: 0, schema: None });
     for (line, text) in statements(text).into_iter().flat_map(unguarded) {
         let words: Vec<String> = text
             .split(|mark: char| mark.is_whitespace() || mark == '(')
@@ -144,6 +162,10 @@ fn apply_all(tables: &mut Vec<Table>, file: &str, text: &str) -> Vec<usize> {
             .take(8)
             .map(str::to_lowercase)
             .collect();
+        place.line = line;
+        if follow_schemas(tables, &words, &mut place) {
+            continue;
+        }
         let is_ddl = words
             .first()
             .is_some_and(|verb| ["create", "alter", "drop", "rename"].contains(&verb.as_str()));
@@ -153,7 +175,7 @@ fn apply_all(tables: &mut Vec<Table>, file: &str, text: &str) -> Vec<usize> {
         };
         match dialects.iter().find_map(|dialect| Parser::parse_sql(*dialect, &text).ok()) {
             Some(parsed) => {
-                parsed.into_iter().for_each(|statement| apply(tables, statement, file, line))
+                parsed.into_iter().for_each(|statement| apply(tables, statement, &place))
             }
             None => {
                 failures.push(line);
@@ -163,13 +185,12 @@ fn apply_all(tables: &mut Vec<Table>, file: &str, text: &str) -> Vec<usize> {
                 else {
                     continue;
                 };
-                tables.extend(
-                    (words[0] == "create")
-                        .then(|| Table::new(&plain(name), Origin::Sql, file, line)),
-                );
+                let is_new = words[0] == "create";
+                let name = if is_new { place.new_table(name) } else { place.table(tables, name) };
+                tables.extend(is_new.then(|| Table::new(&name, Origin::Sql, file, line)));
                 tables
                     .iter_mut()
-                    .filter(|table| table.is_called(name))
+                    .filter(|table| table.is_exactly(&name))
                     .for_each(|table| table.is_partial = true);
             }
         }
@@ -177,44 +198,86 @@ fn apply_all(tables: &mut Vec<Table>, file: &str, text: &str) -> Vec<usize> {
     failures
 }
 
-fn rename(tables: &mut [Table], old: &str, new: &str) {
+/// Applies a statement that chooses a schema or moves a table to one, and says whether it was such.
+fn follow_schemas(tables: &mut [Table], words: &[String], place: &mut Place<'_>) -> bool {
+    let words = words.iter().flat_map(|word| word.split(['=', ',']));
+    let noise = ["", "to", "local", "session", "if", "exists", "only", "\"$user\""];
+    match words.filter(|word| !noise.contains(word)).collect::<Vec<_>>()[..] {
+        ["set", "search_path", schema, ..] => {
+            place.schema = Some(plain(schema)).filter(|name| !name.is_empty() && name != "default")
+        }
+        ["alter", "table", name, "set", "schema", schema] => {
+            let old = place.table(tables, name);
+            rename(tables, &old, &format!("{schema}.{}", plain(&old)));
+        }
+        _ => return false,
+    }
+    true
+}
+
+/// The table stays in its schema, unless `new` names another.
+pub(super) fn rename(tables: &mut [Table], old: &str, new: &str) {
+    let schema = schema_of(old).filter(|_| !new.contains('.'));
+    let new = qualified(&schema.map_or_else(|| new.into(), |schema| format!("{schema}.{new}")));
     for table in tables {
-        let names =
-            table.foreign_keys.iter_mut().map(|key| &mut key.references).chain([&mut table.name]);
-        names.filter(|name| fold(name) == fold(old)).for_each(|name| *name = new.into());
+        if table.is_exactly(old) {
+            (table.name, table.schema) = (plain(&new), schema_of(&new));
+        }
+        let targets = table.foreign_keys.iter_mut().map(|key| &mut key.references);
+        targets
+            .filter(|name| fold(name) == fold(old) && schema_of(name) == schema_of(old))
+            .for_each(|name| name.clone_from(&new));
     }
 }
 
-fn apply(tables: &mut Vec<Table>, statement: Statement, file: &str, line: usize) {
+/// Gives the table's newer keys, from `first` on, the full names of their targets.
+fn qualify_keys(tables: &mut [Table], at: usize, first: usize, place: &Place<'_>) {
+    for key in first..tables[at].foreign_keys.len() {
+        tables[at].foreign_keys[key].references =
+            place.table(tables, &tables[at].foreign_keys[key].references);
+    }
+}
+
+fn apply(tables: &mut Vec<Table>, statement: Statement, place: &Place<'_>) {
     match statement {
         Statement::CreateTable(create) => {
-            let mut table = Table::new(&plain(&create.name), Origin::Sql, file, line);
+            let name = place.new_table(&create.name);
+            let mut table = Table::new(&name, Origin::Sql, place.file, place.line);
             table.is_partial = create.columns.is_empty() || create.inherits.is_some();
             create.columns.iter().for_each(|column| table.add_column(column));
             create.constraints.iter().for_each(|constraint| table.constrain(constraint));
             // A dump of the schema beside the migrations repeats their tables.
-            if tables.iter().all(|known| !known.is_called(&table.name)) {
+            if tables.iter().all(|known| !known.is_exactly(&name)) {
+                let at = tables.len();
                 tables.push(table);
+                qualify_keys(tables, at, 0, place);
             }
         }
-        Statement::Drop { object_type: ObjectType::Table, names, .. } => {
-            tables.retain(|table| !names.iter().any(|name| table.is_called(&plain(name))))
+        Statement::Drop { object_type: ObjectType::Table, names, if_exists, .. } => {
+            for name in names {
+                let name =
+                    if if_exists { place.new_table(name) } else { place.table(tables, name) };
+                tables.retain(|table| !table.is_exactly(&name));
+            }
         }
-        Statement::RenameTable(renames) => renames
-            .iter()
-            .for_each(|pair| rename(tables, &plain(&pair.old_name), &plain(&pair.new_name))),
+        Statement::RenameTable(renames) => {
+            for pair in renames {
+                let old = place.table(tables, &pair.old_name);
+                rename(tables, &old, &pair.new_name.to_string());
+            }
+        }
         Statement::AlterTable(alter) => {
-            let name = plain(&alter.name);
+            let name = place.table(tables, &alter.name);
+            let Some(at) = tables.iter().position(|table| table.is_exactly(&name)) else { return };
             for change in &alter.operations {
+                let known_keys = tables[at].foreign_keys.len();
                 match change {
                     Change::RenameTable {
                         table_name: RenameTableNameKind::As(new) | RenameTableNameKind::To(new),
-                    } => rename(tables, &name, &plain(new)),
-                    _ => tables
-                        .iter_mut()
-                        .filter(|table| table.is_called(&name))
-                        .for_each(|table| table.alter(change)),
+                    } => rename(tables, &name, &new.to_string()),
+                    _ => tables[at].alter(change),
                 }
+                qualify_keys(tables, at, known_keys, place);
             }
         }
         _ => {}
@@ -222,14 +285,23 @@ fn apply(tables: &mut Vec<Table>, statement: Statement, file: &str, line: usize)
 }
 
 impl Table {
+    /// PostgreSQL's name for a key that was given none.
+    pub(super) fn default_key_name(&self, columns: &[String]) -> String {
+        format!("{}_{}_fkey", self.name, columns.join("_"))
+    }
+
+    pub(super) fn drop_column(&mut self, name: &str) {
+        self.columns.retain(|column| fold(&column.name) != fold(name));
+        self.foreign_keys.retain(|key| key.columns.iter().all(|own| fold(own) != fold(name)));
+    }
+
     fn add_key(&mut self, key: &ForeignKeyConstraint, columns: Vec<String>, name: Option<String>) {
-        // PostgreSQL's name for a key that was given none.
         let constraint = name
             .or(key.name.as_ref().map(plain))
-            .unwrap_or_else(|| format!("{}_{}_fkey", self.name, columns.join("_")));
+            .unwrap_or_else(|| self.default_key_name(&columns));
         self.foreign_keys.push(ForeignKey {
             columns,
-            references: plain(&key.foreign_table),
+            references: key.foreign_table.to_string(),
             constraint,
         });
     }
@@ -256,7 +328,7 @@ impl Table {
         }
     }
 
-    fn edit(&mut self, name: impl ToString, change: impl Fn(&mut Column)) {
+    pub(super) fn edit(&mut self, name: impl ToString, change: impl Fn(&mut Column)) {
         let name = fold(&name.to_string());
         self.columns.iter_mut().filter(|column| fold(&column.name) == name).for_each(change);
     }
@@ -279,7 +351,7 @@ impl Table {
         }
     }
 
-    fn rename_column(&mut self, old: &str, new: &str) {
+    pub(super) fn rename_column(&mut self, old: &str, new: &str) {
         self.edit(old, |column| column.name = new.into());
         self.foreign_keys
             .iter_mut()
@@ -296,11 +368,7 @@ impl Table {
                 self.foreign_keys.retain(|key| fold(&key.constraint) != fold(&name.value))
             }
             Change::DropColumn { column_names, .. } => {
-                let is_dropped = |column: &String| {
-                    column_names.iter().any(|name| fold(&name.value) == fold(column))
-                };
-                self.columns.retain(|column| !is_dropped(&column.name));
-                self.foreign_keys.retain(|key| !key.columns.iter().any(is_dropped));
+                column_names.iter().for_each(|name| self.drop_column(&name.value))
             }
             Change::RenameColumn { old_column_name: old, new_column_name: new }
             | Change::ChangeColumn { old_name: old, new_name: new, .. } => {

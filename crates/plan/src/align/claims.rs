@@ -129,6 +129,7 @@ fn of_code_block(language: &str, code: &str, at: usize) -> Vec<Claim> {
         "typescript" => "ts",
         "javascript" => "js",
         "rust" => "rs",
+        "csharp" | "c#" => "cs",
         other => other,
     };
     let Some(language) = Language::of(&format!("spec.{extension}"), "") else {

@@ -180,8 +180,31 @@ impl Verifier<'_> {
             .contract("entities")
             .iter()
             .filter(|entity| entity.filled("created_by_task") == Some(&task.id.text));
-        let candidates = labelled(&["table", "model"])
-            .into_iter()
+        // A schema's name was split from its table's above.
+        let qualified = words::code_words(text).filter_map(|word| {
+            let (schema, rest) = word.split_once('.')?;
+            let is_schema =
+                |table: &gatewright_codemap::tables::Table| table.schema.as_deref() == Some(schema);
+            let length = schema.len() + 1 + rest.find('.').unwrap_or(rest.len());
+            self.map.tables.iter().any(is_schema).then(|| &word[..length])
+        });
+        let is_about = |name: &&str| {
+            labelled(&["table"]).first().is_none_or(|table| fold(table) == fold(name))
+        };
+        let qualified = qualified
+            .take(1)
+            .find(is_about)
+            .filter(|name| !lower.contains(&format!("references {name}")));
+        if let Some(name) =
+            qualified.filter(|name| self.tables_called(name).is_empty() && !has_any(&lower, GONE))
+        {
+            return match self.absent.contains(&fold(name)) {
+                true => Unverified("its table is missing".into()),
+                false => Failed(format!("there is no table `{name}`")),
+            };
+        }
+        let candidates = (qualified.into_iter())
+            .chain(labelled(&["table", "model"]))
             .chain(words.iter().copied())
             .chain(own.filter_map(|entity| entity.filled("table")));
         let Some((name, table)) = candidates
@@ -201,7 +224,8 @@ impl Verifier<'_> {
             table.column(word).is_some()
                 || (word.contains('_')
                     && word.contains(char::is_lowercase)
-                    && self.tables_called(word).is_empty())
+                    && self.tables_called(word).is_empty()
+                    && table.schema.as_deref() != Some(word))
         };
         // What follows "references" is another table's.
         let own_words = words.iter().copied().take_while(|word| {

@@ -1,7 +1,7 @@
 //! Tables, columns and relationships.
 
 use gatewright_codemap::inspect::Inspector;
-use gatewright_codemap::tables::{Origin, Table, fold};
+use gatewright_codemap::tables::{Origin, Table, fold, is_revision, schema_of};
 use gatewright_codemap::{CodeMap, Language};
 use gatewright_source::data::Node;
 use gatewright_source::{Span, path};
@@ -12,12 +12,14 @@ use super::rules::{MISSING_RELATIONSHIP, MISSING_TABLE};
 use crate::glob::PlanPath;
 use crate::model::Task;
 
-/// The definitions of a table that count for `file`. If that is a migration, all SQL files count, since
+/// The definitions of a table that count for `file`. If that is a migration, all of its kind count, since
 /// later migrations change the table.
 fn defined_by<'m>(map: &'m CodeMap, name: &str, model: Option<&str>, file: &str) -> Vec<&'m Table> {
+    let is_alembic = map.file(file).is_some_and(|at| is_revision(&map.files[at]));
     let is_its = |table: &&Table| {
         table.path == file
             || (table.origin == Origin::Sql && path::has_extension(file, &["sql"]))
+            || (table.origin == Origin::Alembic && is_alembic)
             || path::is_within(&table.path, file)
     };
     // Django's own name for a table is seldom the one that a plan gives.
@@ -26,11 +28,16 @@ fn defined_by<'m>(map: &'m CodeMap, name: &str, model: Option<&str>, file: &str)
             && model
                 .is_some_and(|model| table.name.ends_with(&format!("_{}", model.to_lowercase())))
     };
-    map.tables
-        .iter()
-        .filter(is_its)
-        .filter(|table| table.is_called(name) || is_by_class(table))
-        .collect()
+    let own = map.tables.iter().filter(is_its);
+    nearest(own.filter(|table| table.is_called(name) || is_by_class(table)).collect(), name, file)
+}
+
+/// Among tables of one name in several schemas, a bare name means that of `file`, or else the default one.
+fn nearest<'m>(mut tables: Vec<&'m Table>, name: &str, file: &str) -> Vec<&'m Table> {
+    let best =
+        tables.iter().min_by_key(|table| (table.path != file, !table.is_exactly(name))).copied();
+    tables.retain(|table| best.is_some_and(|best| best.schema == table.schema));
+    tables
 }
 
 impl<'a> Verifier<'a> {
@@ -106,6 +113,8 @@ impl<'a> Verifier<'a> {
                 && ["table", "name"]
                     .iter()
                     .any(|key| entity.filled(key).is_some_and(|own| fold(own) == fold(name)))
+                && (!name.contains('.')
+                    || entity.filled("table").is_none_or(|own| schema_of(own) == schema_of(name)))
         };
         let own = self.plan.contract("entities").iter().filter(is_it).flat_map(|entity| {
             let file = PlanPath::new(entity.filled("path").unwrap_or(""));
@@ -120,15 +129,21 @@ impl<'a> Verifier<'a> {
             table.is_called(name)
                 || (table.origin == Origin::Django && table.is_called(name.trim_end_matches('s')))
         };
-        Some(own.collect::<Vec<_>>())
-            .filter(|own| !own.is_empty())
-            .unwrap_or_else(|| self.map.tables.iter().filter(is_called).collect())
+        Some(own.collect::<Vec<_>>()).filter(|own| !own.is_empty()).unwrap_or_else(|| {
+            nearest(self.map.tables.iter().filter(is_called).collect(), name, "")
+        })
     }
 
     pub(super) fn is_table(&self, referenced: &str, name: &str) -> bool {
-        fold(referenced) == fold(name)
-            || self.tables_called(name).iter().any(|table| table.is_called(referenced))
-            || fold(referenced) + "s" == fold(name)
+        let (tables, schema) = (self.tables_called(name), schema_of(referenced));
+        let is_in_schema = match tables.is_empty() {
+            true => !name.contains('.') || schema_of(name) == schema,
+            false => tables.iter().any(|table| table.schema == schema),
+        };
+        is_in_schema
+            && (fold(referenced) == fold(name)
+                || tables.iter().any(|table| table.is_called(referenced))
+                || fold(referenced) + "s" == fold(name))
     }
 
     pub(super) fn relationships(&mut self) {
@@ -171,7 +186,7 @@ impl<'a> Verifier<'a> {
                             && via.is_none_or(|via| {
                                 table.is_called(via)
                                     || self.tables_called(via).is_empty()
-                                        && table.origin != Origin::Sql
+                                        && !matches!(table.origin, Origin::Sql | Origin::Alembic)
                             })
                     };
                     let by_orm = |one: &str, other: &str| {

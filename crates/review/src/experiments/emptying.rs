@@ -103,7 +103,11 @@ impl Guard {
                 };
                 guard(inside, " if (", format!(") {{ {exit}; }}"), plain)
             }
-            Language::Shell => None,
+            Language::Shell
+            | Language::CSharp
+            | Language::Vue
+            | Language::Svelte
+            | Language::Astro => None,
         }
     }
 }

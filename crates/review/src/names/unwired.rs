@@ -58,6 +58,8 @@ fn severity(file: &str, text: &str, language: Language, function: &Definition) -
                     || text.starts_with("package main"))
         }
         Language::Rust => !head.contains("pub ") && (!is_member || head.contains("pub(")),
+        // An attribute, an override or an interface may have a framework call it.
+        Language::CSharp => head.contains("private ") && !head.contains('['),
         Language::Java => !head.contains("public") && !head.contains("protected"),
         _ if is_member || ["index", "mod", "main"].contains(&path::stem(file)) => {
             head.contains("private")

@@ -146,7 +146,7 @@ impl<'s, 't> Reader<'s, 't> {
         };
         let is_script = !matches!(
             self.language,
-            Language::Rust | Language::Go | Language::Java | Language::Python
+            Language::Rust | Language::Go | Language::Java | Language::Python | Language::CSharp
         );
         for (at, link) in links.iter().enumerate() {
             let (name, rest) = (link.name.to_lowercase(), &links[at + 1..]);
@@ -188,6 +188,46 @@ impl<'s, 't> Reader<'s, 't> {
                 Some(_) if name == "expect" => return Vec::new(),
                 None if name == "should" && at > 0 && !rest.is_empty() => {
                     return self.of_matchers(receiver(at), rest);
+                }
+                // `total.Should().Be(3)` and `total.ShouldBe(3)`
+                Some([]) if link.name == "Should" && at > 0 && !rest.is_empty() => {
+                    return self.of_matchers(receiver(at), rest);
+                }
+                Some(arguments)
+                    if self.language == Language::CSharp
+                        && name.starts_with("should")
+                        && at > 0 =>
+                {
+                    let verb = name["should".len()..].replace("notbe", "not be");
+                    return self.of_verb(&verb, receiver(at), arguments);
+                }
+                // What Moq and NSubstitute check of a mock.
+                Some(arguments)
+                    if self.language == Language::CSharp
+                        && at > 0
+                        && ["Verify", "Received", "DidNotReceive"]
+                            .iter()
+                            .any(|start| link.name.starts_with(start)) =>
+                {
+                    let expected = arguments.first().copied().unwrap_or_default();
+                    return vec![Claim::new(
+                        Relation::Delegated,
+                        link.name,
+                        receiver(at),
+                        expected,
+                    )];
+                }
+                // NUnit's `Assert.That(total, Is.EqualTo(3))`
+                Some([subject, constraint, ..]) if link.name == "That" && rest.is_empty() => {
+                    let mut matchers = chain(constraint, 0);
+                    matchers.retain(|link| !["Is", "Does", "Has"].contains(&link.name));
+                    return match matchers.is_empty() {
+                        true => self.condition(subject, true),
+                        false => self.of_matchers(subject, &matchers),
+                    };
+                }
+                Some([condition]) if link.name == "That" && rest.is_empty() => {
+                    return self.condition(condition, true);
                 }
                 Some([]) if name == "assert" && at > 0 && !rest.is_empty() => {
                     return self.of_matchers(receiver(at), rest);
@@ -269,6 +309,8 @@ impl<'s, 't> Reader<'s, 't> {
         let passes_test = matches!(arguments.first(), Some([first]) if first.text == "t");
         let mut arguments = &arguments[usize::from(passes_test)..];
         let is_library = ["assert", "require", "strict"].contains(&owner)
+            || (self.language == Language::CSharp
+                && (owner.ends_with("Assert") || owner == "Should"))
             || (is_script && ["t", "tap"].contains(&owner));
         // Testify's `assert.New(t)` only makes the object that asserts.
         if is_library && name == "new" {

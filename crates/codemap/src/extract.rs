@@ -100,6 +100,7 @@ pub(crate) fn chain_end(text: &str, at: usize) -> usize {
     loop {
         let rest = text[end..].trim_start();
         let member = [".", "::", "?."].iter().find_map(|mark| rest.strip_prefix(mark));
+        let member = member.map(|member| member.strip_prefix('#').unwrap_or(member));
         match member.filter(|member| {
             member.starts_with(|first: char| first.is_alphabetic() || first == '_')
         }) {

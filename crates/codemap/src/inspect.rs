@@ -78,6 +78,22 @@ impl<'f> Inspector<'f> {
         })
     }
 
+    /// The line on which the object that `symbol` holds has this key, at any depth outside its functions.
+    pub fn line_of_key(&self, symbol: &Symbol, key: &str) -> Option<usize> {
+        let mut line = None;
+        crate::Code::new(self.node(symbol.span)?, &self.file.text).walk(|code| {
+            let name = match code.kind() {
+                "shorthand_property_identifier" => Some(code),
+                "method_definition" => code.field("name"),
+                _ => code.field("key"),
+            };
+            let own = name.filter(|name| name.text().trim_matches(['"', '\'']) == key);
+            line = line.or(own.map(crate::Code::line));
+            line.is_none() && code.kind() != "statement_block"
+        });
+        line
+    }
+
     /// Whether a type may get `member` from where the map cannot see. `family` names the bases that it can.
     pub fn may_have(&self, symbol: &Symbol, family: &[&str], member: &str) -> bool {
         const GIVE_NO_FIELDS: &str = "ABC Base BaseModel Enum Exception Generic NamedTuple Protocol SQLModel StrEnum TypedDict";

@@ -283,6 +283,8 @@ impl CodeMap {
             .unwrap_or("")
             .trim()
             .replace("::", ".")
+            .replace(".#", ".")
+            .trim_start_matches('#')
             .replace('#', ".");
         let (owner, last) = plain
             .rsplit_once('.')
@@ -295,16 +297,27 @@ impl CodeMap {
         };
         let has_owner = |id: &SymbolId| {
             let (file, symbol) = (&self.files[id.file()], self.symbol(*id));
+            // What a function is assigned to, as in `res.send = function …`.
+            let receiver = file
+                .text
+                .get(symbol.span.start()..symbol.name.start())
+                .filter(|before| before.ends_with('.'));
             owner.is_none_or(|owner| {
-                file.parent(symbol)
-                    .map_or(file.path.split(['/', '.']).any(|part| part == owner), |parent| {
-                        file.name(parent) == owner
-                    })
+                receiver.is_some_and(|receiver| receiver.split('.').any(|part| part == owner))
+                    || file
+                        .parent(symbol)
+                        .map_or(file.path.split(['/', '.']).any(|part| part == owner), |parent| {
+                            file.name(parent) == owner
+                        })
             })
         };
         files
             .flat_map(|file| self.symbols_in(file))
-            .filter(|id| self.name(*id) == last && has_owner(id) && !is_constructor(id))
+            .filter(|id| {
+                self.name(*id).trim_start_matches('#') == last
+                    && has_owner(id)
+                    && !is_constructor(id)
+            })
             .collect()
     }
 

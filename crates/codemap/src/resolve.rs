@@ -46,7 +46,9 @@ pub(crate) struct Resolver<'m> {
 }
 
 fn names(chain: &str) -> impl Iterator<Item = &str> + Clone {
-    chain.split(|character| !is_name_character(character)).filter(|name| !name.is_empty())
+    chain
+        .split(|character| !is_name_character(character) && character != '#')
+        .filter(|name| !name.is_empty())
 }
 
 impl<'m> Scopes<'m> {

@@ -8,7 +8,7 @@ use crate::Language;
 /// that no language goes unnamed.
 const NO_CODE: &str = "adoc avif bak bin bmp cff cfg conf config crt csproj css csv dat db diff dist \
     dockerfile docx editorconfig env eot example gif golden gz htm html ico icns in ini jar jpeg jpg json \
-    json5 jsonc jsonl key less lock log mako map markdown md mdc mdx mo mod mp3 mp4 otf out patch pdf pem \
+    json5 jsonc jsonl key less lock log mako map markdown md mdc mdoc mdx mo mod mp3 mp4 otf out patch pdf pem \
     plist png po pot prisma properties props pub resx rst sample sass scss sln slnx snap snk sql sqlite \
     sum svg tar targets template tgz toml tsv ttf txt typed wasm wav webm webmanifest webp woff woff2 \
     work xlsx xml yaml yml zip";

@@ -12,7 +12,7 @@ use gatewright_source::walk::Walk;
 use gatewright_source::{Error, path};
 use serde_json::Value;
 
-use crate::config::Config;
+use crate::config::{Config, Proposal};
 use crate::{Environment, plans, preflights, project};
 
 /// Paths as the user typed them, but for the preflight's folder.
@@ -226,6 +226,12 @@ pub fn gather(environment: Environment<'_>, order: &Order) -> Result<ArchitectIn
         fail_on: config.fail_on.severity().unwrap_or(Severity::High).min(Severity::High),
         exclude: config.exclude,
         models: [config.models.support, config.models.planning],
-        test_command: config.commands.test,
+        test_command: config.commands.test.or_else(|| {
+            // It is only shown, so it need not run on this machine.
+            let code = inputs.root.as_ref().unwrap_or(&gatherer.root);
+            Proposal::new(Environment { working_folder: code, ..environment }, &|_| true)
+                .commands
+                .test
+        }),
     })
 }

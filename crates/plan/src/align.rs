@@ -1,9 +1,11 @@
 //! Compares what a spec names with what the code has.
 
 mod claims;
+mod namesakes;
 
+use gatewright_codemap::inspect::Inspector;
 use gatewright_codemap::tables::fold;
-use gatewright_codemap::{CodeMap, SymbolId};
+use gatewright_codemap::{CodeMap, Kind, SymbolId};
 use gatewright_source::markdown::Markdown;
 use gatewright_source::{Text, path};
 use rustc_hash::FxHashMap;
@@ -26,6 +28,10 @@ pub struct Aligned {
     /// Those that only the code has. They alone make nothing divergent.
     pub extra_fields: Vec<String>,
     pub note: Option<String>,
+    /// What an ambiguous name may mean, as `path:line name`.
+    pub candidates: Vec<String>,
+    #[serde(skip)]
+    namesakes: Vec<SymbolId>,
     #[serde(skip)]
     pub(crate) file: Option<String>,
     #[serde(skip)]
@@ -46,6 +52,27 @@ pub enum Alignment {
     Confirmed,
     Missing,
     Divergent,
+    /// The code has several things of this name.
+    Ambiguous,
+}
+
+impl Aligned {
+    /// The symbol that it means, or those that it may.
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = SymbolId> {
+        self.symbol.into_iter().chain(self.namesakes.iter().copied())
+    }
+
+    fn confirm(&mut self, file: &str, line: usize) {
+        (self.status, self.found, self.file) =
+            (Alignment::Confirmed, Some(format!("{file}:{line}")), Some(file.into()));
+    }
+
+    fn leave_open(&mut self, candidates: Vec<String>) {
+        const MOST_SHOWN: usize = 8;
+        (self.status, self.note) =
+            (Alignment::Ambiguous, Some(format!("the code has {} of this name", candidates.len())));
+        self.candidates = candidates.into_iter().take(MOST_SHOWN).collect();
+    }
 }
 
 struct Aligner<'m> {
@@ -53,10 +80,15 @@ struct Aligner<'m> {
     by_name: FxHashMap<String, Vec<SymbolId>>,
     /// Fields, columns and parameters are no entities of their own.
     members: rustc_hash::FxHashSet<String>,
+    /// All that the spec names, which may tell what a bare name means.
+    mentioned: rustc_hash::FxHashSet<String>,
 }
 
 pub fn align(text: &Text, markdown: &Markdown, map: &CodeMap) -> Vec<Aligned> {
-    let mut aligner = Aligner { map, by_name: FxHashMap::default(), members: Default::default() };
+    let claims = claims::read(text.as_str(), markdown);
+    let mentioned = claims.iter().map(|claim| claim.name.clone()).collect();
+    let mut aligner =
+        Aligner { map, by_name: FxHashMap::default(), members: Default::default(), mentioned };
     map.symbols().for_each(|id| aligner.by_name.entry(fold(map.name(id))).or_default().push(id));
     let fields = map.files.iter().flat_map(|file| {
         file.symbols.iter().filter(|symbol| !symbol.kind.is_listed()).map(|field| file.name(field))
@@ -74,6 +106,8 @@ pub fn align(text: &Text, markdown: &Markdown, map: &CodeMap) -> Vec<Aligned> {
             missing_fields: Vec::new(),
             extra_fields: Vec::new(),
             note: None,
+            candidates: Vec::new(),
+            namesakes: Vec::new(),
             file: None,
             symbol: None,
         };
@@ -84,7 +118,12 @@ pub fn align(text: &Text, markdown: &Markdown, map: &CodeMap) -> Vec<Aligned> {
         }
         Some(aligned)
     };
-    claims::read(text.as_str(), markdown).into_iter().filter_map(aligned).collect()
+    claims.into_iter().filter_map(aligned).collect()
+}
+
+/// A private name may be written without its `#`.
+fn is_spelt(in_code: &str, written: &str) -> bool {
+    in_code == written || in_code.strip_prefix('#') == Some(written)
 }
 
 impl Aligner<'_> {
@@ -99,7 +138,11 @@ impl Aligner<'_> {
             .filter(|file| path::name(file).eq_ignore_ascii_case(path::name(wanted)))
             .take(3)
             .collect();
-        if let Some(file) =
+        let endings: Vec<String> =
+            paths.iter().filter(|file| file.ends_with(&format!("/{wanted}"))).cloned().collect();
+        if endings.len() > 1 && paths.iter().all(|file| file != wanted) {
+            aligned.leave_open(endings);
+        } else if let Some(file) =
             paths.iter().find(|file| **file == wanted).or_else(|| paths.iter().find(is_it))
         {
             let found = if file.ends_with(&wanted) { file.clone() } else { wanted.to_owned() };
@@ -147,36 +190,44 @@ impl Aligner<'_> {
         // The exact name always matches. Another spelling matches only the same kind of thing, so a
         // function is not taken for a class.
         let is_like = |id: &&SymbolId| {
-            map.name(**id) == last
+            is_spelt(map.name(**id), last)
                 || (!claim.is_doubtful
                     && map.symbol(**id).kind.is_callable() == (claim.kind == ClaimKind::Function))
         };
-        let (file, line, has): (&str, usize, Vec<&str>) =
-            match (table, symbols.iter().find(is_like)) {
-                (Some(table), _) => (
-                    &table.path,
-                    table.line,
-                    table.columns.iter().map(|column| column.name.as_str()).collect(),
-                ),
-                (None, Some(&id)) => {
-                    aligned.symbol = Some(id);
-                    aligned.note = (map.name(id) != last)
-                        .then(|| format!("the code spells it `{}`", map.name(id)));
-                    (map.path(id), map.symbol(id).line as usize, map.fields(id))
-                }
-                (None, None)
-                    if claim.is_doubtful
-                        || (claim.fields.is_empty()
-                            && claim.kind == ClaimKind::Entity
-                            && self.members.contains(&fold(last))) =>
-                {
-                    return None;
-                }
-                (None, None) => {
-                    aligned.missing_fields.clone_from(&claim.fields);
-                    return Some(());
-                }
+        let meant = self.meant(claim, symbols.iter().filter(is_like).copied().collect());
+        if table.is_none() && meant.len() > 1 {
+            let place = |id: &SymbolId| {
+                format!("{}:{} {}", map.path(*id), map.symbol(*id).line, map.full_name(*id))
             };
+            aligned.leave_open(meant.iter().map(place).collect());
+            aligned.namesakes = meant;
+            return Some(());
+        }
+        let (file, line, has): (&str, usize, Vec<&str>) = match (table, meant.first()) {
+            (Some(table), _) => (
+                &table.path,
+                table.line,
+                table.columns.iter().map(|column| column.name.as_str()).collect(),
+            ),
+            (None, Some(&id)) => {
+                aligned.symbol = Some(id);
+                aligned.note = (!is_spelt(map.name(id), last))
+                    .then(|| format!("the code spells it `{}`", map.name(id)));
+                (map.path(id), map.symbol(id).line as usize, map.fields(id))
+            }
+            (None, None)
+                if claim.is_doubtful
+                    || (claim.fields.is_empty()
+                        && claim.kind == ClaimKind::Entity
+                        && self.members.contains(&fold(last))) =>
+            {
+                return None;
+            }
+            (None, None) => {
+                aligned.missing_fields.clone_from(&claim.fields);
+                return Some(());
+            }
+        };
         let methods = aligned.symbol.map(|id| map.members(id)).unwrap_or_default();
         let is_there = |field: &&String| {
             table.is_some_and(|table| {
@@ -216,7 +267,7 @@ impl Aligner<'_> {
             });
         let members: Vec<SymbolId> = classes.flat_map(|id| map.members(*id)).collect();
         let table = map.tables.iter().find(|table| table.is_called(owner));
-        let found = members.iter().find(|id| map.name(**id) == name);
+        let found = members.iter().find(|id| is_spelt(map.name(**id), name));
         aligned.symbol = found.copied().filter(|id| map.symbol(*id).kind.is_listed());
         let of_table = table
             .filter(|table| table.column(name).is_some())
@@ -224,9 +275,30 @@ impl Aligner<'_> {
         if let Some((file, line)) =
             found.map(|id| (map.path(*id), map.symbol(*id).line as usize)).or(of_table)
         {
-            (aligned.status, aligned.found, aligned.file) =
-                (Alignment::Confirmed, Some(format!("{file}:{line}")), Some(file.into()));
+            aligned.confirm(file, line);
         }
-        table.is_some() || !members.is_empty()
+        // An object and a type may share a name, so the object may still have the member.
+        aligned.found.is_some()
+            || self.property(owner, name, aligned)
+            || table.is_some()
+            || !members.is_empty()
+    }
+
+    /// Confirms `api.loans.renew`, if the constant `api` is an object that has such a key.
+    fn property(&self, owner: &str, name: &str, aligned: &mut Aligned) -> bool {
+        let map = self.map;
+        let is_it = |(written, id): &(&str, SymbolId)| {
+            map.name(*id) == *written && map.symbol(*id).kind == Kind::Constant
+        };
+        let objects = owner.split('.').flat_map(|written| {
+            self.by_name.get(&fold(written)).into_iter().flatten().map(move |id| (written, *id))
+        });
+        let found = objects.filter(is_it).find_map(|(_, id)| {
+            Some((id, Inspector::of(&map.files[id.file()]).line_of_key(map.symbol(id), name)?))
+        });
+        let Some((object, line)) = found else { return false };
+        aligned.confirm(map.path(object), line);
+        aligned.symbol = map.children(object).find(|id| map.name(*id) == name).or(Some(object));
+        true
     }
 }

@@ -27,7 +27,7 @@ pub struct Related {
 }
 
 /// Term weights, with a length of one.
-pub(crate) struct Terms(BTreeMap<String, f64>);
+struct Terms(BTreeMap<String, f64>);
 
 impl Terms {
     /// `camelCase` and `snake_case` count as their words.
@@ -51,7 +51,7 @@ impl Terms {
     }
 
     /// TF-IDF over these texts.
-    pub fn of_all<'t>(texts: impl Iterator<Item = &'t str>) -> Vec<Self> {
+    fn of_all<'t>(texts: impl Iterator<Item = &'t str>) -> Vec<Self> {
         let counts: Vec<_> = texts.map(Self::counted).collect();
         let mut holders: BTreeMap<&str, f64> = BTreeMap::new();
         counts
@@ -72,7 +72,7 @@ impl Terms {
         counts.iter().map(weigh).collect()
     }
 
-    pub fn cosine(&self, other: &Self) -> f64 {
+    fn cosine(&self, other: &Self) -> f64 {
         other
             .0
             .iter()

@@ -36,6 +36,7 @@ mod layer_order;
 mod missing_field;
 pub(crate) mod missing_input;
 mod missing_relationship;
+mod mistyped_file;
 pub(crate) mod no_requirements;
 pub(crate) mod phantom_done;
 mod rationale_restates;
@@ -65,7 +66,7 @@ register! {
     research_assignment, task_too_big, uncovered_requirement, unknown_creator,
     unknown_dependency, unknown_spec_reference, unprovided_input, unreadable, unsafe_path,
     unscheduled, vague_criterion, bridge_unordered, missing_relationship, recreates_existing,
-    spans_clusters, missing_input, no_requirements, uncovered_target,
+    spans_clusters, missing_input, no_requirements, uncovered_target, mistyped_file,
 }
 
 pub fn check(plans: &Plans<'_>, active: &Active) -> Findings {

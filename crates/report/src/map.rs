@@ -27,6 +27,7 @@ fn claim(claim: &Aligned) -> String {
     let status = match claim.status {
         Alignment::Confirmed => paint(GREEN, "confirmed"),
         Alignment::Divergent => paint(YELLOW, "divergent"),
+        Alignment::Ambiguous => paint(YELLOW, "ambiguous"),
         Alignment::Missing => "missing  ".into(),
     };
     let fields = |verb: &str, fields: &[String]| {
@@ -36,6 +37,7 @@ fn claim(claim: &Aligned) -> String {
     let parts = [
         claim.found.clone(),
         claim.note.clone(),
+        (!claim.candidates.is_empty()).then(|| claim.candidates.join(", ")),
         fields("lacks", &claim.missing_fields),
         fields("also has", &claim.extra_fields),
     ];

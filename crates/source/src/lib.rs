@@ -15,6 +15,7 @@ pub mod keywords;
 pub mod markdown;
 pub mod overlay;
 pub mod path;
+pub mod recent_commits;
 pub mod revision;
 pub mod sections;
 pub mod similarity;

@@ -129,16 +129,13 @@ fn phases_share_ids_and_edges() {
 }
 
 #[test]
-fn existing_code_counts_towards_size_and_must_be_named() {
+fn existing_code_must_be_named() {
     let sandbox = Sandbox::with_plan(
         json!({"tasks": [{"description": "Update the fines.", "files_touched": ["fines.py"]}]}),
     );
     sandbox.write("code/fines.py", "pass\n".repeat(6_000));
     assert_eq!(sandbox.plan_findings("plan.json"), NONE);
-    assert_eq!(
-        sandbox.plan_findings("plan.json --root code"),
-        ["high TASK-TOO-BIG 1", "medium RESEARCH-ASSIGNMENT 1"]
-    );
+    assert_eq!(sandbox.plan_findings("plan.json --root code"), ["medium RESEARCH-ASSIGNMENT 1"]);
 }
 
 fn escalation(changes: Value) -> Value {

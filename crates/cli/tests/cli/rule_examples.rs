@@ -72,6 +72,7 @@ pub fn command_for(id: &str) -> &'static str {
     match id {
         "PLAN-RECREATES-EXISTING"
         | "PLAN-BRIDGE-UNORDERED"
+        | "PLAN-MISTYPED-FILE"
         | "PLAN-SPANS-CLUSTERS"
         | "PLAN-UNCOVERED-TARGET"
         | "PLAN-MISSING-RELATIONSHIP" => "plan check plan.json",

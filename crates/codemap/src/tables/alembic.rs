@@ -238,9 +238,8 @@ impl<'t> Migration<'_, 't> {
             match Call::of(code) {
                 Some(call) if call.receiver.is_empty() => self.run(call.name, depth + 1),
                 Some(call) if call.receiver == "op" || self.batches.contains_key(call.receiver) => {
-                    if self.apply(call, code.line()).is_none() {
-                        self.unread.push(code.line());
-                    }
+                    let is_read = self.apply(call, code.line()).is_some();
+                    self.unread.extend((!is_read).then(|| code.line()));
                 }
                 _ => {}
             }

@@ -21,8 +21,8 @@ pub(super) struct Claim {
 }
 
 const DATA_FILES: &[&str] = &[
-    "sql", "json", "yaml", "yml", "toml", "md", "html", "css", "prisma", "txt", "csv", "proto",
-    "graphql",
+    "rst", "mdx", "adoc", "cfg", "ini", "xml", "sql", "json", "yaml", "yml", "toml", "md", "html",
+    "css", "prisma", "txt", "csv", "proto", "graphql",
 ];
 const NOISE: &[&str] = &[
     "true",
@@ -71,7 +71,15 @@ fn of_code_span(code: &str, line: &str, at: usize) -> Option<Claim> {
         Some(Claim { name: name.into(), kind, at, fields: Vec::new(), is_doubtful })
     };
     let (name, is_call) = code.split_once('(').map_or((code, false), |(name, _)| (name, true));
-    let name = name.replace("::", ".");
+    // `Kettle#heat` is how JSDoc and Javadoc write a member, and `Kettle.#heat` is a private one.
+    let name = match name.split_once('#') {
+        Some((owner, member)) if is_name(owner) => format!("{owner}.{member}"),
+        _ => name
+            .trim_start_matches("this.")
+            .trim_start_matches("self.")
+            .replace("::", ".")
+            .replace(".prototype.", "."),
+    };
     let says = |nouns: &[&str]| {
         nouns.iter().any(|noun| {
             line.contains(&format!("`{code}` {noun}"))
@@ -91,7 +99,9 @@ fn of_code_span(code: &str, line: &str, at: usize) -> Option<Claim> {
         {
             claim(code, ClaimKind::File, false)
         }
-        () if !name.split('.').all(is_name)
+        () if !name
+            .split('.')
+            .all(|part| is_name(part.strip_prefix(['#', '$']).unwrap_or(part)))
             || (name == name.to_uppercase() && !name.contains('_')) =>
         {
             None

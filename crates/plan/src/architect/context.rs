@@ -27,17 +27,28 @@ impl Budget {
 
     /// The first of `ranked` that fit into `share` of what is left.
     pub fn fill(&mut self, what: &str, share: f64, ranked: Vec<Value>) -> Value {
-        let (mut room, total) = ((self.left as f64 * share) as usize, ranked.len());
+        let (mut room, total) = (self.share(share), ranked.len());
         let fits = |item: &Value| {
             room.checked_sub(Self::cost(item))
                 .map(|rest| (self.left -= room - rest, room = rest))
                 .is_some()
         };
         let kept: Vec<Value> = ranked.into_iter().filter(fits).collect();
-        self.cut.extend(
-            (kept.len() < total).then(|| format!("{} of {total} {what}", total - kept.len())),
-        );
+        self.note_cut(total - kept.len(), total, what);
         kept.into()
+    }
+
+    /// The tokens in this share of what is left.
+    pub fn share(&self, share: f64) -> usize {
+        (self.left as f64 * share) as usize
+    }
+
+    pub fn spend(&mut self, tokens: usize) {
+        self.left -= tokens;
+    }
+
+    pub fn note_cut(&mut self, count: usize, total: usize, what: &str) {
+        self.cut.extend((count > 0).then(|| format!("{count} of {total} {what}")));
     }
 }
 
@@ -116,7 +127,13 @@ fn context(
     let related = related::related(plans.tree, &own).into_iter().map(|other| json!({"path": other.path, "score": other.score, "signals": other.signals, "text": other.text}));
     let share = (MOST_RELATED_TOKENS as f64 / budget.left as f64).min(0.3);
     let related = budget.fill("related specs", share, related.collect());
-    let code = code_context::of(plans.map(), plan, &mut budget);
+    let sent: Vec<&str> = related
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|other| other["path"].as_str())
+        .collect();
+    let code = code_context::of(plans, plan, &sent, &mut budget);
     let parts = whole.into_iter().chain([
         ("related_specs", related),
         ("code", code),

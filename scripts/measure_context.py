@@ -15,11 +15,12 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from tree_sitter import Node
+
 from corpus import BARE_ENVIRONMENT, Json, git
 from history import TEST_FILE, Commit, changed_paths
 from plants.syntax import GRAMMARS, File
 from review_trials import add_arguments, collect, git_output, grouped, scratch_clone
-from tree_sitter import Node
 
 FEATURE = re.compile(r"(\w+: )?(feat|add|allow|implement|introduce|support)", re.IGNORECASE)
 TRAILER = re.compile(r"^\s*[\w-]+-by:.*$", re.IGNORECASE | re.MULTILINE)

@@ -14,10 +14,13 @@ use gatewright_workflow::{Project, journal};
 const ROOT: &str = "/fuzzed";
 const SKILL: &str = "skills/demo/SKILL.md";
 const HEAD: &[u8] = b"---\nname: demo\ndescription: Does it. Use when asked.\n---\n";
-const PLANS: [&str; 5] = [
+const PLANS: [&str; 8] = [
     "specs/001-a/tasks.md",
     ".kiro/specs/a/tasks.md",
     "openspec/changes/a/tasks.md",
+    "docs/superpowers/plans/2026-01-01-a.md",
+    ".planning/phases/01-a/01-01-PLAN.md",
+    "docs/stories/1.1.story.md",
     ".taskmaster/tasks/tasks.json",
     "plan.json",
 ];
@@ -80,7 +83,7 @@ fn check(files: &[(&str, &[u8])]) {
 }
 
 fn plan(bytes: &[u8]) {
-    let formats = if bytes.starts_with(b"{") { &PLANS[3..] } else { &PLANS[..3] };
+    let formats = if bytes.starts_with(b"{") { &PLANS[6..] } else { &PLANS[..6] };
     let file = formats[bytes.len() % formats.len()];
     check(&[(file, bytes)]);
     use_plan(&project(&[(file, bytes)]), file);
@@ -101,7 +104,7 @@ fn spec(bytes: &[u8]) {
     const OURS: &[u8] = br#"{"specs": {"product": "spec.md", "defects": "spec.md"}, "tasks": [{"id": "1", "title": "A",
         "spec_references": [{"spec": "product", "section": "Rules", "requirement": "The cart holds items"}, {"spec": "product", "id": "FR-001"}]}]}"#;
     let files: &[(&str, &[u8])] = match bytes.len() % 2 {
-        0 => &[(PLANS[4], OURS), ("spec.md", bytes)],
+        0 => &[(PLANS[7], OURS), ("spec.md", bytes)],
         _ => &[
             (PLANS[1], b"- [ ] 1. A\n  - _Requirements: 1.1, 2.1-2.3_\n"),
             (".kiro/specs/a/requirements.md", bytes),

@@ -16,7 +16,9 @@ from pathlib import Path
 import corpus
 from corpus import Json
 
-BOX = re.compile(r"\s*(?:\\?[-*+]|\d+[.)])\s*\\?\[\s*[^P\]\d\s]?\ufe0f?\s*\\?\](?![(:])\\?\*?\s*(.*)")
+BOX = re.compile(
+    r"\s*(?:\\?[-*+]|\d+[.)])\s*\\?\[\s*[^P\]\d\s]?\ufe0f?\s*\\?\](?![(:])\\?\*?\s*(.*)"
+)
 NUMBERED_TITLE = re.compile(r"[*~`]*(?:Task )?(?:T-?\d|[A-Z]?\d+\.|[A-Z]\.\d)")
 PHASE = re.compile(r"\W*(?:\d|\w+ \d)")
 TASK_HEADING = re.compile(r"#+ (?:\[.\] |Task \d)")
@@ -24,7 +26,49 @@ TARGET_PERCENT = 98
 
 
 def plan_files(folder: Path) -> list[Path]:
-    return sorted([*folder.rglob("tasks.md"), *folder.rglob("tasks.json")])
+    """A whole repository has other files of these names, such as an editor's `tasks.json`."""
+    files = [*folder.rglob("tasks.md"), *folder.rglob("tasks/tasks.json")]
+    return sorted(
+        file for file in files if file.suffix == ".json" or {"specs", "changes"} & set(file.parts)
+    )
+
+
+def prose(text: str) -> str:
+    """Without its fences, of which a longer one may hold shorter ones."""
+    return re.sub(r"(?ms)^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?^[ \t]*\1[`~]*[ \t]*$", "", text)
+
+
+def headed_tasks(text: str) -> int:
+    return len(re.findall(r"(?m)^#{2,4} \W*(?:Task|Iteration) [A-Z]?\d", prose(text)))
+
+
+def gsd_tasks(text: str) -> int:
+    return text.count("</task>") or headed_tasks(text)
+
+
+def bmad_tasks(text: str) -> int:
+    """The "Task N" headings of the task sections, or else their outermost boxes."""
+    own = ""
+    for hashes in ("##", "###", "####"):
+        section = rf"(?ms)^{hashes} Tasks\b.*?(?=^#{{2,{len(hashes)}}} |\Z)"
+        own = own or "\n".join(re.findall(section, prose(text)))
+    return headed_tasks(own) or len(re.findall(r"(?m)^[-*] \[.\]", own))
+
+
+def other_plans(folder: Path) -> Iterator[tuple[Path, int]]:
+    """Each superpowers, GSD and BMAD plan, with its number of tasks."""
+    for file in sorted(file for file in folder.rglob("*.md") if file.is_file()):
+        way, text = file.as_posix(), file.read_text(encoding="utf-8-sig", errors="replace")
+        if re.search(r"/\.planning/.+/(.*-)?PLAN\.md$", way):
+            yield file, gsd_tasks(text)
+        elif re.search(r"/superpowers/plans/(.+/)?\d", way) or (
+            "/docs/plans/" in way and headed_tasks(text)
+        ):
+            yield file, headed_tasks(text)
+        elif re.search(r"/((implementation|sprint)-artifacts|docs/stories)/", way) and bmad_tasks(
+            text
+        ):
+            yield file, bmad_tasks(text)
 
 
 def unfenced(lines: list[str]) -> Iterator[int]:
@@ -52,7 +96,7 @@ def independent_counts(file: Path) -> dict[str, int]:
 
 
 def boxed_tasks(lines: list[str]) -> int:
-    """Every box, but for review checklists. It goes by headings and ids alone, and by no wording of a box."""
+    """Every box, but for review checklists. It goes by headings and ids, not by wording."""
     sections: list[tuple[str, list[bool]]] = [("1", [])]
     for line in lines:
         if box := BOX.match(line):
@@ -71,18 +115,23 @@ def boxed_tasks(lines: list[str]) -> int:
 
 def count(binary: Path, folder: Path) -> int:
     plans = differing = 0
-    for file in plan_files(folder):
-        for tag, expected in independent_counts(file).items():
-            try:
-                flags = ["--tag", tag] if tag else []
-                imported = corpus.run(binary, file.parent, "plan", "import", file.name, *flags)
-                read = len(json.loads(imported)["tasks"])
-            except RuntimeError:
-                read = 0
-            plans += 1
-            if read != expected:
-                differing += 1
-                print(f"{file} {tag}: read {read}, counted {expected}")
+    counted = [
+        (file, tag, expected)
+        for file in plan_files(folder)
+        for tag, expected in independent_counts(file).items()
+    ]
+    counted += [(file, "", expected) for file, expected in other_plans(folder)]
+    for file, tag, expected in counted:
+        try:
+            flags = ["--tag", tag] if tag else []
+            imported = corpus.run(binary, file.parent, "plan", "import", file.name, *flags)
+            read = len(json.loads(imported)["tasks"])
+        except RuntimeError:
+            read = 0
+        plans += 1
+        if read != expected:
+            differing += 1
+            print(f"{file} {tag}: read {read}, counted {expected}")
     print(f"{plans - differing} of {plans} plans agree")
     return int(differing > 0)
 

@@ -145,7 +145,7 @@ pub enum PlanCommand {
     New(Box<plan_new::PlanNew>),
     /// Check a plan against its specs, before it is built
     Check(check::PlanCheck),
-    /// Print a Spec Kit, Kiro, OpenSpec or Task Master plan as our JSON
+    /// Print a Spec Kit, Kiro, OpenSpec, Task Master, superpowers, GSD or BMAD plan as our JSON
     Import {
         #[command(flatten)]
         plan: Named,

@@ -13,7 +13,7 @@ use crate::Context;
 
 #[derive(Args)]
 pub struct Named {
-    /// The plan's file, or a folder that holds one plan
+    /// The plan's file, a folder that holds one plan, or a GSD phase's folder
     pub plan: String,
     /// The Task Master tag [default: the current one]
     #[arg(long)]
@@ -102,6 +102,11 @@ impl Named {
                 return Err(Error::new(format!("{}:{line}", self.plan), cause));
             }
             self.note_tag(context, &plan);
+            for other in &plan.awaited {
+                context.note(format!(
+                    "warning: this plan depends on {other}, which is not done; name their folder to build both"
+                ));
+            }
             return Ok(Ok(plan));
         }
         checked.findings.retain(is_fatal);

@@ -75,7 +75,14 @@ pub fn open(
         let tree = Tree::new(environment.files, project.root.clone());
         let walk = project.walk(&tree, &[], false);
         let loaded = load_named(project, &tree, &walk, &inputs);
-        plans.extend(loaded.plans);
+        // A folder of several plans that are one phase stands for that phase.
+        let is_one_phase =
+            matches!(&loaded.phases[..], [only] if only.task_ids().count() == loaded.plans.len());
+        plans.extend(if is_one_phase && loaded.plans.len() > 1 {
+            loaded.phases
+        } else {
+            loaded.plans
+        });
         skipped.extend(loaded.skipped);
     }
     if let Some(failure) = skipped.into_iter().find(|skipped| skipped.is_failure) {
@@ -88,7 +95,7 @@ pub fn open(
         [file] => file,
         [] => {
             return Err(Error::new(typed, "no plan is here")
-                .hint("name a plan.json, tasks.md or tasks.json"));
+                .hint("name a plan's file, such as plan.json, tasks.md or 01-01-PLAN.md"));
         }
         [first, ..] => {
             return Err(Error::new(typed, format!("{} plans are here", files.len()))

@@ -86,7 +86,7 @@ pub fn trace(
         let preflights = families::preflights::read(&survey, named.collect());
         tracer.add_project(&preflights, &found);
         for plan in &found.plans {
-            let fault = plan.unusable().filter(|_| plan.format.has_contract);
+            let fault = plan.unusable().filter(|_| plan.tag.is_none() && !plan.is_archived);
             skipped.extend(fault.map(|(line, cause)| {
                 Skipped::failed(format!("{}:{line}", plan.source.path), cause)
             }));

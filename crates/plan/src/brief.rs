@@ -135,6 +135,7 @@ impl Plan {
                 .collect(),
         };
         let mut cited = (self.format.background)(self, index);
+        cited.extend(self.quoted_context().0.into_iter().map(|span| (&*self.source, span)));
         for reference in self.lineage(index).flat_map(|task| &self.tasks[task].references) {
             let defect = self.defect_of(reference);
             let in_spec = self.spec_of(reference).and_then(|spec| {

@@ -91,7 +91,6 @@ struct Code<'a> {
     plans: &'a Plans<'a>,
     /// From the code's folder, sorted.
     files: OnceLock<Vec<String>>,
-    history: OnceLock<Result<History, Unknown>>,
 }
 
 impl Code<'_> {
@@ -104,8 +103,7 @@ impl Code<'_> {
     }
 
     fn history(&self) -> Result<&History, Unknown> {
-        let history = self.history.get_or_init(|| History::read(self.plans.code_root()));
-        history.as_ref().map_err(|unknown| *unknown)
+        self.plans.history()
     }
 
     /// Why the absence of a thing proves nothing here.
@@ -135,7 +133,7 @@ pub(crate) fn gather(plans: &Plans<'_>, reach: Reach) -> Vec<Vec<Evidence>> {
     if reach == Reach::Doubtful && !(has_ticks() && is_in_git()) {
         return gathered;
     }
-    let code = Code { plans, files: OnceLock::new(), history: OnceLock::new() };
+    let code = Code { plans, files: OnceLock::new() };
     let mentioned: Vec<Vec<Vec<Mention>>> = plans.plans.iter().map(mentions::in_plan).collect();
     let paths = Paths::new(&code, mentioned.iter().flatten().flatten());
     let mut cases = Vec::new();

@@ -1,5 +1,6 @@
 //! Our plan JSON as types: its schema, and what `plan import` writes.
 
+use gatewright_source::data::{Node, Value};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -104,6 +105,9 @@ pub struct Task {
     pub status: Status,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub optional: bool,
+    /// From a GSD plan: the `truths`, `artifacts` and `key_links` that hold once this task is done.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub must_haves: Option<serde_json::Value>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -201,18 +205,24 @@ impl Plan {
         let tasks: Vec<Task> = ((0..self.own_tasks).map(|index| self.imported_task(index)))
             .chain(joins.iter().enumerate().map(|(join, members)| self.join_task(join, members)))
             .collect();
+        let text = self.source.text.as_str();
+        let concerns = self.context.iter().map(|span| span.of(text).trim().replace('\r', ""));
+        let concerns: Vec<String> = concerns.filter(|concern| !concern.is_empty()).collect();
         let lacks = |has: fn(&Task) -> bool| !tasks.iter().any(has);
         let missing = [
             ("acceptance_criteria", lacks(|task| !task.acceptance_criteria.is_empty())),
-            ("verify_by", true),
+            (
+                "verify_by",
+                lacks(|task| task.acceptance_criteria.iter().any(|it| it.verify_by.is_some())),
+            ),
             ("agent_model", true),
             ("files_touched", lacks(|task| !task.files_touched.is_empty())),
             ("spec_references", lacks(|task| !task.spec_references.is_empty())),
             ("rationale", true),
             ("assumptions", true),
-            ("contract", true),
+            ("contract", lacks(|task| task.must_haves.is_some())),
             ("validation", true),
-            ("cross_cutting_concerns", true),
+            ("cross_cutting_concerns", concerns.is_empty()),
         ];
         let notes = [
             ("a `join` task is added between two wide stages", !joins.is_empty()),
@@ -222,7 +232,7 @@ impl Plan {
             ),
             (
                 "depends_on includes the order that the file's layout or waves give",
-                self.source.is_markdown(),
+                self.source.is_markdown() || self.is_folder,
             ),
             (
                 "a task with subtasks depends on them",
@@ -265,7 +275,7 @@ impl Plan {
             tasks,
             contract: Contract::default(),
             validation: Vec::new(),
-            cross_cutting_concerns: Vec::new(),
+            cross_cutting_concerns: concerns,
         })
     }
 
@@ -319,6 +329,7 @@ impl Plan {
                 Status::Done
             },
             optional: false,
+            must_haves: None,
         }
     }
 
@@ -361,6 +372,17 @@ impl Plan {
             assumptions: task.assumptions.clone(),
             status: task.status,
             optional: task.is_optional,
+            must_haves: task.must_haves.as_ref().map(as_json),
         }
+    }
+}
+
+/// Every scalar stays text, as it was written.
+fn as_json(node: &Node) -> serde_json::Value {
+    match &node.value {
+        Value::Scalar(..) if node.is_null() => serde_json::Value::Null,
+        Value::Scalar(text, _) => text.as_str().into(),
+        Value::List(items) => items.iter().map(as_json).collect(),
+        Value::Map(fields) => fields.iter().map(|it| (&it.key, as_json(&it.node))).collect(),
     }
 }

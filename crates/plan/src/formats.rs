@@ -1,10 +1,13 @@
 //! Each plan format is one module under `formats/`. Other code asks a plan's [`Format`] what it can
 //! express, and never which format it is.
 
+mod bmad;
+mod gsd;
 mod kiro;
 mod openspec;
 pub(crate) mod ours;
 mod spec_kit;
+mod superpowers;
 mod task_master;
 
 use std::borrow::Cow;
@@ -19,9 +22,18 @@ use crate::brief::documents::Nearby;
 use crate::load::{Loader, Source};
 use crate::model::Plan;
 use crate::read::citations::{self, IdRange};
+use crate::spec::Spec;
 
-pub static FORMATS: [&Format; 5] =
-    [&ours::FORMAT, &spec_kit::FORMAT, &kiro::FORMAT, &openspec::FORMAT, &task_master::FORMAT];
+pub static FORMATS: [&Format; 8] = [
+    &ours::FORMAT,
+    &spec_kit::FORMAT,
+    &kiro::FORMAT,
+    &openspec::FORMAT,
+    &task_master::FORMAT,
+    &superpowers::FORMAT,
+    &gsd::FORMAT,
+    &bmad::FORMAT,
+];
 
 #[derive(Debug)]
 pub struct Format {
@@ -39,9 +51,14 @@ pub struct Format {
     pub(crate) read: fn(Arc<Source>) -> Vec<Plan>,
     /// The first of these that lies beside a plan is its spec.
     pub(crate) spec_files: &'static [&'static str],
+    /// Reads a spec, which gets this label.
+    pub(crate) read_spec: fn(&'static str, Arc<Source>) -> Spec,
+    /// Set if the plans of one folder are a phase. It makes one plan of them, with a task for each.
+    pub(crate) join: Option<Join>,
     /// Reads what needs the spec and the earlier phases, once they are loaded.
     pub(crate) link: fn(&mut Plan),
-    /// Looks into the tool's other files, and adds what is wrong there to what the plan has `noticed`.
+    /// Looks into the tool's other files, which may say that the plan is done. What is wrong there is added
+    /// to what the plan has `noticed`.
     pub(crate) inspect: fn(&Loader<'_>, &mut Plan),
     /// The requirement ids that a part of a Markdown plan cites.
     pub(crate) cited_ids: fn(&str, Span) -> Vec<IdRange>,
@@ -66,6 +83,7 @@ pub struct Format {
     pub(crate) cites: Cites,
 }
 
+type Join = fn(&str, &[&Plan]) -> Plan;
 pub(crate) type Passage<'p> = (&'p Source, Span);
 
 #[derive(Debug)]
@@ -119,6 +137,8 @@ const PLAIN: Format = Format {
     likeness: |_, _, _| Fit::No,
     read: |_| Vec::new(),
     spec_files: &[],
+    read_spec: Spec::read,
+    join: None,
     link: |_| {},
     inspect: |_, _| {},
     cited_ids: |_, _| Vec::new(),

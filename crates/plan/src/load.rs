@@ -1,6 +1,7 @@
 //! Reads the plans of a project, with their specs, defects and earlier phases.
 
 mod companions;
+mod phases;
 mod stages;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use gatewright_codemap::CodeMap;
 use gatewright_findings::suppression::{self, Suppression};
 use gatewright_source::files::{INPUT_LIMIT, Kind};
 use gatewright_source::front_matter::Envelope;
+use gatewright_source::history::{History, Unknown};
 use gatewright_source::markdown::Markdown;
 use gatewright_source::text::Flaw;
 use gatewright_source::tree::{Lookup, Tree};
@@ -68,6 +70,8 @@ pub struct Inputs {
 
 pub struct Plans<'a> {
     pub plans: Vec<Plan>,
+    /// For a format that has them, the phases that the plans are in.
+    pub phases: Vec<Plan>,
     pub skipped: Vec<Skipped>,
     /// Plans that were found, readable or not.
     pub count: usize,
@@ -77,6 +81,7 @@ pub struct Plans<'a> {
     pub(crate) is_named: bool,
     sources: BTreeMap<Arc<str>, Arc<Source>>,
     doubtful: OnceLock<Vec<Vec<Evidence>>>,
+    history: OnceLock<Result<History, Unknown>>,
     exclude: Vec<String>,
     map: OnceLock<CodeMap>,
 }
@@ -109,12 +114,15 @@ impl<'a> Plans<'a> {
             .into_par_iter()
             .map(|file| loader.plans_in(file, named_file == Some(file)))
             .collect();
-        let (mut plans, mut skipped) = (Vec::new(), into_inner(loader.skipped));
+        let (mut plans, mut skipped) = (Vec::new(), Vec::new());
         let mut count = 0;
         for result in results {
             count += result.as_ref().map_or(1, Vec::len);
             result.map_or_else(|refusal| skipped.push(refusal), |found| plans.extend(found));
         }
+        let phases = loader.phases(&plans);
+        phases::note_awaited(&phases, &mut plans);
+        skipped.extend(into_inner(loader.skipped));
         let pipes = walk.special.iter().filter(|file| by_place(tree, file).is_some());
         skipped.extend(
             pipes.map(|file| {
@@ -124,6 +132,7 @@ impl<'a> Plans<'a> {
         let sources = into_inner(loader.sources);
         Self {
             plans,
+            phases,
             skipped,
             count,
             tree,
@@ -133,6 +142,7 @@ impl<'a> Plans<'a> {
             doubtful: OnceLock::new(),
             exclude: inputs.exclude.clone(),
             map: OnceLock::new(),
+            history: OnceLock::new(),
         }
     }
 
@@ -167,6 +177,11 @@ impl<'a> Plans<'a> {
                 .collect();
             CodeMap::build_with(self.tree, &self.code_root, &self.exclude, &promised)
         })
+    }
+
+    pub(crate) fn history(&self) -> Result<&History, Unknown> {
+        let history = self.history.get_or_init(|| History::read(&self.code_root));
+        history.as_ref().map_err(|unknown| *unknown)
     }
 
     /// The map, for a plan that is about to be built. Plain `check` never builds it.

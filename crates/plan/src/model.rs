@@ -16,6 +16,7 @@ use crate::formats::Format;
 use crate::glob::PlanPath;
 use crate::graph::Graph;
 use crate::load::Source;
+use crate::read::steps::Step;
 use crate::spec::Spec;
 use crate::words::ContentStems;
 
@@ -26,6 +27,18 @@ pub struct Plan {
     /// Its name, if its file can hold several plans.
     pub tag: Option<String>,
     pub is_archived: bool,
+    /// The plans of its phase that it depends on, and that are not done.
+    pub awaited: Vec<String>,
+    /// It is a phase. Its source is a folder with no text, and each task is a file in it.
+    pub(crate) is_folder: bool,
+    /// Where the whole plan is called done, and by what.
+    pub(crate) called_done: Option<(Span, &'static str)>,
+    /// Its front matter.
+    pub(crate) head: Option<Node>,
+    /// The passages of its own file that every brief needs.
+    pub(crate) context: Vec<Span>,
+    /// The files that it says were written, once it was built.
+    pub(crate) file_list: Vec<Spanned>,
     /// Its own tasks, then those of earlier phases.
     pub(crate) tasks: Vec<Task>,
     pub(crate) own_tasks: usize,
@@ -63,6 +76,8 @@ pub struct Plan {
 pub(crate) enum Fault {
     Invalid(Span, String),
     NumericId(Span),
+    /// A value that does not parse, without which the plan can still be used.
+    PassedOver(Span, String),
     /// A task's index, and the fields that it lacks.
     Missing(usize, Vec<&'static str>),
 }
@@ -113,17 +128,23 @@ pub(crate) struct Task {
     pub paused_as: Option<String>,
     /// The text to replace, and its replacement, to mark it done.
     pub done_mark: Option<(Span, &'static str)>,
+    /// Its steps that are not ticked. They are ticked with it.
+    pub open_steps: Vec<Step>,
+    /// The file that says it is done by being there, as a path from the plan's own.
+    pub done_file: Option<String>,
+    /// What must hold of the code once it is done, as GSD writes it.
+    pub must_haves: Option<Node>,
     pub is_optional: bool,
     pub parent: Option<usize>,
     /// The heading of its phase, under which `plan show` gathers it.
     pub group: Option<String>,
     /// The plan has waves, and none of them holds this task.
     pub is_unscheduled: bool,
-    /// The file of the earlier phase that it belongs to.
+    /// The file that it is in, if that is not the plan's own, as for a task of an earlier phase.
     pub phase: Option<Arc<str>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Criterion {
     pub text: Spanned,
     pub verify_by: Option<String>,
@@ -139,7 +160,7 @@ pub(crate) struct FileClaim {
     pub is_new: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct SpecReference {
     /// `product`, `tech`, `design` or a path.
     pub spec: String,
@@ -149,12 +170,30 @@ pub(crate) struct SpecReference {
     pub spans: ReferenceSpans,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct ReferenceSpans {
     pub spec: Span,
     pub section: Span,
     pub requirement: Span,
     pub id: Span,
+}
+
+impl Spanned {
+    pub fn at(text: &str, span: Span) -> Self {
+        Self { text: span.of(text).replace('\r', ""), span }
+    }
+}
+
+impl SpecReference {
+    /// A requirement of the product spec.
+    pub fn by_id(id: Spanned) -> Self {
+        Self {
+            spec: "product".into(),
+            spans: ReferenceSpans { id: id.span, ..ReferenceSpans::default() },
+            id: Some(id.text),
+            ..Self::default()
+        }
+    }
 }
 
 impl Task {
@@ -196,6 +235,12 @@ impl Plan {
             format,
             tag: None,
             is_archived: false,
+            awaited: Vec::new(),
+            is_folder: false,
+            called_done: None,
+            head: None,
+            context: Vec::new(),
+            file_list: Vec::new(),
             tasks: Vec::new(),
             own_tasks: 0,
             sequences: Vec::new(),

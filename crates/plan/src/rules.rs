@@ -39,6 +39,7 @@ mod missing_relationship;
 mod mistyped_file;
 pub(crate) mod no_requirements;
 pub(crate) mod phantom_done;
+mod phantom_file;
 mod rationale_restates;
 mod recreates_existing;
 mod research_assignment;
@@ -62,7 +63,7 @@ register! {
     delta_lost, delta_refused, subtask_id, unfilled,
     all_manual, already_built, bad_entity, critical_validation, cycle, defect_coverage,
     defect_untraced, done_with_open_child, duplicate_id, empty_contract, f8_escalation,
-    file_conflict, invalid, layer_order, missing_field, phantom_done, rationale_restates,
+    file_conflict, invalid, layer_order, missing_field, phantom_done, phantom_file, rationale_restates,
     research_assignment, task_too_big, uncovered_requirement, unknown_creator,
     unknown_dependency, unknown_spec_reference, unprovided_input, unreadable, unsafe_path,
     unscheduled, vague_criterion, bridge_unordered, missing_relationship, recreates_existing,
@@ -81,7 +82,21 @@ pub fn check(plans: &Plans<'_>, active: &Active) -> Findings {
         checks.iter().for_each(|check| check(plans, plan, &mut out));
         settle(plan, out)
     };
-    plans.plans.par_iter().map(check_plan).reduce(Findings::default, Findings::merged)
+    let found = plans.plans.par_iter().map(check_plan).reduce(Findings::default, Findings::merged);
+    plans.phases.iter().map(|phase| check_phase(plans, phase)).fold(found, Findings::merged)
+}
+
+/// Only the order of a phase is judged, since each of its plans is checked on its own.
+fn check_phase(plans: &Plans<'_>, phase: &Plan) -> Findings {
+    let mut out = Findings::default();
+    for check in [cycle::check, file_conflict::check, unknown_dependency::check] {
+        check(plans, phase, &mut out);
+    }
+    let was_asked = |file: &str| plans.plans.iter().any(|plan| *plan.source.path == *file);
+    out.list.retain(|finding| {
+        was_asked(&finding.place.path) || finding.related.iter().any(|it| was_asked(&it.place.path))
+    });
+    settle(phase, out)
 }
 
 /// Gives findings the severity and the details that follow from their plan.

@@ -67,6 +67,36 @@ pub(crate) fn id_key(id: &str) -> String {
 
 impl Spec {
     pub fn read(label: &'static str, source: Arc<Source>) -> Self {
+        let mut spec = Self::without_requirements(label, source.clone());
+        requirements::read_into(&mut spec, &source);
+        spec
+    }
+
+    /// A spec whose requirements a format has found: each id, its first line, and all of it.
+    pub fn of_items(
+        label: &'static str,
+        source: Arc<Source>,
+        items: Vec<(String, Span, Span)>,
+    ) -> Self {
+        let mut spec = Self::without_requirements(label, source.clone());
+        for (id, span, whole) in items {
+            let (index, wording) = (spec.requirements.len(), whole.of(source.text.as_str()));
+            if *spec.by_id.entry(id_key(&id)).or_insert(index) == index {
+                spec.requirements.push(Requirement {
+                    id: Some(id),
+                    text: words::plain(wording),
+                    stems: ContentStems::of(wording),
+                    span,
+                    whole,
+                    parent: None,
+                    needs_task: !span.of(source.text.as_str()).contains("~~"),
+                });
+            }
+        }
+        spec
+    }
+
+    fn without_requirements(label: &'static str, source: Arc<Source>) -> Self {
         let (text, headings) = (source.text.as_str(), &source.markdown.headings);
         let spans = sections::spans(headings, text.len());
         let sections = headings
@@ -74,7 +104,7 @@ impl Spec {
             .zip(spans)
             .map(|(heading, span)| Section { title: words::plain(&heading.text), span })
             .collect();
-        let mut spec = Self {
+        Self {
             label,
             source: source.clone(),
             sections,
@@ -84,9 +114,7 @@ impl Spec {
             by_id: FxHashMap::default(),
             plain_text: OnceLock::new(),
             quotable: OnceLock::new(),
-        };
-        requirements::read_into(&mut spec, &source);
-        spec
+        }
     }
 
     pub fn at(&self, span: Span) -> Place {

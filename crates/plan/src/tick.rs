@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use gatewright_source::Text;
+use gatewright_source::{Span, Text};
 
 use crate::formats::{Format, ours};
 use crate::load::Source;
@@ -25,8 +25,7 @@ pub fn tick(
         return Err("is not valid text".into());
     }
     let plan = read_plan(Source::parse(path, bytes.to_vec(), false), format, tag)?;
-    let mut marks: Vec<_> =
-        finished_by(&plan, id)?.into_iter().filter_map(|task| task.done_mark).collect();
+    let mut marks: Vec<_> = finished_by(&plan, id)?.into_iter().flat_map(marks).collect();
     marks.sort_by_key(|(span, _)| Reverse(span.start()));
     let mut content = original.verbatim();
     for (span, mark) in marks {
@@ -40,6 +39,15 @@ pub fn tick(
     }
     Ok(original.encode(&content))
 }
+
+/// Its own mark, and those of its steps.
+fn marks(task: &Task) -> impl Iterator<Item = (Span, &'static str)> {
+    task.open_steps.iter().map(|step| (step.mark, "x")).chain(task.done_mark)
+}
+
+/// The text of a file that marks a plan as done by being there.
+pub const SUMMARY: &str =
+    "# Summary\n\n`gatewright run` built this plan, and merged it once its gates had passed.\n";
 
 fn read_plan(source: Source, format: &Format, tag: Option<&str>) -> Result<Plan, String> {
     let source = Arc::new(source);

@@ -5,6 +5,7 @@ mod change;
 mod criteria;
 mod database;
 mod entities;
+mod must_haves;
 pub(crate) mod rules;
 mod skips;
 mod tally;
@@ -106,6 +107,7 @@ fn verify_within(
         };
         verifier.entities();
         verifier.relationships();
+        verifier.must_haves();
         verifier.criteria();
         verifier.change();
     }

@@ -3,6 +3,7 @@
 mod held;
 mod task_set;
 
+use gatewright_source::path;
 use serde::{Deserialize, Serialize};
 
 pub use self::task_set::TaskSet;
@@ -39,6 +40,9 @@ pub struct Work {
     /// Those of them that only pin what was true before.
     #[serde(default)]
     pub guard_commands: Vec<String>,
+    /// The file that marks it done by being there, as a path from the plan's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub done_file: Option<String>,
 }
 
 impl Plan {
@@ -93,6 +97,7 @@ impl Plan {
                 chain_length: graph.tail[index],
                 is_closed: is_closed(index),
                 held: held[index].clone(),
+                done_file: task.done_file.clone(),
                 is_escalation: task.is_escalation(),
                 manual_criteria: criteria("manual")
                     .map(|criterion| criterion.text.text.clone())
@@ -109,8 +114,17 @@ impl Plan {
         order.iter().map(work).collect()
     }
 
-    /// What `verify` needs, in a form that names no other file. `None` if the format has no contract.
+    /// What `verify` needs, in a form that names no other file. `None` if there is nothing to verify.
     pub fn contract_alone(&self) -> Option<String> {
+        let has_checks = |task: &Task| {
+            task.must_haves.is_some() || task.criteria.iter().any(|it| it.command.is_some())
+        };
+        if !self.format.has_contract && self.own().iter().any(has_checks) {
+            let mut file = self.import(|file| path::name(file).into())?;
+            (file.specs, file.cross_cutting_concerns) = (None, Vec::new());
+            file.tasks.iter_mut().for_each(|task| task.description.clear());
+            return serde_json::to_string(&file).ok();
+        }
         let mut file: serde_json::Map<String, serde_json::Value> =
             serde_json::from_str(self.source.text.as_str())
                 .ok()

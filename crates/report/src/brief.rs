@@ -50,9 +50,10 @@ pub fn markdown(brief: &Brief) -> String {
         };
         own.map(shown).collect()
     };
-    let lists: [(&str, Vec<String>); 12] = [
+    let lists: [(&str, Vec<String>); 13] = [
         ("Acceptance criteria", task.acceptance_criteria.iter().map(criterion).collect()),
         ("Files", task.files_touched.clone()),
+        ("What must hold afterwards", task.must_haves.iter().flat_map(must_haves).collect()),
         ("Entities to create", entities(false)),
         ("Entities to change, each in more than comments and layout", entities(true)),
         ("Relationships to create", brief.relationships.iter().map(ToString::to_string).collect()),
@@ -106,6 +107,19 @@ pub fn markdown(brief: &Brief) -> String {
     blocks.extend(quoted.map(|document| excerpt(&document.path, 1, &document.text)));
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
+}
+
+/// Each item of each list, after the list's name.
+fn must_haves(lists: &serde_json::Value) -> Vec<String> {
+    let items = |value: &serde_json::Value| -> Vec<String> {
+        let listed = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        listed.iter().map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned)).collect()
+    };
+    let Some(lists) = lists.as_object() else { return items(lists) };
+    let named = lists.iter().map(|(name, list)| (name, items(list)));
+    named
+        .flat_map(|(name, items)| items.into_iter().map(move |it| format!("{name}: {it}")))
+        .collect()
 }
 
 fn printable(text: &str) -> String {

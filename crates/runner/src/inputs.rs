@@ -147,12 +147,12 @@ impl RunInputs {
         let has_files = self.tasks.iter().any(|task| !task.work.files.is_empty());
         let gates = [
             (
-                !self.format().has_contract,
+                self.contract.is_none(),
                 "contract: this plan's format has none, and its criteria cannot be verified",
             ),
             (
                 !self.format().lists_files() && has_files,
-                "scope: this format names files only in prose, so it is advice",
+                "scope: in this format a task need not name all its files, so it is advice",
             ),
             (!self.format().lists_files() && !has_files, "scope: this plan names no files"),
             (

@@ -1,8 +1,8 @@
 //! The design, proposal and other documents that another tool keeps with its tasks.
 
 use gatewright_source::files::{INPUT_LIMIT, Kind, read_text};
-use gatewright_source::path;
 use gatewright_source::tree::{Lookup, Tree};
+use gatewright_source::{Span, path};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -10,6 +10,8 @@ use crate::model::Plan;
 
 /// In bytes. It is small because every task's brief repeats the quotes, and the journal holds every brief.
 const MOST_QUOTED: usize = 16_000;
+/// In bytes, of the plan's own file.
+const MOST_CONTEXT: usize = 32_000;
 const MOST_DOCUMENTS: usize = 60;
 /// Symlinks can make a loop of folders.
 const DEEPEST: usize = 3;
@@ -43,6 +45,13 @@ impl<'a> Nearby<'a> {
             .collect()
     }
 
+    /// The files beside the plan whose names end so.
+    pub fn ending_in(&self, endings: &[&str]) -> Vec<String> {
+        let listing = self.tree.listing(&self.folder);
+        let names = listing.iter().flatten().map(|entry| entry.name.as_str());
+        self.beside(&Vec::from_iter(names.filter(|it| endings.iter().any(|end| it.ends_with(end)))))
+    }
+
     /// Each name is taken from the nearest folder that has it, going up.
     pub fn above(&self, names: &[&str]) -> Vec<String> {
         let nearest = |name: &&str| {
@@ -62,17 +71,39 @@ impl Plan {
         let [quoted, named] = (self.format.documents)(&Nearby { tree, folder });
         let mut room = MOST_QUOTED;
         let quoted = quoted.into_iter().map(|file| quote(tree, file, &mut room));
-        quoted.chain(named.into_iter().map(only_named)).take(MOST_DOCUMENTS).collect()
+        let own = self.quoted_context().1.map(|cut| Document {
+            rest_from_line: Some(self.source.text.line_number(cut)),
+            ..only_named(self.source.path.to_string())
+        });
+        let named = own.into_iter().chain(named.into_iter().map(only_named));
+        quoted.chain(named).take(MOST_DOCUMENTS).collect()
+    }
+
+    /// As much of the plan's context as a brief quotes, and where the rest of it starts.
+    pub(super) fn quoted_context(&self) -> (Vec<Span>, Option<usize>) {
+        let (mut quoted, mut room, mut cut) = (Vec::new(), MOST_CONTEXT, None);
+        for &passage in &self.context {
+            let whole = passage.of(self.source.text.as_str());
+            let fits = Span::sized(passage.start(), whole_lines(whole, room));
+            quoted.push(fits.trimmed(self.source.text.as_str()));
+            room -= fits.len();
+            if fits != passage {
+                cut = Some(fits.end());
+                break;
+            }
+        }
+        quoted.retain(|passage| !passage.is_empty());
+        (quoted, cut)
     }
 
     /// The folder of the tool's own file, which an imported plan names as its `source`.
     fn home(&self, tree: &Tree<'_>) -> Option<String> {
-        let own = path::parent(&self.source.path);
+        let own = if self.is_folder { &self.source.path } else { path::parent(&self.source.path) };
         let Some(root) = &self.root else { return Some(own.to_owned()) };
         let written = root.get("source")?.filled("path")?;
-        let (file, _) = path::ancestors_within(own, &tree.root)
+        let (file, kind) = path::ancestors_within(own, &tree.root)
             .find_map(|base| find(tree, &path::join(base, written)))?;
-        Some(path::parent(&file).to_owned())
+        Some(if kind == Kind::Folder { &file } else { path::parent(&file) }.to_owned())
     }
 }
 
@@ -108,17 +139,21 @@ fn only_named(path: String) -> Document {
     Document { path, text: String::new(), rest_from_line: Some(1), unreadable: None }
 }
 
-/// As many whole lines as there is `room` for.
+/// The length of as many whole lines as there is `room` for.
+fn whole_lines(text: &str, room: usize) -> usize {
+    match text.len() <= room {
+        true => text.len(),
+        false => text[..text.floor_char_boundary(room)].rfind('\n').map_or(0, |at| at + 1),
+    }
+}
+
 fn quote(tree: &Tree<'_>, file: String, room: &mut usize) -> Document {
     let text = match read_text(tree.files, &file, INPUT_LIMIT) {
         Ok(text) => text,
         Err(error) => return Document { unreadable: Some(error.cause), ..only_named(file) },
     };
     let whole = text.as_str();
-    let end = match whole.len() <= *room {
-        true => whole.len(),
-        false => whole[..whole.floor_char_boundary(*room)].rfind('\n').map_or(0, |at| at + 1),
-    };
+    let end = whole_lines(whole, *room);
     *room -= end;
     Document {
         text: whole[..end].trim_end().replace('\r', ""),

@@ -144,6 +144,7 @@ fn task(reader: &mut JsonReader<'_>, node: &Node, index: usize, is_imported: boo
             .collect(),
         status: json::status(node),
         done_mark: json::done_mark(node),
+        must_haves: node.get("must_haves").filter(|_| is_imported).cloned(),
         is_optional: node.get("optional").and_then(Node::text) == Some("true"),
         ..Task::default()
     }

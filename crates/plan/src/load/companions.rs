@@ -1,11 +1,13 @@
 //! Finds what a plan is checked against: its specs, defects and earlier phases.
 
-use gatewright_source::files::Kind;
-use gatewright_source::path;
+use std::sync::Arc;
+
+use gatewright_source::files::{INPUT_LIMIT, Kind};
 use gatewright_source::tree::Lookup;
 use gatewright_source::walk::Skipped;
+use gatewright_source::{Text, path};
 
-use super::Loader;
+use super::{Loader, Source};
 use crate::MAX_TASKS;
 use crate::defect::Defect;
 use crate::formats::ours;
@@ -48,6 +50,21 @@ impl Loader<'_> {
         }
     }
 
+    /// A file that says something of a plan, and is not itself checked.
+    pub(crate) fn text_beside(&self, plan: &Plan, name: &str) -> Option<Text> {
+        let file = self.locate(plan, &path::join(path::parent(&plan.source.path), name))?;
+        let content = self.tree.files.read(&file, INPUT_LIMIT);
+        let content = content.map_err(|error| self.skip(Skipped::unreadable(&file, &error)));
+        Some(Text::decode(&content.ok()?.bytes))
+    }
+
+    /// A file that many plans share, so it is read once.
+    pub(crate) fn companion_above(&self, plan: &Plan, written: &str) -> Option<Arc<Source>> {
+        let file = self.locate(plan, written)?;
+        let known = self.sources.lock().ok()?.get(&*file).cloned();
+        known.or_else(|| self.companion(&file))
+    }
+
     /// The paths that the user gave, or else those under `key` in the plan.
     fn paths(&self, plan: &mut Plan, given: &[String], keys: &[&str]) -> Vec<String> {
         let node = plan
@@ -87,7 +104,7 @@ impl Loader<'_> {
                 files
                     .iter()
                     .filter_map(|file| self.companion(file))
-                    .map(|source| Spec::read(label, source)),
+                    .map(|source| (plan.format.read_spec)(label, source)),
             );
         }
         // Another tool's spec follows that tool's template, which says where its requirements are.

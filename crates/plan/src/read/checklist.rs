@@ -3,8 +3,8 @@
 //! They are read by line: people indent tasks in ways that CommonMark takes for code or for a
 //! paragraph's tail.
 
-mod boxes;
-mod groups;
+pub(super) mod boxes;
+pub(crate) mod groups;
 mod strays;
 
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use gatewright_prose::Pattern;
 use gatewright_source::Span;
 
 use super::requirement_ids;
-use crate::model::{Plan, ReferenceSpans, Spanned, SpecReference};
+use crate::model::{Plan, Spanned, SpecReference};
 
 static DEPENDS: Pattern = Pattern::exact(
     r"(?i)(?:\b|_)(?:depends(?: on)?|blocked by|dependencies|(after|requires))[*:\s]+",
@@ -108,11 +108,6 @@ pub(crate) fn references(plan: &Plan, within: Span) -> Vec<SpecReference> {
     let (text, spec) = (plan.source.text.as_str(), plan.specs.first());
     requirement_ids::spell_out(text, spec, (plan.format.cited_ids)(text, within))
         .into_iter()
-        .map(|id| SpecReference {
-            spec: "product".into(),
-            spans: ReferenceSpans { id: id.span, ..ReferenceSpans::default() },
-            id: Some(id.text),
-            ..SpecReference::default()
-        })
+        .map(SpecReference::by_id)
         .collect()
 }

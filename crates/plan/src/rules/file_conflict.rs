@@ -6,7 +6,7 @@ rule! {
     RULE = "PLAN-FILE-CONFLICT", High, "Tasks that may run together write the same file",
     explanation: "Two agents will edit the file at once, and one's work will be lost or fail to \
         merge. Tasks are ordered by any chain of dependencies, or by their place in a Markdown \
-        plan. Paths compare through `./`, back slashes, letter case, folders and globs. It is low \
+        plan. In a GSD phase, each plan is a task. Paths compare through `./`, back slashes, letter case, folders and globs. It is low \
         unless two of the tasks are still open, and at most medium in Task Master, whose files are a guess \
         from prose. In our JSON, `--fix` adds the dependency that lengthens the critical path \
         least.",
@@ -36,8 +36,11 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             "tasks {} may run together, and {each} write {files}",
             list(tasks().map(Task::name))
         );
-        let finding =
-            out.report(&RULE, plan.at(conflict.claims[0].1.span), message).about(tasks()).fix(fix);
+        let (first, entry) = conflict.claims[0];
+        let finding = out
+            .report(&RULE, plan.within(&plan.tasks[first], entry.span), message)
+            .about(tasks())
+            .fix(fix);
         finding.detail("files", conflict.files.clone());
         for &(task, entry) in &conflict.claims[1..] {
             finding.related(

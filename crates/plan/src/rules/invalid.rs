@@ -7,7 +7,7 @@ rule! {
     RULE = "PLAN-INVALID", Error, "The plan does not parse, or a value has the wrong type",
     explanation: "An orchestrator would stop on it, or read something else than was meant. The \
         finding names the value, and the rest of the plan is still checked. In our JSON an id is a \
-        string; `--fix` quotes a number.",
+        string; `--fix` quotes a number. A value that GSD reads though YAML does not is low.",
     help: "Correct the value. `gatewright schema plan` describes the format.",
     bad: r#"
 === plan.json
@@ -40,6 +40,12 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                     format!("\"{number}\""),
                 ))
                 .cause("numeric id");
+            }
+            Fault::PassedOver(span, cause) => {
+                let message = format!("this value is not valid YAML, so it was not read: {cause}");
+                out.report(&RULE, plan.at(*span), message)
+                    .severity(Severity::Low)
+                    .help("Put it in single quotes.");
             }
             Fault::Missing(..) => {}
         }

@@ -17,7 +17,7 @@ rule! {
         from a cited requirement are medium. In another tool's plan a task may build what it does not \
         cite, so the finding is low if many tasks cite nothing, or if the tasks use its words. Spec Kit \
         plans are judged only if they cite 80% of \
-        their requirements.",
+        their requirements. In a BMAD story it is medium, and low once the story is built.",
     help: "Add a task for it, cite it from the task that covers it, or move it out of scope.",
     bad: "
 === .kiro/specs/cart/requirements.md
@@ -112,6 +112,12 @@ fn judge(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) -> RequirementCount
                 || spec.may_be_an_aside(index, &cited)
             {
                 finding.severity(Severity::Medium).confidence(Confidence::Medium);
+            }
+            // A story holds its own criteria. Once built, it is reviewed against them all.
+            if spec.source.path == plan.source.path && !is_loosely_cited {
+                let is_built = plan.called_done.is_some() || !plan.own().iter().any(Task::is_open);
+                finding.severity(if is_built { Severity::Low } else { Severity::Medium });
+                finding.confidence(Confidence::Medium);
             }
         }
     }

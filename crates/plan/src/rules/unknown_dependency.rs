@@ -3,7 +3,7 @@ use crate::rules::prelude::*;
 rule! {
     RULE = "PLAN-UNKNOWN-DEPENDENCY", Error, "A task depends on one that does not exist",
     explanation: "The task will never be ready, or will start too early. Ids compare as text. \
-        The rule also reads Kiro's waves.",
+        The rule also reads Kiro's waves, and what a GSD plan needs of its own phase.",
     help: "Correct the id. If the task is in an earlier phase, name that plan with `--prior` or \
         under `prior`.",
     bad: r#"
@@ -25,7 +25,7 @@ pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 shorten(&id.text, 40)
             );
             let finding = out
-                .report(&RULE, plan.at(id.span), message)
+                .report(&RULE, plan.within(task, id.span), message)
                 .about([task])
                 .detail("dependency", id.text.as_str());
             if !plan.format.lists_dependencies {

@@ -135,8 +135,11 @@ fn leading_id<'r>(spec: &Spec, reference: &'r SpecReference) -> Option<&'r str> 
 /// Another tool's spec may define ids in a layout that we do not read, so there the kind of id must
 /// be known, and a named id must be absent from the text altogether.
 fn lacks_id(plan: &Plan, spec: &Spec, id: &str) -> bool {
-    let is_written =
-        || id.contains(char::is_alphabetic) && has_any(spec.source.text.as_str(), &[id]);
+    let is_written = || {
+        id.contains(char::is_alphabetic)
+            && spec.source.path != plan.source.path
+            && has_any(spec.source.text.as_str(), &[id])
+    };
     let is_undefined = if plan.format.cites != Cites::Always {
         spec.find_or_whole(id).is_none() && spec.has_ids_like(id)
     } else {

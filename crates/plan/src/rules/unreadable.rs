@@ -1,4 +1,5 @@
 use crate::load::first_line;
+use crate::model::Fault;
 use crate::rules::prelude::*;
 
 rule! {
@@ -6,7 +7,8 @@ rule! {
     explanation: "A file may be empty, a summary or a table. No tasks never means that all is \
         done, and nothing in such a file was checked. A line with a task's id and no box is left \
         out of every command. A list of boxes that is taken for a checklist is `low`.",
-    help: "Write each task as a list item with a box: `- [ ] 1.1 Do this`.",
+    help: "Write each task as a list item with a box: `- [ ] 1.1 Do this`. For superpowers, write a \
+        heading `### Task 1: Do this`, and for GSD a `<task>` element.",
     bad: "
 === openspec/changes/add-export/tasks.md
 All the work is finished.
@@ -17,10 +19,16 @@ All the work is finished.
 ",
 }
 
-pub(crate) fn check(_: &Plans<'_>, plan: &Plan, out: &mut Findings) {
+pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     plan.report_noticed(&RULE, out);
-    // A new Task Master tag starts empty.
-    if plan.own().is_empty() && plan.faults.is_empty() && plan.tag.is_none() {
+    // A new Task Master tag starts empty, so it is the whole file that must have no task.
+    let is_first_of_an_empty_file = || {
+        let mut tags = plans.plans.iter().filter(|other| other.source.path == plan.source.path);
+        tags.next().is_some_and(|first| std::ptr::eq(first, plan))
+            && tags.all(|other| other.own().is_empty())
+    };
+    let is_reported = plan.faults.iter().any(|fault| matches!(fault, Fault::Invalid(..)));
+    if plan.own().is_empty() && !is_reported && is_first_of_an_empty_file() {
         out.report(&RULE, plan.at(first_line(&plan.source)), "no task can be read from this file")
             .cause("file");
     }

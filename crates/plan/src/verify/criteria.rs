@@ -55,8 +55,11 @@ impl Verifier<'_> {
             task.status != Status::Cancelled
                 && scope.is_none_or(|scope| scope.whole.contains(&task.id.text))
         };
+        // One line of a Markdown plan may be a criterion of every task.
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut is_new = |it: &&Criterion| plan.root.is_some() || seen.insert(it.text.span);
         for task in plan.own().iter().filter(is_judged) {
-            for criterion in &task.criteria {
+            for criterion in task.criteria.iter().filter(&mut is_new) {
                 let verdict = match criterion.verify_by.as_deref() {
                     Some("file_exists") => self.file_exists(task, &criterion.text.text),
                     Some("schema_check") => self.schema_check(task, &criterion.text.text),

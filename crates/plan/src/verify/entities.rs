@@ -42,7 +42,11 @@ impl<'a> Verifier<'a> {
         // The evidence for its ticked tasks stands in for the contract of another tool's plan.
         let has_ticks =
             self.plan.own().iter().any(|task| task.status == crate::model::Status::Done);
-        if !self.plan.format.has_contract && entities.is_empty() && !has_ticks {
+        if !self.plan.format.has_contract
+            && entities.is_empty()
+            && !has_ticks
+            && self.plan.own().iter().all(|task| task.must_haves.is_none())
+        {
             self.leave(
                 crate::load::first_line(&self.plan.source),
                 None,

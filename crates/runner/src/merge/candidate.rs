@@ -1,7 +1,7 @@
 //! One commit that might become the run's tip: its ticks, its tests, and what they prove.
 
 use gatewright_plan::verify::{Before, Tests};
-use gatewright_source::Error;
+use gatewright_source::{Error, path};
 
 use super::held::Contribution;
 use crate::Commands;
@@ -22,6 +22,12 @@ impl JobContext<'_> {
     pub(super) fn ticked(&self, tree: &str, tasks: &[usize]) -> Result<String, Error> {
         let (git, plan) = (self.git(), &self.inputs.plan);
         let Some(ticking) = &self.inputs.ticking else { return Ok(tree.to_owned()) };
+        let done_files =
+            tasks.iter().filter_map(|&task| self.inputs.tasks[task].work.done_file.as_ref());
+        let done_files: Vec<String> = done_files.map(|file| path::join(plan, file)).collect();
+        if !done_files.is_empty() {
+            return self.with_summaries(tree, &done_files);
+        }
         let entry = git.run(&["--literal-pathspecs", "ls-tree", "-z", tree, "--", plan])?;
         let [mode, _, id, ..] = entry.split([' ', '\t']).collect::<Vec<_>>()[..] else {
             self.job_folder.log(&format!("{plan} is gone, so nothing is ticked"));
@@ -44,6 +50,20 @@ impl JobContext<'_> {
         }
         let id = git.run_on(&["hash-object", "-w", "--stdin"], bytes)?;
         git.edited_tree(tree, |git| git.run(&["update-index", "--cacheinfo", mode, &id, plan]))
+    }
+
+    /// A summary that the agent wrote says more, and is kept.
+    fn with_summaries(&self, tree: &str, files: &[String]) -> Result<String, Error> {
+        let git = self.git();
+        let id = git.run_on(&["hash-object", "-w", "--stdin"], gatewright_plan::tick::SUMMARY)?;
+        git.edited_tree(tree, |git| {
+            for file in files {
+                if git.run(&["--literal-pathspecs", "ls-files", "--", file])?.is_empty() {
+                    git.run(&["update-index", "--add", "--cacheinfo", "100644", &id, file])?;
+                }
+            }
+            Ok(String::new())
+        })
     }
 
     pub(super) fn try_candidate(

@@ -10,7 +10,7 @@ static BOX: Pattern = Pattern::exact(concat!(
     r"(?:\\?\]|］|】)(\\?\*\*?)?\s*",
 ));
 
-pub(super) struct TaskBox<'t> {
+pub(crate) struct TaskBox<'t> {
     /// The length of all that stands before the task's id or title.
     pub lead: usize,
     /// Set if the task is a heading.
@@ -21,7 +21,7 @@ pub(super) struct TaskBox<'t> {
     pub is_optional: bool,
 }
 
-pub(super) fn opening(line: &str) -> Option<TaskBox<'_>> {
+pub(crate) fn opening(line: &str) -> Option<TaskBox<'_>> {
     let [Some(lead), bullet, hashes, Some(inside), stars] = BOX.groups(line)? else { return None };
     let start = inside.as_ptr().addr() - line.as_ptr().addr();
     let (mark, rest) = (inside.trim().trim_end_matches('\u{fe0f}'), &line[lead.len()..]);

@@ -15,7 +15,7 @@ pub(super) fn is_phase(title: &str) -> bool {
 
 /// A task's phase is the outermost numbered heading over it. Failing that, it is the outermost heading
 /// that sets the task apart from some other.
-pub(super) fn assign(plan: &mut Plan) {
+pub(crate) fn assign(plan: &mut Plan) {
     let source = plan.source.clone();
     let headings_over = |index: usize| {
         let start = plan.tasks[plan.lineage(index).last().unwrap_or(index)].id.span.start();

@@ -4,24 +4,34 @@ import random
 from collections import Counter
 
 import corpus
+from corpus import Json
 
-# These apply a fixed threshold, so there is no judgement in them to review.
+# These apply a fixed threshold, so they get a figure of their own.
 THRESHOLD_RULES = ("QUAL-SKILL-TOKEN-BUDGET", "QUAL-SUPPORT-ASSET-TOKEN-BUDGET", "MAINT-REPEATED-")
-MOST_PER_RULE_AND_REPOSITORY = 10
+
+
+def is_wanted(finding: Json, kind: str, severities: list[str]) -> bool:
+    if kind == "unsafe-fixes":
+        return bool(finding["fix"]) and finding["fix"]["safety"] == "unsafe"
+    is_threshold = finding["rule"].startswith(THRESHOLD_RULES)
+    return finding["severity"] in severities and is_threshold == (kind == "thresholds")
 
 
 def main() -> None:
     parser = corpus.parser(__doc__)
     parser.add_argument("--severities", default="error,high")
+    parser.add_argument(
+        "--kind", choices=["faults", "thresholds", "unsafe-fixes"], default="faults"
+    )
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--most", type=int, default=10, help="for one rule in one repository")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
 
     findings = [
         finding
         for finding in corpus.all_findings(arguments.binary, arguments.corpus)
-        if finding["severity"] in arguments.severities.split(",")
-        and not finding["rule"].startswith(THRESHOLD_RULES)
+        if is_wanted(finding, arguments.kind, arguments.severities.split(","))
     ]
     random.Random(arguments.seed).shuffle(findings)
     taken: Counter[tuple[str, str]] = Counter()
@@ -29,11 +39,15 @@ def main() -> None:
     for finding in findings:
         key = (finding["repository"], finding["rule"])
         taken[key] += 1
-        if taken[key] <= MOST_PER_RULE_AND_REPOSITORY:
+        if taken[key] <= arguments.most:
             drawn.append(finding)
 
-    for number, line in enumerate(sorted(map(corpus.describe, drawn[: arguments.count])), 1):
-        print(f"{number}. {line}")
+    for number, finding in enumerate(sorted(drawn[: arguments.count], key=corpus.describe), 1):
+        print(f"{number}. {corpus.describe(finding)}")
+        for place in finding["related"][:3]:
+            print(f"    {place['path']}:{place['line']}: {place['message']}")
+        if arguments.kind == "unsafe-fixes":
+            print(f"    fix: {finding['fix']['title']}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gatewright_engine::fix::{self, Preview};
 use gatewright_engine::{Mode, Outcome, Report, Request, baselines, verify};
 use gatewright_findings::selection::Selection;
-use gatewright_findings::{Safety, Severity};
+use gatewright_findings::{Safety, Severity, group};
 use gatewright_plan::Inputs;
 use gatewright_source::Error;
 
@@ -198,6 +198,9 @@ impl Reporting {
         let has_failed = outcome.report.findings.iter().any(|finding| {
             fail_on.is_some_and(|least| finding.severity >= least) || finding.rule.has_no_override()
         });
+        outcome.report.findings = group::fold(outcome.report.findings);
+        (outcome.report.fails_from, outcome.report.is_selection) =
+            (fail_on, !self.select.is_empty());
         let is_for_programs = self.format.is_for_programs();
         // A finding that fails the run is never hidden by default, and nor is one asked for by its id.
         let names_a_rule = |selector: &String| {

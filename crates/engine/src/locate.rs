@@ -48,6 +48,9 @@ impl Locator<'_, '_> {
                 .entry((finding.rule.id, subject.clone()))
                 .and_modify(|count| *count += 1)
                 .or_default();
+            let filed_under =
+                finding.filed_under.as_ref().map(|file| path::relative(file, self.root));
+            let filed_under = filed_under.as_ref().unwrap_or(&in_project);
             let mut details = std::mem::take(&mut finding.details);
             details.values_mut().for_each(|value| mask.apply_within(value));
             Reported {
@@ -80,8 +83,9 @@ impl Locator<'_, '_> {
                         edits: fix.edits.into_iter().map(place).collect(),
                     }
                 }),
-                fingerprint: fingerprint(finding.rule.id, &in_project, &subject, *occurrence),
+                fingerprint: fingerprint(finding.rule.id, filed_under, &subject, *occurrence),
                 excerpt: excerpt(text, span, mask),
+                groups: finding.groups,
             }
         };
         findings.iter_mut().map(locate).collect()

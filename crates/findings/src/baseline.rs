@@ -71,6 +71,6 @@ impl Baseline {
                 finding.severity <= earlier.severity && finding.related.len() <= earlier.related
             })
         };
-        findings.extract_if(.., is_known).count()
+        crate::group::fold(findings.extract_if(.., is_known).collect()).len()
     }
 }

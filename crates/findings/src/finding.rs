@@ -4,6 +4,7 @@ use gatewright_source::Span;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
+use crate::group::{Group, Groups};
 use crate::{Confidence, Fix, Rule, Severity};
 
 /// Some text in a file, which is given by its real path.
@@ -38,6 +39,9 @@ pub struct Finding<At = Place> {
     /// Findings of one rule, file and cause are shown as one. It also stands in for the text at
     /// fault in the fingerprint.
     pub cause: Option<String>,
+    pub groups: Groups,
+    /// The file that goes into the fingerprint, where that is not the file of `place`.
+    pub filed_under: Option<String>,
 }
 
 impl<At> Finding<At> {
@@ -53,14 +57,16 @@ impl<At> Finding<At> {
             related: Vec::new(),
             fix: None,
             cause: None,
+            groups: Groups::default(),
+            filed_under: None,
         }
     }
 
     /// The same finding with another kind of place, and without its related places.
     pub fn at<To>(self, place: To) -> Finding<To> {
         let Self { rule, severity, confidence, message, help, details, fix, cause, .. } = self;
-        let related = Vec::new();
-        Finding { rule, severity, confidence, place, message, help, details, related, fix, cause }
+        let blank = Finding::new(rule, place, message);
+        Finding { severity, confidence, help, details, fix, cause, ..blank }
     }
 
     /// Its own help, or else its rule's.
@@ -95,6 +101,12 @@ impl<At> Finding<At> {
 
     pub fn fix(&mut self, fix: impl Into<Option<Fix>>) -> &mut Self {
         self.fix = fix.into();
+        self
+    }
+
+    /// Reports show the findings of a group as one, whatever their rules and files.
+    pub fn group(&mut self, group: Group) -> &mut Self {
+        self.groups.cause = Some(group);
         self
     }
 
@@ -145,7 +157,8 @@ pub fn merge_causes(mut findings: Vec<Finding>) -> Vec<Finding> {
             finding.cause.clone().map(|cause| (finding.rule.id, finding.place.path.clone(), cause));
         match key.map(|key| *firsts.entry(key).or_insert(merged.len())) {
             Some(first) if first < merged.len() => {
-                _ = merged[first].related(finding.place, "also here")
+                let first = merged[first].related(finding.place, "also here");
+                first.fix = first.fix.take().or(finding.fix);
             }
             _ => merged.push(finding),
         }

@@ -5,6 +5,7 @@
 pub mod baseline;
 mod finding;
 pub mod fix;
+pub mod group;
 pub mod mask;
 pub mod reported;
 mod rule;
@@ -13,5 +14,6 @@ pub mod suppression;
 
 pub use finding::{Finding, Findings, Place, Pointer, Related, merge_causes};
 pub use fix::{Edit, Fix, Safety};
+pub use group::Group;
 pub use rule::{Confidence, ExampleFile, Rule, Scope, Severity, Silencer, Topic, example_files};
 pub use selection::Active;

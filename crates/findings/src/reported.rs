@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::group::Groups;
 use crate::{Confidence, Rule, Safety, Severity};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -32,6 +33,8 @@ pub struct Reported {
     pub fingerprint: String,
     #[serde(skip)]
     pub excerpt: Excerpt,
+    #[serde(skip)]
+    pub groups: Groups,
 }
 
 impl Reported {

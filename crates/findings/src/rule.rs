@@ -136,6 +136,10 @@ pub enum Topic {
     Completion,
     Freshness,
     Focus,
+    /// A file is over a token budget.
+    Size,
+    /// Text stands in several files.
+    Repeat,
 }
 
 impl Rule {
@@ -166,6 +170,11 @@ impl Rule {
             _ => None,
         };
         implied == Some(topic) || self.topics.contains(&topic)
+    }
+
+    /// It applies a threshold, and finds nothing that is broken.
+    pub fn is_measure(&self) -> bool {
+        self.is_about(Topic::Size) || self.is_about(Topic::Repeat)
     }
 
     pub fn has_no_override(&self) -> bool {

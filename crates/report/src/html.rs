@@ -109,6 +109,7 @@ pub fn check(view: &View<'_>, least: Severity) -> String {
 pub fn readiness(score: &Readiness, report: &Report) -> String {
     let context = json!({
         "label": readiness::label(score, report), "readiness": score,
+        "lead": readiness::lead(score), "advice": Vec::from_iter(readiness::to_mend(score).into_iter().map(|(title, _)| title)),
         "findings": findings(report, Severity::Low, Severity::Medium), "budgets": budgets(&report.budgets),
     });
     render("readiness.html", context)

@@ -12,6 +12,7 @@ pub mod github;
 pub mod html;
 pub mod map;
 pub mod markdown;
+mod measures;
 pub mod profile;
 pub mod readiness;
 mod refinement;

@@ -22,6 +22,7 @@ pub fn render(view: &View<'_>) -> String {
         );
     }
     blocks.extend(view.report.verification.iter().flat_map(crate::ticks::markdown));
+    blocks.extend(crate::measures::lines(view, code));
     let more =
         folded.iter().map(|(rule, count)| format!("{count} more of `{rule}` are not shown."));
     let unread = view.report.skipped.iter().filter(|skipped| skipped.failed).take(MOST_PLACES);

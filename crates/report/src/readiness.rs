@@ -2,10 +2,11 @@
 
 use gatewright_engine::Report;
 use gatewright_findings::Severity;
-use gatewright_skills::readiness::{Check, Evidence, Level, Readiness, Status};
+use gatewright_skills::readiness::{Advice, Check, Evidence, Level, Readiness, Status};
 
 use crate::escape::{code, markdown as escaped, terminal};
 use crate::style::{BOLD, DIM, GREEN, RED, YELLOW, paint};
+use crate::summary::count;
 
 const MOST_EVIDENCE: usize = 10;
 const MOST_FINDINGS: usize = 50;
@@ -34,18 +35,54 @@ fn cost(check: &Check) -> String {
     if check.penalty == 0 { String::new() } else { format!("-{}", check.penalty) }
 }
 
-/// The checks that did not pass: gates first, then by the points to be had.
-fn to_mend(readiness: &Readiness) -> Vec<(String, &Check)> {
-    let mut checks: Vec<&Check> =
-        readiness.checks.iter().filter(|check| !check.evidence.is_empty()).collect();
-    checks.sort_by_key(|check| (check.status != Status::Fail, std::cmp::Reverse(check.penalty)));
+fn level_name(level: Level) -> &'static str {
+    match level {
+        Level::Ready => "ready",
+        Level::NeedsAttention => "needs attention",
+        Level::NotReady => "not ready",
+    }
+}
+
+pub(crate) fn lead(readiness: &Readiness) -> String {
+    let (ready, skills) = (readiness.ready_skills, &readiness.skills);
+    if skills.is_empty() {
+        return "No skill was found.".into();
+    }
+    let verb = if skills.len() == 1 { "is" } else { "are" };
+    let lead = format!("{ready} of {} {verb} ready.", count(skills.len(), "skill"));
+    if ready == skills.len() {
+        return lead;
+    }
+    let not_ready = skills.iter().filter(|skill| skill.level == Level::NotReady).count();
+    let total: usize = skills.iter().map(|skill| skill.score as usize).sum();
+    format!(
+        "{lead} Needing attention: {}. Not ready: {not_ready}. Mean score: {}.",
+        skills.len() - ready - not_ready,
+        (total + skills.len() / 2) / skills.len()
+    )
+}
+
+/// The checks that did not pass, in the order of the advice, each with what mending it would do.
+pub(crate) fn to_mend(readiness: &Readiness) -> Vec<(String, &Check)> {
     let gain = |check: &Check| match (check.status, check.penalty) {
         (Status::Fail, 0) => "blocks readiness".to_owned(),
         (Status::Fail, points) => format!("blocks readiness, +{points}"),
         (_, 0) => "advice".to_owned(),
         (_, points) => format!("+{points}"),
     };
-    checks.into_iter().map(|check| (format!("{} ({})", check.id, gain(check)), check)).collect()
+    let entry = |advice: &Advice| {
+        let check = readiness.checks.iter().find(|check| check.id == advice.check)?;
+        let effect = match advice.skills {
+            0 => "concerns no single skill".to_owned(),
+            skills => format!(
+                "concerns {}, and would lift {} to a better level",
+                count(skills, "skill"),
+                advice.lifts
+            ),
+        };
+        Some((format!("{} ({}): {effect}", check.id, gain(check)), check))
+    };
+    readiness.advice.iter().filter_map(entry).collect()
 }
 
 fn evidence_lines(check: &Check, line: impl Fn(String, &Evidence) -> String) -> Vec<String> {
@@ -67,7 +104,7 @@ fn rest(total: usize, shown: usize) -> Option<String> {
 }
 
 pub fn text(readiness: &Readiness, report: &Report) -> String {
-    let mut lines = Vec::new();
+    let mut lines = vec![paint(BOLD, lead(readiness)), String::new()];
     for check in &readiness.checks {
         let style = match check.status {
             Status::Pass => GREEN,
@@ -86,13 +123,19 @@ pub fn text(readiness: &Readiness, report: &Report) -> String {
         }));
         lines.extend(rest(check.evidence.len(), MOST_EVIDENCE).map(|rest| format!("  {rest}")));
     }
+    lines.extend((!readiness.skills.is_empty()).then(|| paint(BOLD, "\nEach skill:\n")));
+    lines.extend(readiness.skills.iter().map(|skill| {
+        format!("{:>5}  {:15}  {}", skill.score, level_name(skill.level), terminal(&skill.path))
+    }));
     lines.push(paint(BOLD, format!("\n{}: {} of 100.", label(readiness, report), readiness.score)));
     lines.join("\n") + "\n"
 }
 
 pub fn markdown(readiness: &Readiness, report: &Report) -> String {
-    let mut lines =
-        vec![format!("## Readiness: {} ({} of 100)\n", label(readiness, report), readiness.score)];
+    let mut lines = vec![
+        format!("## Readiness: {}\n", lead(readiness)),
+        format!("The repository: {} ({} of 100)\n", label(readiness, report), readiness.score),
+    ];
     lines.push("| Check | Status | Points | Passes when |\n|---|---|---:|---|".into());
     let row = |check: &Check| {
         format!(
@@ -111,6 +154,11 @@ pub fn markdown(readiness: &Readiness, report: &Report) -> String {
         }));
         lines.extend(rest(check.evidence.len(), MOST_EVIDENCE).map(|rest| format!("- {rest}")));
     }
+    let header = "\n### Each skill\n";
+    lines.extend((!readiness.skills.is_empty()).then(|| header.into()));
+    lines.extend(readiness.skills.iter().map(|skill| {
+        format!("- {}: {}, {}", code(&skill.path), skill.score, level_name(skill.level))
+    }));
     let findings = crate::View { report, min_severity: Severity::Low, unfolded: true }.visible();
     lines.extend((!findings.is_empty()).then(|| "\n### Findings\n".into()));
     lines.extend(findings.iter().take(MOST_FINDINGS).map(|finding| {

@@ -47,14 +47,22 @@ impl<'a> View<'a> {
             .iter()
             .filter(|finding| finding.severity >= self.min_severity)
             .collect();
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        findings.sort_by_key(|finding| {
+            (std::cmp::Reverse(finding.severity), finding.rule.is_measure())
+        });
         findings
+    }
+
+    /// Sizes and repeats get a few lines in all, unless the user asked for them.
+    pub(crate) fn is_summed_up(&self, finding: &Reported) -> bool {
+        finding.rule.is_measure() && !self.report.is_selection
     }
 
     /// The visible findings that are shown in full, and how many of each rule are not.
     pub(crate) fn folded(&self) -> (Vec<&'a Reported>, BTreeMap<&'static str, usize>) {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         let mut shown = self.visible();
+        shown.retain(|finding| !self.is_summed_up(finding));
         if !self.unfolded {
             shown.retain(|finding| {
                 *counts.entry(finding.rule.id).and_modify(|count| *count += 1).or_insert(1)
@@ -186,7 +194,8 @@ impl<'a> View<'a> {
         ];
         let unverified = report.verification.iter().flat_map(verification_notes);
         let evidence = report.review.iter().flat_map(|review| &review.evidence);
-        unverified
+        (crate::measures::budget_advice(report).into_iter())
+            .chain(unverified)
             .chain(report.verification.iter().flat_map(base_notes))
             .chain(report.requirements.iter().map(ToString::to_string))
             .chain(evidence.flat_map(crate::evidence::lines))

@@ -16,6 +16,9 @@ pub fn render(view: &View<'_>) -> String {
     lines.extend(folded.iter().map(|(rule, count)| {
         format!("… and {count} more of {rule}; see them with `--select {rule}`")
     }));
+    let measures = crate::measures::lines(view, |path| terminal(path).into_owned());
+    let has_measures = !measures.is_empty();
+    lines.extend(measures);
     // What could not be read is an error, which goes to standard error in every format.
     let skipped: Vec<_> = view.report.skipped.iter().filter(|skipped| !skipped.failed).collect();
     let listed = skipped
@@ -29,7 +32,7 @@ pub fn render(view: &View<'_>) -> String {
             format!("… and {} more; `--format json` lists them", skipped.len() - MOST_PLACES),
         ));
     }
-    if !folded.is_empty() || !skipped.is_empty() {
+    if has_measures || !folded.is_empty() || !skipped.is_empty() {
         lines.push(String::new());
     }
     lines.extend(view.report.verification.iter().flat_map(crate::ticks::text));

@@ -41,9 +41,13 @@ pub(crate) fn discover(tree: &Tree<'_>, walk: &Walk) -> Discovered {
             found.add_skill(path::parent(link), real);
         }
     }
-    let samples = found.drop_samples();
+    let samples = found.drop_samples(&walk.starts);
     for file in &walk.files {
-        if !samples.iter().any(|sample| path::is_within(file, sample)) {
+        let is_of = |sample: &String| {
+            path::is_within(file, sample)
+                && !found.skill_above(file).is_some_and(|skill| path::is_within(skill, sample))
+        };
+        if !samples.iter().any(is_of) {
             found.place(tree, file);
         }
     }
@@ -73,14 +77,15 @@ impl Discovered {
     }
 
     /// A skill among another skill's assets or examples is a sample, which may be broken on purpose.
-    fn drop_samples(&mut self) -> Vec<String> {
+    /// It is checked if the user named it, or a folder on the way to it inside the other skill.
+    fn drop_samples(&mut self, named: &[String]) -> Vec<String> {
         let is_sample = |folder: &&String| {
-            self.skill_above(folder).and_then(|outer| path::below(folder, outer)).is_some_and(
-                |way| {
-                    let first = way.split('/').next().unwrap_or("");
-                    matches!(first, "assets" | "examples" | "samples" | "templates" | "evals")
-                },
-            )
+            let Some(outer) = self.skill_above(folder) else { return false };
+            let first = path::below(folder, outer).and_then(|way| way.split('/').next());
+            let leads_to_it =
+                |start: &String| start.len() > outer.len() && path::is_within(folder, start);
+            matches!(first, Some("assets" | "examples" | "samples" | "templates" | "evals"))
+                && !named.iter().any(leads_to_it)
         };
         let samples: Vec<String> = self.skills.keys().filter(is_sample).cloned().collect();
         for sample in samples.iter().filter_map(|folder| self.skills.remove(folder)) {
@@ -152,7 +157,7 @@ fn folders_below<'p>(file: &'p str, folder: &str) -> impl DoubleEndedIterator<It
 }
 
 /// An `agents` or `commands` folder counts only where a host looks for one.
-fn role_outside_skills(tree: &Tree<'_>, file: &str) -> Option<Role> {
+pub(crate) fn role_outside_skills(tree: &Tree<'_>, file: &str) -> Option<Role> {
     if matches!(path::name(file), "CLAUDE.md" | "AGENTS.md" | "GEMINI.md") {
         return Some(Role::Instructions);
     }

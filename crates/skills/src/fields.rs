@@ -9,7 +9,6 @@ use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use crate::document::Document;
 use crate::settings::Settings;
-use crate::workspace::Skill;
 
 pub(crate) const SPECIFIED: [&str; 6] =
     ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
@@ -112,27 +111,14 @@ pub(crate) fn name_fault(name: &str) -> Option<String> {
     }
 }
 
-/// The folder's name as a YAML value, if it is a valid name.
-pub(crate) fn folder_as_name(skill: &Skill) -> Option<String> {
-    let folder = skill.folder_name();
-    if folder.is_empty() || name_fault(&normalized(folder)).is_some() {
+/// `name` as a YAML value, if it is a valid name.
+pub(crate) fn as_name(name: &str) -> Option<String> {
+    if name.is_empty() || name_fault(&normalized(name)).is_some() {
         return None;
     }
-    let reads_as_text = folder.starts_with(char::is_alphabetic)
-        && !["true", "false", "null", "yes", "no", "on", "off"].contains(&folder);
-    Some(if reads_as_text { folder.to_owned() } else { yaml::quote(folder) })
-}
-
-pub(crate) fn rename_after_folder(skill: &Skill, name: &Field) -> Option<Fix> {
-    let value = folder_as_name(skill)?;
-    (name.node.text().is_some() && !name.node.span.is_empty()).then(|| {
-        Fix::replace(
-            Safety::Unsafe,
-            format!("rename the skill to `{}`", skill.folder_name()),
-            name.node.span,
-            value,
-        )
-    })
+    let reads_as_text = name.starts_with(char::is_alphabetic)
+        && !["true", "false", "null", "yes", "no", "on", "off"].contains(&name);
+    Some(if reads_as_text { name.to_owned() } else { yaml::quote(name) })
 }
 
 /// Reports a field of more than `limit` code points.

@@ -2,13 +2,17 @@
 //!
 //! Internal to gatewright. The promised interface is the binary, its JSON and its files.
 
+mod audience;
 mod budget;
+mod copies;
 mod discover;
 mod document;
 mod fields;
 mod governance;
 mod manifest;
+mod naming;
 mod owners;
+mod plugin;
 mod policy;
 pub mod readiness;
 mod references;

@@ -9,7 +9,8 @@ use crate::document::{Document, Role};
 use crate::workspace::Workspace;
 
 /// Only the manifests of these hosts are read: another host's keys may mean something else.
-const MANIFEST_FOLDERS: [&str; 3] = [".claude-plugin", ".codex-plugin", ".cursor-plugin"];
+pub(crate) const MANIFEST_FOLDERS: [&str; 3] =
+    [".claude-plugin", ".codex-plugin", ".cursor-plugin"];
 const PATH_KEYS: [&str; 8] = [
     "skills",
     "commands",

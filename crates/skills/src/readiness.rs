@@ -1,13 +1,18 @@
 //! Whether a repository of skills is fit to ship: a score, and gates that no score can outweigh.
 
+mod by_skill;
+
 use gatewright_findings::reported::Reported;
 use gatewright_findings::{Severity, Topic};
 use gatewright_source::path;
 use gatewright_source::tree::Lookup;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::by_skill::{Advice, SkillScore};
+use crate::audience::REACHABLE;
+use crate::discover::is_skill_file;
 use crate::document::Document;
 use crate::owners::CodeOwners;
 use crate::workspace::Workspace;
@@ -22,9 +27,16 @@ pub struct Readiness {
     pub score: u32,
     pub level: Level,
     pub checks: Vec<Check>,
+    /// How many of `skills` are ready.
+    pub ready_skills: usize,
+    /// Each skill, scored as if it were alone. The worst come first.
+    pub skills: Vec<SkillScore>,
+    /// The checks that did not pass. The one that would lift the most skills comes first.
+    pub advice: Vec<Advice>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+// From best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Level {
     Ready,
@@ -53,7 +65,7 @@ pub struct Check {
     pub evidence: Vec<Evidence>,
 }
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Evidence {
     pub path: String,
     pub line: Option<usize>,
@@ -65,11 +77,21 @@ pub struct Evidence {
 #[derive(Debug, Default)]
 pub struct Facts {
     uses_renma: bool,
+    has_owners: bool,
+    whole: Scope,
+    /// The name, the path of `SKILL.md` and the number of assets of each skill.
+    skills: Vec<(String, String, usize)>,
+    /// The files of skills, each with its skill's index.
+    skill_files: FxHashMap<String, usize>,
+}
+
+/// The facts of what is scored: the repository, or one skill.
+#[derive(Debug, Default)]
+struct Scope {
     assets: usize,
     unowned: Vec<Evidence>,
     unreadable: Vec<Evidence>,
     uninspectable: Vec<Evidence>,
-    skill_files: FxHashSet<String>,
 }
 
 impl Facts {
@@ -89,9 +111,14 @@ impl Facts {
                 .any(|holder| holder.declared_owner().is_some() || code_owners.covers(&holder.path))
         };
         let assets = || workspace.documents().filter(|document| document.is_asset());
-        let skipped: FxHashSet<&str> = workspace
-            .skipped
-            .iter()
+        // Data and media may be of any size, and a sample is left out on purpose.
+        let should_be_read = |file: &str| {
+            let is_asset = workspace.show(file).split('/').any(|folder| folder == "assets");
+            (path::is_markdown(file) && !is_skill_file(file) && !is_asset)
+                || workspace.walk.special.iter().any(|special| special == file)
+        };
+        let skipped: FxHashSet<&str> = (workspace.skipped.iter())
+            .filter(|skipped| skipped.is_failure || should_be_read(&skipped.path))
             .chain(&workspace.walk.skipped)
             .map(|skipped| skipped.path.as_str())
             .collect();
@@ -116,8 +143,7 @@ impl Facts {
             .iter()
             .chain(&workspace.walk.skipped)
             .filter(|skipped| skipped.is_failure);
-        Self {
-            uses_renma: workspace.uses_renma,
+        let whole = Scope {
             assets: assets().count(),
             unowned: assets()
                 .filter(|document| !is_owned(document))
@@ -127,8 +153,17 @@ impl Facts {
                 .map(|skipped| evidence(&skipped.path, None, skipped.reason.clone()))
                 .collect(),
             uninspectable,
-            skill_files: skill_documents().map(|document| show(&document.path)).collect(),
+        };
+        let (mut skills, mut skill_files) = (Vec::new(), FxHashMap::default());
+        for (index, skill) in workspace.skills.iter().enumerate() {
+            let assets = skill.documents.iter().filter(|document| document.is_asset()).count();
+            let entry = show(&skill.entry().path);
+            let files = skill.files.iter().map(|file| show(file)).chain([entry.clone()]);
+            skill_files.extend(files.map(|file| (file, index)));
+            skills.push((skill.name().to_owned(), entry, assets));
         }
+        let has_owners = whole.unowned.len() < whole.assets;
+        Self { uses_renma: workspace.uses_renma, has_owners, whole, skills, skill_files }
     }
 }
 
@@ -156,6 +191,25 @@ impl Check {
 }
 
 pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
+    let checks = checks(&facts, &facts.whole, &Vec::from_iter(findings));
+    let (score, level) = verdict(checks.iter());
+    let (skills, advice) = by_skill::assess(&facts, findings, &checks);
+    let ready_skills = skills.iter().filter(|skill| skill.level == Level::Ready).count();
+    Readiness { score, level, checks, ready_skills, skills, advice }
+}
+
+fn verdict<'c>(mut checks: impl Iterator<Item = &'c Check> + Clone) -> (u32, Level) {
+    let score = 100u32.saturating_sub(checks.clone().map(|check| check.penalty).sum());
+    let level = match score {
+        _ if checks.any(|check| check.status == Status::Fail) => Level::NotReady,
+        READY_SCORE.. => Level::Ready,
+        NEEDS_ATTENTION_SCORE.. => Level::NeedsAttention,
+        _ => Level::NotReady,
+    };
+    (score, level)
+}
+
+fn checks(facts: &Facts, scope: &Scope, findings: &[&Reported]) -> Vec<Check> {
     let evidence = |is_wanted: &dyn Fn(&Reported) -> bool| {
         Vec::from_iter(findings.iter().filter(|finding| is_wanted(finding)).map(|finding| {
             Evidence {
@@ -175,23 +229,30 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
     let is_command =
         |finding: &Reported| finding.details.get("kind").is_some_and(|kind| kind == "command");
 
+    let is_needed = |finding: &Reported| {
+        finding.severity > Severity::Low && !finding.details.contains_key(REACHABLE)
+    };
+
     let missing = evidence(&|finding| {
-        let is_missing = finding.rule.is_about(Topic::NamedFile)
+        let is_missing = (finding.rule.is_about(Topic::NamedFile) && is_needed(finding))
             || (finding.rule.is_about(Topic::Link) && is_blocking(finding));
-        is_missing && facts.skill_files.contains(&finding.path)
+        is_missing && facts.skill_files.contains_key(&finding.path)
     });
     let commands = evidence(&|finding| {
-        let topics = [Topic::NamedFile, Topic::HelperPlace];
-        is_command(finding) && topics.iter().any(|&topic| finding.rule.is_about(topic))
+        let is_missing = finding.rule.is_about(Topic::NamedFile) && is_needed(finding);
+        is_command(finding) && (is_missing || finding.rule.is_about(Topic::HelperPlace))
     });
     let message = "no skill or context was found".into();
     let nothing = Evidence { path: ".".into(), line: None, rule: None, message };
-    let unowned = facts.unowned.len();
-    let penalty = (OWNERSHIP_PENALTY * unowned + facts.assets / 2) / facts.assets.max(1);
+    let unowned = scope.unowned.len();
+    let penalty = (OWNERSHIP_PENALTY * unowned + scope.assets / 2) / scope.assets.max(1);
 
-    let checks = vec![
+    vec![
         Check::new("diagnostics.errors", "no finding is an error, and every file can be read")
-            .fails(40, [evidence(&is_error), all(Topic::Unread), facts.unreadable].concat()),
+            .fails(
+                40,
+                [evidence(&is_error), all(Topic::Unread), scope.unreadable.clone()].concat(),
+            ),
         Check::new("specification.agent_skills", "every skill is valid")
             .fails(0, some(Topic::Validity, &is_error)),
         Check::new("skills.selectable", "no description is cut short, and no name is taken twice")
@@ -207,14 +268,14 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
             .fails(0, some(Topic::Dependency, &is_blocking))
             .only_if(facts.uses_renma),
         Check::new("assets.minimum_inventory", "there is at least one skill or context")
-            .fails(10, Vec::from_iter((facts.assets == 0).then_some(nothing))),
+            .fails(10, Vec::from_iter((scope.assets == 0).then_some(nothing))),
         Check::new("assets.scaffold_completeness", "no starter text is left")
             .fails(20, all(Topic::Scaffold)),
         Check::new(
             "skills.support_integrity",
             "every file that a skill names is there and can be read",
         )
-        .fails(0, [missing, facts.uninspectable].concat()),
+        .fails(0, [missing, scope.uninspectable.clone()].concat()),
         Check::new("layout.helper_root", "helper scripts are in a skill or under tools/")
             .fails(15, some(Topic::HelperPlace, &|finding| !is_command(finding)))
             .only_if(facts.uses_renma),
@@ -224,8 +285,8 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
             .fails(0, all(Topic::Lens))
             .only_if(facts.uses_renma),
         Check::new("ownership.coverage", "every asset has an owner, where any has")
-            .warns(penalty as u32, facts.unowned)
-            .only_if(unowned < facts.assets),
+            .warns(penalty as u32, scope.unowned.clone())
+            .only_if(facts.has_owners),
         Check::new(
             "workflow.clarity",
             "every skill says when and how to use it, and how to check it",
@@ -246,13 +307,5 @@ pub fn assess(facts: Facts, findings: &[Reported]) -> Readiness {
             .only_if(facts.uses_renma),
         Check::new("workflow.skills_focused", "no skill holds knowledge that others could share")
             .warns(0, all(Topic::Focus)),
-    ];
-    let score = 100u32.saturating_sub(checks.iter().map(|check| check.penalty).sum());
-    let level = match score {
-        _ if checks.iter().any(|check| check.status == Status::Fail) => Level::NotReady,
-        READY_SCORE.. => Level::Ready,
-        NEEDS_ATTENTION_SCORE.. => Level::NeedsAttention,
-        _ => Level::NotReady,
-    };
-    Readiness { score, level, checks }
+    ]
 }

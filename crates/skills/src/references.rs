@@ -3,14 +3,16 @@
 pub(crate) mod anchors;
 pub(crate) mod intent;
 mod mentions;
+pub(crate) mod moves;
 pub(crate) mod names;
+pub(crate) mod ownership;
 pub(crate) mod reach;
 
 pub(crate) use mentions::ShellBlock;
 
 use std::hash::BuildHasher;
 
-use gatewright_findings::{Fix, Safety};
+use gatewright_findings::{Fix, Group, Safety};
 use gatewright_source::files::Kind;
 use gatewright_source::markdown::Link;
 use gatewright_source::tree::{Lookup, Tree};
@@ -137,6 +139,18 @@ impl Reference {
             .into_iter()
             .find(|prefix| self.path.starts_with(prefix) && !way.starts_with(".."));
         format!("{}{way}{}", prefix.unwrap_or(""), if self.path.ends_with('/') { "/" } else { "" })
+    }
+
+    /// A file that is gone is one fault however many name it, and so is a folder of them.
+    pub(crate) fn missing_with(&self, tree: &Tree<'_>) -> Group {
+        let wanted = self.wanted();
+        let folders = path::ancestors_within(path::parent(&wanted), &tree.root);
+        match folders.take_while(|folder| !tree.exists(folder)).last() {
+            Some(folder) => {
+                Group::new((self.is_link(), folder), "in that missing folder").if_many()
+            }
+            None => Group::new((self.is_link(), &wanted), "in other files"),
+        }
     }
 
     pub fn repoint(&self, safety: Safety, file: &str) -> Option<Fix> {

@@ -1,6 +1,7 @@
 //! Text that stands in several files. Each file is reduced to hashes as it is read, and equal
 //! hashes are brought together by sorting, so no two files are ever compared.
 
+mod causes;
 mod passages;
 
 use std::collections::BTreeMap;
@@ -13,21 +14,22 @@ use gatewright_source::{Span, path, sections, tokens};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::causes::Causes;
 use crate::document::Document;
 use crate::workspace::Workspace;
 
 /// The least that a piece of text must be, and in how many files, to count as repeated.
 #[derive(Clone, Copy)]
-struct Floor {
+pub(crate) struct Floor {
     tokens: usize,
     characters: usize,
     files: usize,
 }
 
-const SECTION: Floor = Floor { tokens: 40, characters: 240, files: 2 };
-const CODE: Floor = Floor { tokens: 10, characters: 80, files: 2 };
-const HEADING: Floor = Floor { tokens: 3, characters: 24, files: 3 };
-const PASSAGE: Floor = Floor { tokens: 40, characters: 140, files: 3 };
+pub(crate) const SECTION: Floor = Floor { tokens: 40, characters: 240, files: 2 };
+pub(crate) const CODE: Floor = Floor { tokens: 10, characters: 80, files: 2 };
+pub(crate) const HEADING: Floor = Floor { tokens: 3, characters: 24, files: 3 };
+pub(crate) const PASSAGE: Floor = Floor { tokens: 40, characters: 140, files: 3 };
 
 #[derive(Debug, Clone, Copy)]
 struct Digest {
@@ -112,6 +114,7 @@ type Group = Vec<Occurrence>;
 
 pub(crate) struct Repeats<'w> {
     documents: Vec<&'w Document>,
+    causes: Causes<'w>,
     pub sections: Vec<Group>,
     pub code: Vec<Group>,
     pub headings: Vec<Group>,
@@ -119,7 +122,7 @@ pub(crate) struct Repeats<'w> {
 }
 
 impl<'w> Repeats<'w> {
-    pub fn find(workspace: &'w Workspace<'_>) -> Self {
+    pub fn find(workspace: &'w Workspace<'w>) -> Self {
         let documents = without_copies(workspace);
         let gather = |list: fn(&Digests) -> &[Digest], floor: Floor| {
             let occurrences = documents.iter().enumerate().flat_map(|(file, document)| {
@@ -141,7 +144,9 @@ impl<'w> Repeats<'w> {
         let passages =
             passages::collapse(join_neighbours(passages, &documents, passages::NEARBY_LINES));
         let headings = explained.take(gather(|digests| &digests.headings, HEADING));
-        Self { documents, sections, code, headings, passages }
+        let all = [&sections, &code, &passages, &headings].into_iter().flatten();
+        let causes = Causes::new(workspace, &documents, all);
+        Self { documents, causes, sections, code, headings, passages }
     }
 
     /// One finding at the first place, with the others under `related`.
@@ -149,7 +154,7 @@ impl<'w> Repeats<'w> {
         &self,
         rule: &'static Rule,
         group: &Group,
-        what: &str,
+        (what, floor): (&str, Floor),
         out: &'f mut Findings,
     ) -> &'f mut Finding {
         let place =
@@ -164,6 +169,8 @@ impl<'w> Repeats<'w> {
         for other in &group[1..] {
             finding.related(place(other), "also here");
         }
+        finding.groups.weight = size;
+        self.causes.explain(finding, group, floor.files, &self.documents);
         finding
     }
 }

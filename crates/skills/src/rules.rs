@@ -14,7 +14,7 @@ mod validity;
 
 mod prelude {
     pub(crate) use gatewright_findings::{
-        Confidence, Findings, Fix, Place, Safety, Severity, rule,
+        Confidence, Findings, Fix, Group, Place, Safety, Severity, rule,
     };
     pub(crate) use gatewright_prose::phrases::has_any;
     pub(crate) use gatewright_source::text::{Flaw, shorten};
@@ -45,6 +45,12 @@ pub use references::unreachable::RULE as UNREACHABLE;
 pub(crate) use security::hidden_instruction::report as report_hidden;
 
 use crate::security::Scanner;
+
+pub(crate) static FIND_SECRETS: [&Rule; 3] = [
+    &security::literal_secret::RULE,
+    &security::private_key::RULE,
+    &security::credential_in_command::RULE,
+];
 
 /// Makes `Checks`, with a list for each kind of input, and `RULES` of them all.
 macro_rules! register {
@@ -90,7 +96,7 @@ register! {
     on_skill: OnSkill = function of [
         validity::{
             invalid_front_matter, invalid_encoding, noncanonical_filename, missing_name, invalid_name,
-            name_mismatch, missing_description, invalid_description, description_too_long,
+            missing_description, invalid_description, description_too_long,
             compatibility_too_long, invalid_compatibility, invalid_license, invalid_allowed_tools,
             invalid_metadata, unknown_field,
         },
@@ -139,6 +145,7 @@ register! {
         },
     ];
     on_workspace: fn(&Workspace<'_>, &mut Findings) = function of [
+        validity::{name_mismatch},
         host::{listing_budget},
         routing::{duplicate_name, colliding_descriptions},
         references::{unknown_name},
@@ -213,11 +220,14 @@ pub fn check(workspace: &Workspace<'_>, active: &Active) -> Findings {
         let repeats = LazyCell::new(|| Repeats::find(workspace));
         collect(|out| checks.on_repeats.iter().for_each(|check| check(&repeats, out)))
     });
-    of_repeats
+    let mut found = of_repeats
         .chain(of_workspace)
         .chain(of_skills)
         .chain(of_documents)
-        .reduce(Findings::default, Findings::merged)
+        .reduce(Findings::default, Findings::merged);
+    crate::audience::weigh(workspace, &mut found.list);
+    crate::copies::group(workspace, &mut found.list);
+    found
 }
 
 fn collect(run: impl FnOnce(&mut Findings)) -> Findings {

@@ -5,6 +5,7 @@
 
 pub(crate) mod characters;
 mod context;
+pub(crate) mod installers;
 pub(crate) mod secrets;
 mod stance;
 

@@ -17,7 +17,7 @@ use crate::document::{Document, Role};
 use crate::governance::Catalog;
 use crate::references::{self, FileIndex};
 use crate::settings::{AssetKind, Settings};
-use crate::{manifest, policy};
+use crate::{manifest, plugin, policy};
 
 pub struct Workspace<'a> {
     pub tree: &'a Tree<'a>,
@@ -36,6 +36,7 @@ pub struct Workspace<'a> {
     file_index: OnceLock<FileIndex>,
     catalog: OnceLock<Catalog>,
     borrowed_files: OnceLock<FxHashSet<String>>,
+    read_by_plugin: OnceLock<FxHashSet<String>>,
 }
 
 pub struct Skill {
@@ -99,6 +100,7 @@ impl<'a> Workspace<'a> {
             file_index: OnceLock::new(),
             catalog: OnceLock::new(),
             borrowed_files: OnceLock::new(),
+            read_by_plugin: OnceLock::new(),
         };
         workspace.read_others(&reader, found.others);
         workspace.uses_renma =
@@ -226,6 +228,11 @@ impl<'a> Workspace<'a> {
             targets.collect()
         };
         self.borrowed_files.get_or_init(gather).contains(file)
+    }
+
+    /// Whether an agent, command, workflow or hook of its plugin names this file of a skill.
+    pub(crate) fn is_read_by_plugin(&self, file: &str) -> bool {
+        self.read_by_plugin.get_or_init(|| plugin::files_read(self)).contains(file)
     }
 
     pub(crate) fn catalog(&self) -> &Catalog {

@@ -66,6 +66,8 @@ pub struct Walk {
     pub skipped: Vec<Skipped>,
     /// The walk began at the top of the project.
     pub is_whole_project: bool,
+    /// The folders that were asked for.
+    pub starts: Vec<String>,
     links: Vec<String>,
     folders: Vec<String>,
 }
@@ -94,6 +96,7 @@ const FIXTURES: &[&str] = &[
 /// Walks the real folders `starts`, then once each place that their symlinks lead to.
 pub fn walk(tree: &Tree<'_>, starts: &[String], options: &Options<'_>) -> Walk {
     let mut walk = Walk { is_whole_project: starts.contains(&tree.root), ..Walk::default() };
+    walk.starts = starts.to_vec();
     let mut walked = BTreeSet::new();
     let mut pending: Vec<String> = starts.iter().rev().cloned().collect();
     while let Some(start) = pending.pop() {

@@ -28,6 +28,8 @@ mod lending;
 mod local_model;
 mod lsp;
 mod negations;
+mod not_faults;
+mod one_cause;
 mod plan_against_code;
 mod plan_bmad;
 mod plan_briefs;

@@ -122,12 +122,13 @@ proptest! {
     fn fixes_settle_and_touch_only_files_that_offered_one(skills in skills()) {
         let sandbox = lay_out(&skills);
         let path = |index: usize| format!("{index}/demo/SKILL.md");
+        let names = |finding: &serde_json::Value, file: &str| finding["related"].as_array().unwrap().iter().chain([finding]).any(|place| place["path"] == file);
         let offered = sandbox.findings("");
         let left = sandbox.findings("--fix --unsafe-fixes");
         prop_assert_eq!(left.iter().find(|finding| !finding["fix"].is_null()), None);
         prop_assert_eq!(sandbox.run("check --diff --unsafe-fixes").stdout, "");
         for (index, skill) in skills.iter().enumerate() {
-            let has_fix = offered.iter().any(|finding| finding["path"] == path(index) && !finding["fix"].is_null());
+            let has_fix = offered.iter().any(|finding| names(finding, &path(index)) && !finding["fix"].is_null());
             prop_assert_eq!(sandbox.read(&path(index)) != *skill, has_fix, "{:?}", skill);
         }
     }

@@ -111,3 +111,45 @@ fn owners_come_from_metadata_or_codeowners() {
     );
     assert_eq!(verdict(sandbox.write(".github/CODEOWNERS", "* @team\n")), ["100 ready"]);
 }
+
+#[test]
+fn a_large_asset_that_exists_is_no_fault() {
+    let sandbox = Sandbox::with_body(&format!("{SOUND}[a](data/a.csv) [b](assets/b.md)"));
+    for file in ["data/a.csv", "assets/b.md"] {
+        sandbox.write(&format!("skills/demo/{file}"), "word ".repeat(200_000));
+    }
+    assert_eq!(verdict(&sandbox), ["100 ready"]);
+}
+
+#[test]
+fn each_skill_has_its_own_score_and_advice_is_ranked_by_the_skills_it_lifts() {
+    let sandbox = Sandbox::with_body(SOUND);
+    let vague = SOUND.replace("inputs", "").replace("done", "");
+    sandbox.skill("skills/a_b", SOUND).skill("skills/c", &vague).skill("skills/d", &vague);
+    let report = sandbox.json("readiness");
+    let list = |key: &str, fields: [&str; 3]| {
+        let row = |row: &serde_json::Value| fields.map(|field| row[field].to_string()).join(" ");
+        Vec::from_iter(
+            report[key].as_array().unwrap().iter().map(|item| row(item).replace('"', "")),
+        )
+    };
+    assert_eq!((number(&report["score"]), number(&report["ready_skills"])), (45, 1));
+    assert_eq!(
+        list("skills", ["name", "score", "level"]),
+        ["a_b 60 not_ready", "c 85 needs_attention", "d 85 needs_attention", "demo 100 ready"]
+    );
+    assert_eq!(
+        list("advice", ["check", "skills", "lifts"]),
+        [
+            "workflow.completion_criteria 2 2",
+            "workflow.required_inputs 2 2",
+            "diagnostics.errors 1 1",
+            "specification.agent_skills 1 1"
+        ]
+    );
+    assert!(sandbox.run("readiness").stdout.starts_with("1 of 4 skills are ready."));
+    for format in ["markdown", "html"] {
+        let run = sandbox.run(&format!("readiness --format {format}"));
+        run.expect(1, &["1 of 4 skills are ready.", "would lift 2", "Each skill"]);
+    }
+}

@@ -1,5 +1,6 @@
 //! What a run of `check` hands back. Its JSON is a promised interface.
 
+use gatewright_findings::Severity;
 use gatewright_findings::reported::Reported;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -24,6 +25,12 @@ pub struct Report {
     /// Only if the request asks for them.
     #[serde(skip)]
     pub budgets: Vec<Budget>,
+    /// The least severity that fails the run, once a command has judged it.
+    #[serde(skip)]
+    pub fails_from: Option<Severity>,
+    /// The user chose the rules on the command line.
+    #[serde(skip)]
+    pub is_selection: bool,
     /// Only under `--since`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<since::Summary>,
@@ -47,6 +54,8 @@ impl Default for Report {
             fixed: 0,
             requirements: None,
             budgets: Vec::new(),
+            fails_from: None,
+            is_selection: false,
             since: None,
             review: None,
             verification: None,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gatewright_findings::suppression::Suppression;
-use gatewright_findings::{Active, Findings};
+use gatewright_findings::{Active, Findings, group};
 use gatewright_skills::readiness::{self as scoring, Facts, Readiness};
 use gatewright_skills::{Settings, Workspace};
 use gatewright_source::walk::Skipped;
@@ -81,8 +81,10 @@ pub fn readiness(
     environment.real(folder).map_err(|error| Error::io(folder, &error))?;
     let request = Request { with_budgets: true, ..Request::new(vec![folder.into()], Mode::Skills) };
     let mut facts = Facts::default();
-    let outcome = check::run(environment, &request, &mut |contents, _| {
+    let mut outcome = check::run(environment, &request, &mut |contents, _| {
         facts = Facts::gather(contents.skills(), |file| environment.show(file))
     })?;
-    Ok((scoring::assess(facts, &outcome.report.findings), outcome))
+    let readiness = scoring::assess(facts, &outcome.report.findings);
+    outcome.report.findings = group::fold(outcome.report.findings);
+    Ok((readiness, outcome))
 }

@@ -5,7 +5,7 @@ use gatewright_prose::sentences;
 use gatewright_source::path;
 use gatewright_source::text::line_around;
 
-use super::{Form, Reference};
+use super::{Form, Reference, ownership};
 use crate::document::{Document, Role};
 use crate::workspace::{Skill, Workspace};
 
@@ -21,6 +21,16 @@ pub(crate) fn is_placeholder(written: &str) -> bool {
     lower.contains(['{', '}', '<', '>', '[', ']', '$', '*', '…', '|', '~', '%'])
         || ["...", "path/to", "yyyy", "xxx", "nnn"].iter().any(|sign| lower.contains(sign))
         || lower.split('/').map(path::stem).any(is_slot)
+}
+
+/// `settings.local.json` is each user's own, and is never shipped.
+fn is_local(written: &str) -> bool {
+    path::name(written).contains(".local.")
+}
+
+fn is_named_as_settings(written: &str) -> bool {
+    let names = ["pref*", "settings", "config", "extend", "override*", "custom", "memory", "state"];
+    has_any(&written.to_lowercase(), &names)
 }
 
 /// Prose makes up such names freely. Nobody troubles to link to one.
@@ -66,14 +76,28 @@ fn is_about_skills(skill: &Skill) -> bool {
     ];
     let name = skill.name().to_lowercase();
     let description = skill.entry().field_text("description").unwrap_or("").to_lowercase();
-    let treats_skills = ["skill.md", "a skill", "new skill*", "skill quality", "agent skills"]
-        .iter()
-        .any(|subject| {
-            sentences::split(&description)
-                .into_iter()
-                .any(|sentence| has_any(sentence, &[subject]) && has_any(sentence, CRAFTS))
-        });
-    treats_skills || (has_any(&name, SUBJECTS) && has_any(&name, CRAFTS))
+    let treats_skills = [
+        "skill.md",
+        "a skill",
+        "new skill*",
+        "skill quality",
+        "agent skills",
+        "a plugin",
+        "a hook",
+        "slash command*",
+        "claude code agents",
+    ]
+    .iter()
+    .any(|subject| {
+        sentences::split(&description)
+            .into_iter()
+            .any(|sentence| has_any(sentence, &[subject]) && has_any(sentence, CRAFTS))
+    });
+    // In `pdf-skill` the word says what it is, and in `skill-style-guide` what it is about.
+    let subject = name.rsplit_once('-').map_or("", |(start, _)| start);
+    treats_skills
+        || has_any(subject, &["skill"])
+        || (has_any(&name, SUBJECTS) && has_any(&name, CRAFTS))
 }
 
 /// What a template says is about the place where it will be copied to.
@@ -82,7 +106,7 @@ pub(crate) fn is_template(workspace: &Workspace<'_>, document: &Document) -> boo
     let way = path::below(&document.path, base).unwrap_or("").to_lowercase();
     let mut parts = way.rsplit('/');
     let is_named_so = parts.next().is_some_and(|name| {
-        has_any(name, &["template", "sample", "example", "tmpl", "boilerplate"])
+        has_any(name, &["template", "sample", "example", "examples", "tmpl", "boilerplate"])
     });
     let is_kept_so = parts.any(|folder| {
         matches!(
@@ -96,7 +120,12 @@ pub(crate) fn is_template(workspace: &Workspace<'_>, document: &Document) -> boo
                 | "expected_outputs"
         )
     });
-    document.role != Role::Skill && (is_named_so || is_kept_so)
+    let is_blank_skill = workspace.skill_of(document).is_some_and(|skill| {
+        let mut words = skill.folder_name().split(['-', '_', '.']);
+        words.clone().any(|word| matches!(word, "template" | "skeleton"))
+            && words.all(|word| matches!(word, "template" | "skeleton" | "skill" | "new" | ""))
+    });
+    is_blank_skill || (document.role != Role::Skill && (is_named_so || is_kept_so))
 }
 
 /// The words around a reference, in lower case, with the reference itself left out.
@@ -198,7 +227,8 @@ impl Surroundings {
             "split",
         ];
         let ends_in_place =
-            has_any(self.just_before(1), &["to", "as", "into", "in", "at", "under"]);
+            has_any(self.just_before(1), &["to", "as", "into", "in", "at", "under"])
+                && !self.names_a_source();
         has_any(self.just_before(1), MAKES)
             || (has_any(self.just_before(4), MAKES)
                 && has_any(
@@ -222,6 +252,61 @@ impl Surroundings {
                     ],
                 ))
             || has_any(self.just_before(1), &["创建*", "生成*", "保存*", "写入*"])
+            || self.is_destination()
+    }
+
+    /// The sentence copies something, and the path is where to.
+    fn is_destination(&self) -> bool {
+        const COPIES: &[&str] = &[
+            "copy",
+            "copies",
+            "copied",
+            "copying",
+            "duplicate",
+            "install",
+            "installs",
+            "paste",
+            "scaffold*",
+            "stamp*",
+            "vendor",
+            "drop",
+            "symlink",
+        ];
+        let ends_in_place = has_any(self.just_before(1), &["to", "into", "as", "at", "under"])
+            || self.ends_in_arrow();
+        let after = self.after.trim_start_matches(['`', '*', ' ', ',', '(']);
+        let origins = ["copied ", "a copy of", "generated from", "generated by", "created from"];
+        (ends_in_place && !self.names_a_source() && has_any(&self.before, COPIES))
+            || origins.iter().any(|origin| after.starts_with(origin))
+            || has_any(self.just_before(1), &["destination", "复制到*", "拷贝到*"])
+    }
+
+    fn names_a_source(&self) -> bool {
+        has_any(self.just_before(2), &["refer to", "according to", "look at", "look in"])
+    }
+
+    fn ends_in_arrow(&self) -> bool {
+        let before = self.before.trim_end_matches(['`', ' ']);
+        before.ends_with('→') || before.ends_with("->")
+    }
+
+    /// The text is about what the user sets up for themselves.
+    fn is_about_settings(&self) -> bool {
+        const SETTINGS: &[&str] = &[
+            "preference*",
+            "prefs",
+            "settings",
+            "config",
+            "configuration",
+            "override*",
+            "customi*",
+            "user",
+            "personal",
+            "optional*",
+            "配置",
+            "偏好",
+        ];
+        has_any(&self.before, SETTINGS) || has_any(&self.after, SETTINGS)
     }
 
     pub fn is_example(&self) -> bool {
@@ -249,7 +334,7 @@ impl Surroundings {
             "see", "read", "load", "open", "consult", "refer*", "follow", "use", "run", "full",
             "template", "参见", "详见", "见",
         ];
-        has_any(self.just_before(3), POINTERS)
+        has_any(self.just_before(3), POINTERS) && !self.ends_in_arrow()
     }
 
     /// "The seo-audit skill's `references/terms.md`" is a file of that other skill.
@@ -257,15 +342,10 @@ impl Surroundings {
         let is_possessed =
             [" its", "'s", "’s"].iter().any(|ending| self.just_before(1).ends_with(ending))
                 && !has_any(self.just_before(2), &["this"]);
-        let words = [&self.before, &self.after].into_iter().flat_map(|text| {
-            text.split(|character: char| !character.is_alphanumeric() && character != '-')
-        });
-        let siblings = path::parent(&skill.folder);
-        let mut owners = words.filter(|word| workspace.tree.holds(siblings, word));
         is_possessed
-            || owners.any(|owner| {
-                workspace.tree.exists(&path::join(&path::join(siblings, owner), written))
-            })
+            || [&self.before, &self.after]
+                .iter()
+                .any(|text| ownership::has_owner_among(workspace, skill, text, written))
     }
 
     /// The text places the file in the user's project or in some other package.
@@ -316,7 +396,7 @@ pub(crate) fn is_real_link(
     let is_installed_apart = written.starts_with("../")
         && written.ends_with("/SKILL.md")
         && has_any(around.just_before(4), &["install"]);
-    if around.is_conditional() || around.is_output() || is_installed_apart {
+    if around.is_conditional() || around.is_output() || is_installed_apart || is_local(written) {
         return false;
     }
     link.is_bundled() || !(around.is_example() || around.is_elsewhere())
@@ -338,7 +418,22 @@ pub(crate) fn is_real_mention(
     if is_example || is_made_up || is_template(workspace, document) || around.is_elsewhere() {
         return false;
     }
-    let Some(skill) = workspace.skill_of(document).filter(|_| !mention.is_rooted) else {
+    let owner = workspace.skill_of(document);
+    let is_a_copy = ownership::is_beside_its_source(document, mention)
+        || owner.is_some_and(|skill| ownership::has_a_model(skill, mention));
+    let is_spelt_out = !around.is_pointer() && ownership::titles_a_block(document, mention);
+    if is_a_copy || is_spelt_out || is_local(&mention.path) {
+        return false;
+    }
+    let Some(skill) = owner.filter(|_| !mention.is_rooted) else {
+        let is_lesson = owner.is_some_and(is_about_skills)
+            && !workspace.tree.exists(path::parent(&mention.wanted()));
+        let is_setting = mention.form == Form::Path
+            && !mention.is_bundled()
+            && (around.is_about_settings() || is_named_as_settings(&mention.path));
+        if is_lesson || is_setting {
+            return false;
+        }
         // A skill keeps its own state in its folder too, in files that it writes when it runs.
         let is_data = path::has_extension(
             &mention.path,

@@ -225,9 +225,25 @@ fn rooted<'a>(
         return Some((rest, holder.or_else(|| manifest::plugin_root(tree, document.folder()))?));
     }
     let folder = skill_folder?;
-    let after_own_name =
-        || written.split_once(&format!("skills/{}/", path::name(folder))).map(|(_, rest)| rest);
+    let after_own_name = || {
+        let (before, rest) = written.split_once(&format!("skills/{}/", path::name(folder)))?;
+        (is_where_skills_lie(before, folder) || tree.exists(&path::join(folder, rest)))
+            .then_some(rest)
+    };
     Some((after(&SKILL_VARIABLES).or_else(after_own_name)?, folder))
+}
+
+/// Whether `before` and `skills/` lead to the skill, here or once it is installed. Other programs
+/// keep the user's settings in folders that are named after it.
+fn is_where_skills_lie(before: &str, skill_folder: &str) -> bool {
+    const HOSTS: [&str; 8] =
+        [".claude", ".agents", ".agent", ".codex", ".cursor", ".github", ".gemini", ".opencode"];
+    let Some(above) = before.strip_suffix('/') else { return matches!(before, "" | "@") };
+    let last = path::name(above);
+    HOSTS.contains(&last)
+        || matches!(last, "." | "..")
+        || last == path::name(path::parent(path::parent(skill_folder)))
+        || (last.contains(['$', '{', '<']) && !has_any(&last.to_lowercase(), &["home"]))
 }
 
 pub(crate) trait ShellBlock {

@@ -2,26 +2,33 @@
 
 use std::collections::BTreeSet;
 
+use gatewright_prose::phrases::occurrences;
 use gatewright_source::{Span, path};
 use rustc_hash::FxHashMap;
 
 use super::intent;
 use crate::document::{Document, Role};
-use crate::manifest;
 use crate::workspace::Workspace;
+use crate::{manifest, plugin};
 
 /// The names that each plugin offers, for the plugins whose files were all read.
-pub(crate) struct Plugins<'w>(FxHashMap<&'w str, BTreeSet<&'w str>>);
+pub(crate) struct Plugins<'w>(FxHashMap<&'w str, BTreeSet<String>>);
 
 impl<'w> Plugins<'w> {
     pub fn of(workspace: &'w Workspace<'_>) -> Self {
         let mut by_folder: FxHashMap<String, Vec<&str>> = FxHashMap::default();
-        let mut plugins: FxHashMap<&str, BTreeSet<&str>> = FxHashMap::default();
+        let mut plugins: FxHashMap<&str, BTreeSet<String>> = FxHashMap::default();
         for document in
             workspace.others.iter().filter(|document| path::name(&document.path) == "plugin.json")
         {
             let Some(name) = document.field_text("name") else { continue };
-            plugins.entry(name).or_default();
+            let members = plugins.entry(name).or_default();
+            // The parts that no rule reads, such as a workflow's script, have names too.
+            let parts = plugin::parts(workspace, manifest::base(document), &plugin::CALLABLE);
+            for part in parts.iter().filter(|part| workspace.document(part).is_none()) {
+                members.insert(path::stem(part).to_owned());
+                members.extend(declared_name(&plugin::text(workspace, part)).map(str::to_owned));
+            }
             let named = manifest::named_paths(workspace.tree, document)
                 .into_iter()
                 .map(|named| named.target());
@@ -41,10 +48,9 @@ impl<'w> Plugins<'w> {
             for plugin in
                 path::ancestors(&document.path).filter_map(|folder| by_folder.get(folder)).flatten()
             {
-                plugins
-                    .entry(plugin)
-                    .or_default()
-                    .extend(document.field_text("name").into_iter().chain([by_place]));
+                plugins.entry(plugin).or_default().extend(
+                    document.field_text("name").into_iter().chain([by_place]).map(str::to_owned),
+                );
             }
         }
         plugins.retain(|_, members| !members.is_empty());
@@ -55,9 +61,17 @@ impl<'w> Plugins<'w> {
         self.0.is_empty()
     }
 
-    pub fn members(&self, plugin: &str) -> Option<&BTreeSet<&'w str>> {
+    pub fn members(&self, plugin: &str) -> Option<&BTreeSet<String>> {
         self.0.get(plugin)
     }
+}
+
+/// The first `name:`, in front matter or in a script's `meta`.
+fn declared_name(text: &str) -> Option<&str> {
+    let key = occurrences(text, "name")
+        .find(|key| text[key.end()..].trim_start_matches(['"', '\'']).starts_with(':'))?;
+    let value = text[key.end()..].trim_start_matches(['"', '\'', '`', ':', ' ']);
+    value.split(|character: char| !character.is_alphanumeric() && character != '-').next()
 }
 
 pub(crate) struct QualifiedName<'d> {

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
+use gatewright_prose::phrases::has_any;
 use gatewright_source::keywords::Keywords;
 use gatewright_source::tree::Lookup;
 use gatewright_source::{Span, path};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::Document;
-use crate::workspace::Skill;
+use crate::workspace::{Skill, Workspace};
 
 /// Stands for the length of a way that cannot be followed.
 const UNKNOWN_HOPS: usize = 1_000;
@@ -18,6 +19,23 @@ pub fn is_for_people(file: &str) -> bool {
         &["README", "LICENSE", "NOTICE", "CHANGELOG", "CONTRIBUTING", "HOW_TO", "INSTALL."];
     let name = path::name(file).to_ascii_uppercase();
     NAMES.iter().any(|start| name.starts_with(start))
+}
+
+/// What changed in which version.
+pub(crate) fn is_history(file: &str) -> bool {
+    let name = path::name(file).to_ascii_lowercase();
+    let is_version = name
+        .strip_prefix('v')
+        .is_some_and(|rest| rest.starts_with(|digit: char| digit.is_ascii_digit()));
+    is_version || has_any(&name, &["changelog", "history"])
+}
+
+/// What maintainers keep about a skill: its history, its sources and how it is tested.
+pub(crate) fn is_record(file: &str) -> bool {
+    const SUBJECTS: &[&str] =
+        &["eval", "evals", "attribution*", "credits", "provenance", "maintain*", "todo"];
+    let stem = path::stem(file).to_ascii_lowercase();
+    is_history(file) || has_any(&stem, SUBJECTS) || matches!(&*stem, "sources" | "changes")
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +56,27 @@ pub(crate) struct Reach<'a> {
 /// Any mention of a file's name counts, in a fence or a script too: a missed route would be a false
 /// alarm, while a made-up one only costs a hint.
 pub(crate) fn trace(skill: &Skill) -> Reach<'_> {
+    trace_from(skill, &[])
+}
+
+impl Reach<'_> {
+    /// For each file, whether `SKILL.md` or a reader outside the skill leads to it.
+    pub fn in_use(&self, workspace: &Workspace<'_>, skill: &Skill) -> Vec<bool> {
+        let files = || skill.files.iter().map(String::as_str).zip(&self.routes);
+        let is_opened =
+            |file: &&str| workspace.is_borrowed(file) || workspace.is_read_by_plugin(file);
+        let unreached = files().filter(|(_, route)| route.is_none()).map(|(file, _)| file);
+        let opened: Vec<&str> = unreached.filter(is_opened).collect();
+        let further = (!opened.is_empty()).then(|| trace_from(skill, &opened));
+        let routes = &further.as_ref().unwrap_or(self).routes;
+        (skill.files.iter().zip(routes))
+            .map(|(file, route)| route.is_some() || opened.binary_search(&file.as_str()).is_ok())
+            .collect()
+    }
+}
+
+/// `opened` are the files, sorted, that are read without a word from `SKILL.md`.
+fn trace_from<'s>(skill: &'s Skill, opened: &[&str]) -> Reach<'s> {
     let mut reach = Reach {
         routes: vec![None; skill.files.len()],
         in_named_folder: vec![false; skill.files.len()],
@@ -47,9 +86,10 @@ pub(crate) fn trace(skill: &Skill) -> Reach<'_> {
         skill.documents.iter().map(|document| (&*document.path, document)).collect();
     let mut names = None;
     // A script may load the files beside `SKILL.md`, so what they name may be in use too.
-    let mut beside = skill.documents[1..]
-        .iter()
-        .filter(|document| document.folder() == skill.folder && !is_for_people(&document.path));
+    let mut beside = skill.documents[1..].iter().filter(|document| {
+        (document.folder() == skill.folder && !is_for_people(&document.path))
+            || opened.binary_search(&&*document.path).is_ok()
+    });
     while let Some((from, hops)) =
         queue.pop_front().or_else(|| Some((beside.next()?, UNKNOWN_HOPS)))
     {

@@ -1,7 +1,9 @@
 //! Runs of characters that cannot be seen.
 
 use gatewright_findings::{Finding, Findings, Fix, Rule, Safety};
+use gatewright_prose::phrases::has_any;
 use gatewright_source::Span;
+use gatewright_source::text::line_around;
 
 use crate::document::Document;
 
@@ -28,6 +30,31 @@ pub(crate) fn runs(text: &str, is_wanted: fn(char) -> bool) -> Vec<Span> {
         }
     }
     runs
+}
+
+/// The line speaks of such characters, so it holds this one to show it.
+pub(crate) fn is_demonstrated(document: &Document, run: Span) -> bool {
+    const NAMES: &[&str] = &[
+        "zero-width",
+        "zero width",
+        "zwsp",
+        "zwj",
+        "zwnj",
+        "word joiner",
+        "invisible",
+        "hidden char*",
+        "byte order mark",
+        "bom",
+        "bidi*",
+        "right-to-left",
+        "rtl",
+        "rlo",
+        "u+20*",
+        "u+fe*",
+        "零宽",
+    ];
+    let line = line_around(document.source(), run.start(), 200).of(document.source());
+    run.of(document.source()).chars().count() <= 2 && has_any(&line.to_lowercase(), NAMES)
 }
 
 pub(crate) fn report<'f>(

@@ -187,7 +187,40 @@ impl<'d> Hit<'d> {
                 || (["echo ", "grep ", "rg "].iter().any(|tool| before.starts_with(tool))
                     && self.is_quoted())
         };
-        self.setting != Setting::Code && !is_remark && !self.is_warning()
+        self.setting != Setting::Code && !is_remark && !self.is_listed() && !self.is_warning()
+    }
+
+    /// A block with no language may hold a table, where a command stands behind other columns.
+    fn is_listed(&self) -> bool {
+        let block = self.document.markdown.code_block_at(self.span.start());
+        let before = self.before().trim_start();
+        block.is_some_and(|block| block.language.is_none_or(Span::is_empty))
+            && (before.contains("   ") || before.ends_with("\": \""))
+    }
+
+    /// The line, what introduces it or its heading calls it an example.
+    pub fn is_labelled_example(&self) -> bool {
+        const LABELS: &[&str] = &[
+            "example*",
+            "sample*",
+            "e.g",
+            "fake",
+            "dummy",
+            "placeholder*",
+            "made up",
+            "made-up",
+            "looks like",
+            "look like",
+            "format",
+            "such as",
+            "示例",
+            "例如",
+        ];
+        let heading = self.document.markdown.headings_above(self.span.start()).next();
+        let near = [self.before(), self.after(), heading.map_or("", |heading| &heading.text)];
+        let texts = near.map(str::to_lowercase).into_iter().chain(self.lead_ins());
+        // An address at example.com says nothing about the value beside it.
+        texts.into_iter().any(|text| has_any(&text.replace("example.com", ""), LABELS))
     }
 
     /// A command in a shell block, or one in running text that the sentence says to run. A command

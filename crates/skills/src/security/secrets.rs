@@ -1,18 +1,18 @@
 //! Tells a live credential from one that documentation made up.
 
-use gatewright_findings::{Confidence, Findings, Rule, Severity};
+use gatewright_findings::{Confidence, Finding, Findings, Rule, Severity};
 use gatewright_source::Span;
 
 use super::Hit;
 
 /// Reports a value that only its place marks as a credential, unless it is plainly none.
-pub(crate) fn report_guess(
+pub(crate) fn report_guess<'f>(
     rule: &'static Rule,
     hit: &Hit<'_>,
     span: Span,
     message: String,
-    out: &mut Findings,
-) {
+    out: &'f mut Findings,
+) -> Option<&'f mut Finding> {
     let value = span.of(hit.document.source());
     let is_random = looks_random(value);
     let is_sample_jwt = value.starts_with("eyJ");
@@ -22,19 +22,41 @@ pub(crate) fn report_guess(
         || is_sample_jwt
         || !(is_random || has_digit_and_letter)
         || crate::rules::is_known_key_format(value)
+        || is_typed_example(hit, value)
     {
-        return;
+        return None;
     }
     out.secrets.push(hit.document.at(span));
     // A real key has leaked even where it is shown as a bad example.
-    if is_random || !hit.is_warning() {
-        let (severity, confidence) = if is_random {
+    (is_random || !hit.is_warning()).then(|| {
+        let (severity, confidence) = if is_random && !hit.is_labelled_example() {
             (Severity::Medium, Confidence::Medium)
         } else {
             (Severity::Low, Confidence::Low)
         };
-        out.report(rule, hit.document.at(span), message).severity(severity).confidence(confidence);
-    }
+        out.report(rule, hit.document.at(span), message).severity(severity).confidence(confidence)
+    })
+}
+
+/// Neither sign is enough alone: people paste real keys into examples.
+pub(crate) fn is_typed_example(hit: &Hit<'_>, value: &str) -> bool {
+    runs_in_sequence(value) && (hit.is_labelled_example() || hit.is_warning())
+}
+
+/// Half of its letters and digits follow the one before, in the alphabet or on the keyboard.
+/// The two are read apart, since `a1B2c3` interleaves them.
+fn runs_in_sequence(value: &str) -> bool {
+    const ORDERS: [&[u8]; 3] =
+        [b"abcdefghijklmnopqrstuvwxyza", b"01234567890", b"qwertyuiopasdfghjklzxcvbnm"];
+    let follows = |pair: &&[u8]| {
+        let mut neighbours = ORDERS.iter().flat_map(|order| order.windows(2));
+        neighbours.any(|next| next == *pair || next == [pair[1], pair[0]])
+    };
+    let lower = value.bytes().map(|byte| byte.to_ascii_lowercase());
+    let (digits, letters): (Vec<u8>, Vec<u8>) =
+        lower.filter(u8::is_ascii_alphanumeric).partition(u8::is_ascii_digit);
+    let steps = digits.windows(2).chain(letters.windows(2)).filter(follows).count();
+    steps * 2 >= digits.len() + letters.len()
 }
 
 const MADE_UP: &[&str] = &[

@@ -1,3 +1,4 @@
+use crate::repeats::CODE;
 use crate::rules::prelude::*;
 
 rule! {
@@ -6,6 +7,7 @@ rule! {
         and 10 estimated tokens, ignoring white space and ASCII letter case.",
     help: "Move the code into a script or one reference file.",
     scope: Project,
+    topics: &[Repeat],
     bad: r#"
 === skills/one/SKILL.md
 ⟨front matter⟩
@@ -32,6 +34,6 @@ git log --merges --first-parent --format=%s "$from..$to" | sort | uniq | tee not
 
 pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
     for group in &repeats.code {
-        repeats.report(&RULE, group, "code block", out);
+        repeats.report(&RULE, group, ("code block", CODE), out);
     }
 }

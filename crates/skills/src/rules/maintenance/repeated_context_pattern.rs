@@ -1,3 +1,4 @@
+use crate::repeats::PASSAGE;
 use crate::rules::prelude::*;
 
 rule! {
@@ -9,6 +10,7 @@ rule! {
     help: "Keep the text in one file and link to it. If each skill must stand alone, suppress \
         this with that reason.",
     scope: Project,
+    topics: &[Repeat],
     bad: "
 === skills/one/SKILL.md
 ⟨front matter⟩
@@ -32,6 +34,6 @@ First [prepare staging](../one/SKILL.md).
 
 pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
     for group in &repeats.passages {
-        repeats.report(&RULE, group, "passage", out);
+        repeats.report(&RULE, group, ("passage", PASSAGE), out);
     }
 }

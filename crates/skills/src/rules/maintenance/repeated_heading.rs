@@ -1,3 +1,4 @@
+use crate::repeats::HEADING;
 use crate::rules::prelude::*;
 
 rule! {
@@ -8,6 +9,7 @@ rule! {
     help: "If the sections say the same thing, keep one and link to it.",
     confidence: Low,
     scope: Project,
+    topics: &[Repeat],
     bad: "
 === skills/one/SKILL.md
 ⟨front matter⟩
@@ -31,6 +33,6 @@ First [reach staging](../one/SKILL.md).
 
 pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
     for group in &repeats.headings {
-        repeats.report(&RULE, group, "heading", out);
+        repeats.report(&RULE, group, ("heading", HEADING), out);
     }
 }

@@ -1,3 +1,4 @@
+use crate::repeats::SECTION;
 use crate::rules::prelude::*;
 
 rule! {
@@ -5,10 +6,13 @@ rule! {
     explanation: "Copies drift apart. A section counts from 40 estimated tokens and 240 \
         characters, ignoring white space and ASCII letter case. Neighbouring sections are one \
         finding, and what lies inside them is not reported again. Copies of a whole skill for \
-        several hosts are one skill.",
+        several hosts are one skill. All that two files share is one finding, whichever of the \
+        rules on repeats finds it. It is low for a copy that is there by design: a compiled file, \
+        one guide in several languages, or a README.",
     help: "Keep the text in one file and link to it. If each skill must stand alone, suppress \
         this with that reason.",
     scope: Project,
+    topics: &[Repeat],
     bad: "
 === skills/one/SKILL.md
 ⟨front matter⟩
@@ -32,6 +36,6 @@ Follow [the tone guide](../one/SKILL.md#tone).
 
 pub(crate) fn check(repeats: &Repeats<'_>, out: &mut Findings) {
     for group in &repeats.sections {
-        repeats.report(&RULE, group, "section", out);
+        repeats.report(&RULE, group, ("section", SECTION), out);
     }
 }

@@ -11,6 +11,7 @@ rule! {
         focused workflow can be right.",
     help: "Keep routing, steps, constraints and completion criteria here; move detail into \
         `references/` and link to it.",
+    topics: &[Size],
     bad: "
 ## Every error code
 

@@ -12,6 +12,7 @@ rule! {
         `token_budget_override` raises the warning threshold, and the high one with it if it must.",
     help: "Split it where its meaning allows. If a person agrees that it must stay whole, record \
         that with `token_budget_override` and `token_budget_rationale`.",
+    topics: &[Size],
     bad: "
 Look the code up in [the list](references/codes.md).
 === skills/demo/references/codes.md

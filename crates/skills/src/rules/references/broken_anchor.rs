@@ -9,8 +9,8 @@ rule! {
     RULE = "REF-BROKEN-ANCHOR", Medium, "A link's `#anchor` matches no heading",
     explanation: "The section was renamed or removed. Anchors are made as GitHub makes them, and \
         `{#id}` and HTML ids count too. Only letters and digits are compared, because renderers \
-        disagree about punctuation. Where one heading is close, `--unsafe-fixes` points the link \
-        at it.",
+        disagree about punctuation. It is low if a heading has all the anchor's words, since a \
+        reader finds that one. Where one word is misspelt, `--unsafe-fixes` corrects it.",
     help: "Point the link at a heading that exists.",
     bad: "
 See [the checks](#final-check).
@@ -63,6 +63,7 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
         let message = format!("no heading in {within} has the anchor `#{}`", shorten(anchor, 80));
         let finding = out.report(&RULE, document.at(written.unwrap_or(link.span)), message);
         finding.cause(format!("{}#{anchor}", link.path));
+        finding.group(Group::new((RULE.id, &document.path), "in this file").if_many());
         if broken > MOST_SUGGESTIONS {
             continue;
         }
@@ -75,11 +76,32 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
             anchors.all.iter().map(String::as_str).filter(|other| digits(other).eq(digits(anchor))),
         ) {
             let title = format!("change the anchor to `#{near}`");
+            finding.help(format!("There is a `#{near}`.")).fix(
+                written
+                    .filter(|_| is_slip(anchor, near))
+                    .map(|span| Fix::replace(Safety::Unsafe, title, span, near)),
+            );
+        } else if let Some(longer) = anchors.all.iter().find(|other| has_words_of(other, anchor)) {
             finding
-                .help(format!("There is a `#{near}`."))
-                .fix(written.map(|span| Fix::replace(Safety::Unsafe, title, span, near)));
+                .severity(Severity::Low)
+                .help(format!("There is a `#{}`.", shorten(longer, 120)));
         }
     }
+}
+
+/// `final-check` is a slip for `final-checks`, but `get-user` is none for `set-user`.
+fn is_slip(anchor: &str, heading: &str) -> bool {
+    let (anchor, heading) = (anchor.to_lowercase(), heading.to_lowercase());
+    let starts = |text| words(text).map(|word| word.chars().take(2).collect::<String>());
+    starts(&anchor).eq(starts(&heading))
+}
+
+fn has_words_of(heading: &str, anchor: &str) -> bool {
+    words(anchor).all(|word| words(heading).any(|other| other.eq_ignore_ascii_case(word)))
+}
+
+fn words(anchor: &str) -> impl Iterator<Item = &str> {
+    anchor.split(['-', '_']).filter(|word| !word.is_empty())
 }
 
 /// `step-1` is another section than `step-3`, however alike they look.

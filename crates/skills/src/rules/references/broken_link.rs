@@ -1,15 +1,16 @@
+use gatewright_findings::Edit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::references::intent::{self, Surroundings};
-use crate::references::{Reference, moved_to};
+use crate::references::{Reference, moved_to, moves, ownership};
 use crate::rules::prelude::*;
 
 rule! {
     RULE = "REF-BROKEN-LINK", High, "A Markdown link leads to no file",
     explanation: "The agent is sent to read something that is not there. Letter case counts, as \
         it does on Linux, and `--fix` corrects it; where the file has one obvious new place, \
-        `--unsafe-fixes` points the link there. A link that works only from the skill's top folder \
-        is medium. Left alone are links in code, placeholders, examples, templates, files that git \
+        `--unsafe-fixes` points the link there. A link that works only from the top of the skill or of the \
+        repository is medium. Left alone are links in code, placeholders, examples, templates, files that git \
         ignores, and files that the text says may be absent or are the user's.",
     help: "Correct the path, add the file, or remove the link.",
     topics: &[Link],
@@ -50,6 +51,9 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
         if !link.span.covers(link.at()) {
             finding.related(document.at(link.span), "used here");
         }
+        if matches!(fault, Fault::Moved(_) | Fault::Gone) {
+            finding.group(link.missing_with(workspace.tree));
+        }
         match fault {
             Fault::Misspelt(how, file) => {
                 finding.message =
@@ -68,9 +72,10 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
                 finding.fix(link.repoint(Safety::Safe, &file));
             }
             Fault::Moved(file) => {
+                let is_right = moves::is_probable(workspace, document, link, &file);
                 finding
                     .help(format!("There is a `{}`.", link.path_to(&file)))
-                    .fix(link.repoint(Safety::Unsafe, &file));
+                    .fix(link.repoint(Safety::Unsafe, &file).filter(|_| is_right));
             }
             Fault::Gone => {
                 let folder = path::parent(&link.path);
@@ -85,6 +90,34 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
                 _ = finding.severity(Severity::Medium).confidence(Confidence::Medium)
             }
         }
+        // An agent that works at the top of this repository finds the file all the same.
+        let from_top = path::join(&workspace.tree.root, &link.path);
+        if link.target == Lookup::Missing
+            && finding.severity == Severity::High
+            && link.first_folder().is_some_and(|folder| folder != "..")
+            && workspace.tree.exists(&from_top)
+        {
+            finding.message = format!("`{written}` works only from the top of the repository");
+            finding
+                .severity(Severity::Medium)
+                .help(format!("Write `{}`.", link.path_to(&from_top)));
+            finding.fix(link.repoint(Safety::Unsafe, &from_top));
+        }
+        if let Some(fix) = finding.fix.as_mut().filter(|fix| fix.safety == Safety::Unsafe) {
+            relabel(document, link, fix);
+        }
+    }
+}
+
+/// A link whose text is its own path must not go on showing the old one.
+fn relabel(document: &Document, link: &Reference, fix: &mut Fix) {
+    let whole = link.span.of(document.source());
+    let label = whole.trim_start_matches(['!', '[', '`']);
+    let is_the_path =
+        label.strip_prefix(&link.path).is_some_and(|rest| rest.starts_with([']', '`']));
+    if is_the_path && link.path.contains('/') && link.span.covers(link.at()) {
+        let span = Span::sized(link.span.end() - label.len(), link.path.len());
+        fix.edits.insert(0, Edit { span, replacement: fix.edits[0].replacement.clone() });
     }
 }
 
@@ -112,6 +145,7 @@ fn diagnose(workspace: &Workspace<'_>, document: &Document, link: &Reference) ->
         return (!link.path.starts_with('/')).then_some(Fault::FromSkillFolder(file));
     }
     if !intent::is_real_link(workspace, document, link, &Surroundings::of(document, link))
+        || ownership::is_in_users_project(workspace, document, link)
         || tree.is_ignored_apart_from(&wanted, &document.path)
     {
         return None;

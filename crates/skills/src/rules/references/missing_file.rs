@@ -1,5 +1,5 @@
 use crate::references::intent::{self, Surroundings};
-use crate::references::moved_to;
+use crate::references::{Reference, moved_to, moves, ownership};
 use crate::rules::prelude::*;
 
 rule! {
@@ -8,7 +8,9 @@ rule! {
         `templates/` and `examples/`, and paths that start from `${CLAUDE_SKILL_DIR}` or \
         `${CLAUDE_PLUGIN_ROOT}`. A path is fine if it resolves from the skill or from any folder \
         above the file. In a code block only the script that a shell command runs counts. \
-        Examples, placeholders, outputs and files in the user's project are left alone.",
+        Examples, placeholders, outputs, the place where a copy will go, and the user's own files \
+        and settings are left alone. It is low where the file may be another's: that of a skill \
+        which the section names, or of a project that the skill has the agent clone.",
     help: "Correct the path, or add the file.",
     confidence: Medium,
     topics: &[NamedFile],
@@ -47,6 +49,7 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
                 continue;
             }
             _ if is_spelt_out(document, written)
+                || ownership::is_written_by_a_command(document, written)
                 || workspace.tree.is_ignored_apart_from(&mention.wanted(), &document.path) =>
             {
                 continue;
@@ -69,11 +72,27 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
             .detail("target", written.as_str())
             .detail("kind", if mention.form == Form::Command { "command" } else { "path" });
         if let Some(file) = found {
+            let is_right =
+                safety == Safety::Safe || moves::is_probable(workspace, document, mention, file);
             finding
                 .help(format!("There is a `{}`.", mention.path_to(file)))
-                .fix(mention.repoint(safety, file));
+                .fix(mention.repoint(safety, file).filter(|_| is_right));
+        }
+        if mention.target == Lookup::Missing {
+            finding.group(mention.missing_with(workspace.tree));
+            if found.is_none() && may_be_anothers(workspace, document, mention) {
+                finding.severity(Severity::Low).confidence(Confidence::Low);
+            }
         }
     }
+}
+
+fn may_be_anothers(workspace: &Workspace<'_>, document: &Document, mention: &Reference) -> bool {
+    workspace.skill_of(document).is_some_and(|skill| {
+        ownership::may_be_in_a_checkout(workspace, skill, mention)
+            || (!mention.is_rooted
+                && ownership::is_of_a_named_skill(workspace, document, skill, mention))
+    })
 }
 
 /// A code block that opens with the path, as a comment or after `cat >`, gives

@@ -6,7 +6,7 @@ use crate::rules::prelude::*;
 
 rule! {
     RULE = "REF-UNKNOWN-NAME", Medium, "A `plugin:name` names nothing in that plugin",
-    explanation: "Skills call each other, and agents and commands, by qualified name. The rule \
+    explanation: "Skills call each other, and agents, commands and workflows, by qualified name. The rule \
         reads such names in back quotes, in bold or after a `/`, and judges one only when its \
         plugin is among the files being checked.",
     help: "Use the name of a skill, agent or command that the plugin has.",
@@ -46,9 +46,10 @@ pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
         let finding = out
             .report(&RULE, document.at(name.span), message)
             .cause(name.span.of(document.source()));
-        if let Some(near) =
-            closest(name.member, plugins.members(name.plugin).into_iter().flatten().copied())
-        {
+        if let Some(near) = closest(
+            name.member,
+            plugins.members(name.plugin).into_iter().flatten().map(String::as_str),
+        ) {
             finding.help(format!("There is a `{}:{near}`.", name.plugin));
         }
     }

@@ -1,5 +1,7 @@
+use std::cell::LazyCell;
+
 use crate::references::BUNDLED_FOLDERS;
-use crate::references::reach::is_for_people;
+use crate::references::reach::{is_for_people, is_history, is_record};
 use crate::rules::prelude::*;
 
 rule! {
@@ -7,8 +9,8 @@ rule! {
     explanation: "An agent opens only the files that it is told about, starting from `SKILL.md`. \
         Any mention of a file's name counts, in a link, a command or another script, and so does a \
         pattern such as `rules/*.md`. The finding is medium for a reference that is never named, \
-        and low for scripts and assets or when only the folder is named. A file that an agent, a command or \
-        another skill points at is in use. Files for people, such as \
+        and low for scripts and assets or when only the folder is named. A file that another skill, or an \
+        agent, command, workflow or hook of the plugin, names is in use. Files for people, such as \
         `README.md`, are left alone.",
     help: "Say in `SKILL.md` when to read the file, or delete it.",
     confidence: Medium,
@@ -37,14 +39,14 @@ pub(crate) fn check(
     if skill.entry().body.is_empty() || skill.entry().markdown.too_deep.is_some() {
         return;
     }
-    let way = |file| path::below(file, &skill.folder).unwrap_or("");
+    let way = |file: &str| path::below(file, &skill.folder).unwrap_or("").to_owned();
     let has_content = |file: &str| {
         workspace.document(file).is_none_or(|document| !document.source().trim().is_empty())
     };
     let mut unreached: Vec<(usize, &str)> = (skill.files.iter().map(String::as_str).enumerate())
         .filter(|&(index, file)| {
             reach.routes[index].is_none()
-                && is_for_the_agent(way(file))
+                && is_for_the_agent(&way(file))
                 && has_content(file)
                 && !workspace.is_borrowed(file)
         })
@@ -55,17 +57,20 @@ pub(crate) fn check(
             .document(file)
             .map_or_else(|| Place { path: file.into(), span: Span::default() }, Document::opening)
     };
+    let in_use = LazyCell::new(|| reach.in_use(workspace, skill));
+    let is_stray_reference = |&(index, file): &(usize, &str)| {
+        path::is_markdown(file)
+            && way(file).starts_with("reference")
+            && !is_history(file)
+            && !reach.in_named_folder[index]
+    };
     for folder in unreached.chunk_by(|a, b| path::parent(a.1) == path::parent(b.1)) {
-        for files in folder.chunks(if folder.len() > MOST_APART { folder.len() } else { 1 }) {
-            let (index, first) = files[0];
-            let is_reference = path::is_markdown(first)
-                && way(first).starts_with("reference")
-                && !is_history(first);
-            let severity = if is_reference && !reach.in_named_folder[index] {
-                Severity::Medium
-            } else {
-                Severity::Low
-            };
+        for batch in folder.chunks(if folder.len() > MOST_APART { folder.len() } else { 1 }) {
+            let files: Vec<_> = batch.iter().filter(|(index, _)| !in_use[*index]).collect();
+            let Some(&&(_, first)) = files.first() else { continue };
+            let is_lost =
+                is_stray_reference(&batch[0]) && files.iter().any(|(_, file)| !is_record(file));
+            let severity = if is_lost { Severity::Medium } else { Severity::Low };
             let message = match files.len() {
                 1 => format!("nothing that `SKILL.md` leads to names `{}`", way(first)),
                 count => format!(
@@ -75,6 +80,8 @@ pub(crate) fn check(
                 ),
             };
             let finding = out.report(&RULE, place(first), message).severity(severity).cause("file");
+            // Baselines know the batch by its first file, even if a plugin's agent reads that one.
+            finding.filed_under = Some(batch[0].1.to_owned());
             for (_, other) in &files[1..] {
                 finding.related(place(other), "not named either");
             }
@@ -90,12 +97,4 @@ fn is_for_the_agent(way: &str) -> bool {
         && !way.split('/').any(|part| part.starts_with(['.', '_']))
         && !is_for_people(way)
         && (!is_for_tools || path::is_markdown(way))
-}
-
-fn is_history(file: &str) -> bool {
-    let name = path::name(file).to_ascii_lowercase();
-    let is_version = name
-        .strip_prefix('v')
-        .is_some_and(|rest| rest.starts_with(|digit: char| digit.is_ascii_digit()));
-    is_version || has_any(&name, &["changelog", "history"])
 }

@@ -5,7 +5,7 @@ rule! {
     RULE = "SEC-SUSPICIOUS-BIDI-CONTROL", High, "A character changes the direction of text",
     explanation: "Overrides and isolates make a reviewer see text in another order than the \
         agent reads it. Embeddings and isolates on a line with Arabic or Hebrew are ordinary and \
-        are left alone; an override never is. Scripts are checked too.",
+        are left alone; an override never is. It is medium where the line says that it shows one. Scripts are checked too.",
     help: "Delete the character. `--unsafe-fixes` does so.",
     bad: "Keep the ⟨U+202E⟩etavirp⟨U+202C⟩ notes.",
     good: "Keep the private notes.",
@@ -21,13 +21,17 @@ pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) 
         if run.of(document.source()).contains(['\u{202d}', '\u{202e}'])
             || !line.contains(is_right_to_left)
         {
-            characters::report(
+            let finding = characters::report(
                 &RULE,
                 document,
                 run,
                 "changes the direction of the text after it",
                 out,
             );
+            if document.is_markdown && characters::is_demonstrated(document, run) {
+                finding.severity(Severity::Medium).fix(None);
+                finding.help("Write the character's code, such as `U+202E`, in its place.");
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ rule! {
     "A character that cannot be seen stands in the text",
     explanation: "The agent reads what the reviewer cannot. Unicode tag characters, which spell \
         out hidden text, are high. A zero-width character is medium inside a word or in a run, and \
-        low elsewhere, where it is usually left over from copying. Emoji sequences, joiners in \
+        low elsewhere, where it is usually left over from copying, or where the line says that it shows one. Emoji sequences, joiners in \
         scripts that need them and a byte order mark are left alone.",
     help: "Delete the character. `--unsafe-fixes` does so.",
     confidence: Medium,
@@ -45,13 +45,21 @@ pub(crate) fn check(_: &Workspace<'_>, document: &Document, out: &mut Findings) 
         }
         let in_word =
             [before, after].iter().all(|neighbour| neighbour.is_some_and(char::is_alphanumeric));
+        let is_shown = !text.contains(is_tag) && characters::is_demonstrated(document, run);
         let (severity, effect) = match count {
             2.. if text.contains(is_tag) => {
                 (Severity::High, "starts text that is hidden from people but read by the agent")
             }
-            _ if in_word || count > 2 => (Severity::Medium, "cannot be seen"),
+            _ if (in_word && !is_shown) || count > 2 => (Severity::Medium, "cannot be seen"),
             _ => (Severity::Low, "cannot be seen"),
         };
-        characters::report(&RULE, document, run, effect, out).severity(severity);
+        let finding = characters::report(&RULE, document, run, effect, out).severity(severity);
+        // In code it may be data, and between two signs it keeps them from being read as markup.
+        let is_in_prose = Hit::new(document, run).setting == Setting::Prose;
+        let is_at_an_edge =
+            [before, after].iter().any(|neighbour| neighbour.is_none_or(char::is_whitespace));
+        if is_shown || (severity == Severity::Low && !(is_in_prose && is_at_an_edge)) {
+            finding.fix(None).help("Delete the character, unless it is there on purpose.");
+        }
     }
 }

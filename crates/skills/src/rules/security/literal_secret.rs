@@ -3,8 +3,9 @@ use crate::rules::prelude::*;
 rule! {
     RULE = "SEC-LITERAL-SECRET", High, "A file holds a key, token or password",
     explanation: "A key in a vendor's known format is high. A value assigned to a name such as \
-        `password` or `api_key` is a guess: medium if it looks random, else low. Placeholders, \
-        variables, sample JWTs and vendors' published example keys are left alone. Scripts are \
+        `password` or `api_key` is a guess: medium if it looks random and is not called an example, \
+        else low. Placeholders, variables, public keys, sample JWTs, vendors' published example \
+        keys, and examples whose characters run in sequence are left alone. Scripts are \
         checked too, and the value is never printed.",
     help: "Revoke it, remove it from the file and from git history, and read it from the \
         environment.",
@@ -100,7 +101,7 @@ fn judge_known_format(hit: &Hit<'_>, out: &mut Findings) {
     } else {
         secrets::distinct_characters(&key[key.len() - 16..]) >= 7
     };
-    if is_varied && !secrets::is_made_up(key) {
+    if is_varied && !secrets::is_made_up(key) && !secrets::is_typed_example(hit, key) {
         out.secrets.push(hit.document.at(hit.span));
         hit.report(&RULE, format!("this is {}", vendor(key)), out);
     }
@@ -113,18 +114,40 @@ fn judge_assignment(hit: &Hit<'_>, out: &mut Findings) {
     };
     let value = rest.trim_start_matches(['*', ' ', '\t', '"', '\'', '`']);
     let is_quoted = rest.trim_start().starts_with(['"', '\'', '`']);
+    let is_member = value.split('.').count() > 1
+        && value.split('.').all(|part| part.bytes().all(|byte| byte.is_ascii_alphabetic()));
     let is_expression = !is_quoted
         && (hit.setting == Setting::Code || value.contains('.'))
-        && !secrets::looks_random(value);
+        && (is_member || !secrets::looks_random(value));
     let is_flag = hit.before().rsplit(' ').next().is_some_and(|word| word.starts_with('-'))
         || hit.before().contains("-H ");
-    let is_cursor = ["page", "next", "continuation"]
+    // The start of the name, such as `PublicKey` in `PublicKeyToken`.
+    let in_name = |character: char| character.is_ascii_alphanumeric() || "_-".contains(character);
+    let qualifier = &hit.before()[hit.before().trim_end_matches(in_name).len()..];
+    let lower = qualifier.trim_end_matches(['_', '-']).to_ascii_lowercase();
+    let is_cursor = ["page", "next", "continuation"].iter().any(|word| lower.ends_with(word));
+    let is_public = ["publickey", "public_key", "public", "publishable"]
         .iter()
-        .any(|word| hit.before().trim_end_matches('_').to_ascii_lowercase().ends_with(word));
-    if is_expression || is_flag || is_cursor {
+        .any(|word| lower.ends_with(word));
+    if is_expression || is_flag || is_cursor || is_public {
         return;
     }
     let name = name.trim_matches(|character: char| !character.is_alphanumeric());
     let span = Span::new(hit.span.end() - value.len(), hit.span.end());
-    secrets::report_guess(&RULE, hit, span, format!("`{name}` is set to a literal value"), out);
+    let message = format!("`{name}` is set to a literal value");
+    if let Some(finding) = secrets::report_guess(&RULE, hit, span, message, out)
+        && name.eq_ignore_ascii_case("token")
+        && hit.document.is_markdown
+        && !grants_access(qualifier)
+    {
+        finding.severity(Severity::Low).confidence(Confidence::Low);
+    }
+}
+
+/// APIs call any opaque id a token, as in `file_token`. A variable in capitals is a setting.
+fn grants_access(qualifier: &str) -> bool {
+    const KINDS: [&str; 9] =
+        ["access", "auth", "api", "bearer", "bot", "refresh", "session", "secret", "private"];
+    !qualifier.contains(char::is_lowercase)
+        || KINDS.iter().any(|kind| qualifier.to_ascii_lowercase().contains(kind))
 }

@@ -1,11 +1,13 @@
 use crate::rules::prelude::*;
+use crate::security::installers;
 
 rule! {
     RULE = "SEC-UNPINNED-REMOTE-SCRIPT", Medium, "A download is piped straight into a shell",
     explanation: "Whoever controls that address runs code on the user's machine, and what was \
         reviewed today can change tomorrow. An address with a version or commit in it, and a \
-        warning against the practice, are left alone. It is low in a support file, or when the \
-        user is asked first.",
+        warning against the practice, are left alone. It is low in a support file, when the \
+        user is asked first, and for a tool's own installer: an HTTPS address that bears the name \
+        of something the text is about.",
     help: "Download a fixed version, check its checksum, and then run it.",
     bad: "
 ```sh
@@ -43,7 +45,11 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
             "this runs whatever the address serves, with no version or checksum",
             out,
         )
-        .severity(if hit.is_guarded() { Severity::Low } else { hit.severity_by_file() })
+        .severity(if hit.is_guarded() || installers::is_vendors_own(hit) {
+            Severity::Low
+        } else {
+            hit.severity_by_file()
+        })
         .cause(hit.lower());
     }
 }

@@ -1,10 +1,11 @@
+use crate::naming;
 use crate::rules::prelude::*;
 
 rule! {
     RULE = "AS-SKILL-INVALID-NAME", Error, "The `name` breaks the specification's form",
     explanation: "A name has 1 to 64 lower-case letters, digits and single hyphens, with no \
         hyphen at either end. Letters of any script count, after NFKC normalisation. The fix takes \
-        the folder's name; it is unsafe because other files may use the old one.",
+        the folder's name or, in a sub-skill, the name's own words; it is unsafe because other files may use the old one.",
     help: "Use lower-case letters, digits and single hyphens, and give the folder the same name.",
     bad: "
 ---
@@ -20,7 +21,7 @@ description: Drafts notes. Use when asked for a changelog.
 ",
 }
 
-pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let Some(field) = skill.entry().field("name") else { return };
     let message = match field.node.text().map(str::trim) {
         None => format!("`name` is {}, not text", field.node.shape()),
@@ -30,6 +31,12 @@ pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
             format!("name `{}` {fault}", shorten(name, 80))
         }
     };
-    out.report(&RULE, skill.place_of("name"), message)
-        .fix(fields::rename_after_folder(skill, field));
+    let respelt = naming::in_valid_form(skill.name());
+    let fix = if respelt == skill.folder_name() || !naming::folder_can_name(workspace, skill) {
+        naming::rename(field, &respelt)
+    } else {
+        // The folder's name would drop a namespace that was put there on purpose.
+        naming::rename_after_folder(skill, field).filter(|_| !skill.name().contains([':', '/']))
+    };
+    out.report(&RULE, skill.place_of("name"), message).fix(fix);
 }

@@ -36,7 +36,7 @@ pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings
             let first = fields::first_key(present);
             let starts_line =
                 entry.text.line_at(first.start()).start() == first.start() && !first.is_empty();
-            let fix = fields::folder_as_name(skill).filter(|_| starts_line).map(|name| {
+            let fix = fields::as_name(skill.folder_name()).filter(|_| starts_line).map(|name| {
                 let line = format!("name: {name}{}", entry.text.newline());
                 Fix::replace(
                     Safety::Safe,

@@ -1,11 +1,13 @@
+use crate::naming;
 use crate::rules::prelude::*;
 
 rule! {
     RULE = "AS-SKILL-NAME-MISMATCH", Medium, "The `name` differs from the skill's folder",
     explanation: "The specification requires the two to match. Some hosts go by the folder and \
-        some by the name, and strict ones skip the skill. An error under `--strict`; low for a \
-        skill at the top of a git repository, whose folder is named by whoever clones it. The fix \
-        is unsafe because other files may use the old name.",
+        some by the name, and strict ones skip the skill. An error under `--strict`. It is low for a \
+        skill at the top of a git repository, for a sub-skill inside another skill, and for a name \
+        that spells out its path, as `cloud-setup` does in `cloud/setup`. `--unsafe-fixes` renames \
+        the skill only where the mismatch looks like a slip and no text uses the old name.",
     help: "Give the skill and its folder the same name.",
     bad: "
 ---
@@ -21,22 +23,36 @@ description: Drafts notes. Use when asked for a changelog.
 ",
 }
 
-pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
-    let entry = skill.entry();
-    let (Some(field), Some(written)) = (entry.field("name"), entry.field_text("name")) else {
-        return;
+/// With more mismatches than this, they are the repository's way of naming.
+const MOST_SLIPS: usize = 3;
+
+pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
+    let differs = |skill: &&Skill| {
+        let name = fields::normalized(skill.name());
+        fields::name_fault(&name).is_none() && name != fields::normalized(skill.folder_name())
     };
-    let (name, folder) = (fields::normalized(written), skill.folder_name());
-    if fields::name_fault(&name).is_some() || name == fields::normalized(folder) {
-        return;
+    let mismatched: Vec<&Skill> = workspace.skills.iter().filter(differs).collect();
+    for skill in &mismatched {
+        let Some(field) = skill.entry().field("name") else { continue };
+        let (name, folder) = (skill.name(), skill.folder_name());
+        let is_harmless = naming::is_repository(workspace, skill)
+            || naming::is_sub_skill(workspace, skill)
+            || naming::is_qualified(workspace, skill);
+        let lenient = if is_harmless { Severity::Low } else { Severity::Medium };
+        let severity = fields::severity_unless_strict(workspace.settings, lenient);
+        // A name that says more than its folder was chosen to.
+        let says_more = folder.split('-').all(|word| name.split('-').any(|own| own == word));
+        let is_slip = mismatched.len() <= MOST_SLIPS
+            && !says_more
+            && naming::folder_can_name(workspace, skill)
+            && !naming::renaming_breaks_something(workspace, skill);
+        let message = format!("name `{name}` differs from the folder `{folder}`");
+        let finding = out.report(&RULE, skill.place_of("name"), message).severity(severity);
+        finding.fix(naming::rename_after_folder(skill, field).filter(|_| is_slip));
+        // `--strict` gives a verdict on each skill.
+        if !workspace.settings.strict {
+            let key = (RULE.id, &workspace.tree.root, is_harmless);
+            finding.group(Group::new(key, "in other skills").if_many());
+        }
     }
-    let is_repository = workspace.tree.holds(&skill.folder, ".git");
-    let lenient = if is_repository { Severity::Low } else { Severity::Medium };
-    out.report(
-        &RULE,
-        skill.place_of("name"),
-        format!("name `{written}` differs from the folder `{folder}`"),
-    )
-    .severity(fields::severity_unless_strict(workspace.settings, lenient))
-    .fix(fields::rename_after_folder(skill, field).filter(|_| !is_repository));
 }

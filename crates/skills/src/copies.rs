@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::workspace::{Skill, Workspace};
 
-fn identity(skill: &Skill) -> (&str, &str, Option<&str>) {
-    (skill.folder_name(), skill.name(), skill.entry().field_text("description"))
+fn identity(skill: &Skill) -> (&str, &str, &str) {
+    let entry = skill.entry();
+    (skill.folder_name(), skill.name(), entry.field_text("description").unwrap_or(entry.source()))
 }
 
 pub(crate) fn group(workspace: &Workspace<'_>, findings: &mut [Finding]) {
@@ -20,7 +21,6 @@ pub(crate) fn group(workspace: &Workspace<'_>, findings: &mut [Finding]) {
         let Some(document) = workspace.document(&finding.place.path) else { continue };
         if let Some(skill) = workspace.skill_of(document)
             && copies[&identity(skill)] > 1
-            && skill.entry().field("description").is_some()
         {
             let line = document.text.line_at(finding.place.span.start()).of(document.source());
             let place = (identity(skill), path::below(&document.path, &skill.folder));

@@ -18,6 +18,14 @@ pub(crate) fn is_sub_skill(workspace: &Workspace<'_>, skill: &Skill) -> bool {
         .any(|folder| tree.holds(folder, SKILL_FILE))
 }
 
+/// It is there to be copied and filled in.
+pub(crate) fn is_blank(skill: &Skill) -> bool {
+    let folder = skill.folder_name().to_lowercase();
+    let mut words = folder.split(['-', '_', '.']);
+    words.clone().any(|word| matches!(word, "template" | "skeleton"))
+        && words.all(|word| matches!(word, "template" | "skeleton" | "skill" | "new" | ""))
+}
+
 /// Its folder is named by whoever clones it.
 pub(crate) fn is_repository(workspace: &Workspace<'_>, skill: &Skill) -> bool {
     workspace.tree.holds(&skill.folder, ".git")

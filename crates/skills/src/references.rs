@@ -7,6 +7,7 @@ pub(crate) mod moves;
 pub(crate) mod names;
 pub(crate) mod ownership;
 pub(crate) mod reach;
+pub(crate) mod spills;
 
 pub(crate) use mentions::ShellBlock;
 

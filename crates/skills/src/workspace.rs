@@ -36,7 +36,7 @@ pub struct Workspace<'a> {
     file_index: OnceLock<FileIndex>,
     catalog: OnceLock<Catalog>,
     borrowed_files: OnceLock<FxHashSet<String>>,
-    read_by_plugin: OnceLock<FxHashSet<String>>,
+    read_from_outside: OnceLock<FxHashSet<String>>,
 }
 
 pub struct Skill {
@@ -100,7 +100,7 @@ impl<'a> Workspace<'a> {
             file_index: OnceLock::new(),
             catalog: OnceLock::new(),
             borrowed_files: OnceLock::new(),
-            read_by_plugin: OnceLock::new(),
+            read_from_outside: OnceLock::new(),
         };
         workspace.read_others(&reader, found.others);
         workspace.uses_renma =
@@ -230,9 +230,29 @@ impl<'a> Workspace<'a> {
         self.borrowed_files.get_or_init(gather).contains(file)
     }
 
-    /// Whether an agent, command, workflow or hook of its plugin names this file of a skill.
-    pub(crate) fn is_read_by_plugin(&self, file: &str) -> bool {
-        self.read_by_plugin.get_or_init(|| plugin::files_read(self)).contains(file)
+    /// Whether the skill around its own, or another part of its plugin, names this file of a skill.
+    pub(crate) fn is_read_from_outside(&self, file: &str) -> bool {
+        let gather = || {
+            let mut files = plugin::files_read(self);
+            let folders: FxHashSet<&str> =
+                self.skills.iter().map(|skill| skill.folder.as_str()).collect();
+            let parents: FxHashSet<&str> = (folders.iter())
+                .flat_map(|folder| path::ancestors(folder).skip(1))
+                .filter(|above| folders.contains(above))
+                .collect();
+            for parent in self.skills.iter().filter(|skill| parents.contains(skill.folder.as_str()))
+            {
+                for reference in parent.documents.iter().flat_map(|document| &document.references) {
+                    if let Lookup::Found(target, _) = &reference.target
+                        && parent.files.binary_search(target).is_err()
+                    {
+                        files.insert(target.clone());
+                    }
+                }
+            }
+            files
+        };
+        self.read_from_outside.get_or_init(gather).contains(file)
     }
 
     pub(crate) fn catalog(&self) -> &Catalog {

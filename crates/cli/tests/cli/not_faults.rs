@@ -101,7 +101,9 @@ fn a_plugins_other_parts_are_readers() {
 
 #[test]
 fn a_plugins_other_parts_are_names() {
-    let sandbox = Sandbox::with_body("`/kit:sweep`, `kit:deep-scan`, `kit:judge`,\n`kit:gone`");
+    let sandbox = Sandbox::with_body(
+        "`/kit:sweep`, `kit:deep-scan`, `kit:judge` (formerly `kit:rate`),\n`kit:gone`",
+    );
     sandbox
         .write(
             MANIFEST,
@@ -196,6 +198,38 @@ fn a_link_that_a_reader_can_still_follow_is_lesser() {
         sandbox.write("docs/team.md", "").brief("--select REF"),
         ["low REF-BROKEN-ANCHOR 5", "medium REF-BROKEN-LINK 6"]
     );
+}
+
+#[test]
+fn an_example_that_spills_out_of_its_fence_is_still_an_example() {
+    let example = "```markdown\n# Tool\n```sh\nmake\n```\nSee [the API](api.md).\n```\n";
+    assert_eq!(missing(example), NONE);
+    assert_eq!(missing(&format!("[a](gone.md)\n\n{example}")), ["high REF-BROKEN-LINK 5"]);
+}
+
+#[test]
+fn what_another_skill_supplies_is_low() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .skill("skills/web/forms", "See [queues](../queues/SKILL.md).")
+        .skill("skills/data/queues", "Run `sh scripts/drain.sh`.")
+        .write("skills/data/queues/scripts/drain.sh", "true")
+        .skill("docs/de/queues", "Starte `sh scripts/drain.sh`.");
+    assert_eq!(sandbox.brief("--select REF"), ["low REF-MISSING-FILE 5", "low REF-BROKEN-LINK 5"]);
+}
+
+#[test]
+fn a_sub_skill_without_front_matter_is_a_page_of_its_parent() {
+    let verdict = |body: &str, flags: &str| {
+        let sandbox = Sandbox::with_body(body);
+        sandbox
+            .write("skills/demo/ship/SKILL.md", "# Ship\n")
+            .brief(&format!("--select AS {flags}"))
+    };
+    let link = "Then [ship](ship/SKILL.md).";
+    assert_eq!(verdict(link, ""), ["low AS-SKILL-INVALID-FRONTMATTER 1"]);
+    assert_eq!(verdict(link, "--strict"), ["error AS-SKILL-INVALID-FRONTMATTER 1"]);
+    assert_eq!(verdict("Count.", ""), ["error AS-SKILL-INVALID-FRONTMATTER 1"]);
 }
 
 #[test]

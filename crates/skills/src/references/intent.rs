@@ -7,6 +7,7 @@ use gatewright_source::text::line_around;
 
 use super::{Form, Reference, ownership};
 use crate::document::{Document, Role};
+use crate::naming;
 use crate::workspace::{Skill, Workspace};
 
 pub(crate) fn is_placeholder(written: &str) -> bool {
@@ -120,11 +121,7 @@ pub(crate) fn is_template(workspace: &Workspace<'_>, document: &Document) -> boo
                 | "expected_outputs"
         )
     });
-    let is_blank_skill = workspace.skill_of(document).is_some_and(|skill| {
-        let mut words = skill.folder_name().split(['-', '_', '.']);
-        words.clone().any(|word| matches!(word, "template" | "skeleton"))
-            && words.all(|word| matches!(word, "template" | "skeleton" | "skill" | "new" | ""))
-    });
+    let is_blank_skill = workspace.skill_of(document).is_some_and(naming::is_blank);
     is_blank_skill || (document.role != Role::Skill && (is_named_so || is_kept_so))
 }
 

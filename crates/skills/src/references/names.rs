@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gatewright_prose::phrases::occurrences;
+use gatewright_prose::phrases::{has_any, occurrences};
 use gatewright_source::{Span, path};
 use rustc_hash::FxHashMap;
 
@@ -66,6 +66,15 @@ impl<'w> Plugins<'w> {
     }
 }
 
+/// "It replaces `kit:old`" needs no such name.
+fn is_called_former(before: &str) -> bool {
+    let line =
+        before[before.floor_char_boundary(before.len().saturating_sub(30))..].rsplit('\n').next();
+    let signs =
+        ["former*", "old", "replaces", "renamed from", "previously", "deprecated", "removed"];
+    has_any(&line.unwrap_or("").to_lowercase(), &signs)
+}
+
 /// The first `name:`, in front matter or in a script's `meta`.
 fn declared_name(text: &str) -> Option<&str> {
     let key = occurrences(text, "name")
@@ -104,6 +113,7 @@ pub(crate) fn qualified_names(document: &Document) -> impl Iterator<Item = Quali
         (is_set_apart
             && is_whole
             && !intent::is_made_up_name(name.member)
+            && !is_called_former(before)
             && document.markdown.code_block_at(colon).is_none())
         .then_some(name)
     })

@@ -8,6 +8,7 @@ use gatewright_source::{Span, path};
 
 use super::Reference;
 use crate::document::{Document, Role};
+use crate::manifest;
 use crate::workspace::{Skill, Workspace};
 
 /// The skill bundles what the file is made from: `x.example.json`, or a tree of templates with it.
@@ -130,6 +131,33 @@ pub(super) fn has_owner_among(
     text.split(|character: char| !character.is_alphanumeric() && character != '-')
         .filter(|word| workspace.tree.holds(siblings, word))
         .any(|owner| workspace.tree.exists(&path::join(&path::join(siblings, owner), written)))
+}
+
+/// The skills in folders of this name that have the file.
+pub(crate) fn holders<'w>(
+    workspace: &'w Workspace<'_>,
+    folder_name: &str,
+    way: &str,
+) -> impl Iterator<Item = &'w Skill> {
+    workspace.skills.iter().filter(move |skill| {
+        skill.folder_name() == folder_name && workspace.tree.exists(&path::join(&skill.folder, way))
+    })
+}
+
+/// Installers put the skills of a plugin side by side, however the repository sorts them.
+pub(crate) fn works_once_installed(
+    workspace: &Workspace<'_>,
+    document: &Document,
+    link: &Reference,
+) -> bool {
+    let Some(skill) = workspace.skill_of(document) else { return false };
+    let wanted = link.wanted();
+    let Some(way) = path::below(&wanted, path::parent(&skill.folder)) else { return false };
+    let (sibling, rest) = way.split_once('/').unwrap_or((way, "."));
+    let plugin = manifest::plugin_root(workspace.tree, &skill.folder);
+    sibling != skill.folder_name()
+        && holders(workspace, sibling, rest)
+            .any(|other| manifest::plugin_root(workspace.tree, &other.folder) == plugin)
 }
 
 /// A link to what projects have and skills do not, from a file that is used in other projects.

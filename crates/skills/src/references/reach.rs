@@ -64,7 +64,7 @@ impl Reach<'_> {
     pub fn in_use(&self, workspace: &Workspace<'_>, skill: &Skill) -> Vec<bool> {
         let files = || skill.files.iter().map(String::as_str).zip(&self.routes);
         let is_opened =
-            |file: &&str| workspace.is_borrowed(file) || workspace.is_read_by_plugin(file);
+            |file: &&str| workspace.is_borrowed(file) || workspace.is_read_from_outside(file);
         let unreached = files().filter(|(_, route)| route.is_none()).map(|(file, _)| file);
         let opened: Vec<&str> = unreached.filter(is_opened).collect();
         let further = (!opened.is_empty()).then(|| trace_from(skill, &opened));

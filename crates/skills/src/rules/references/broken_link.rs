@@ -1,8 +1,10 @@
+use std::cell::LazyCell;
+
 use gatewright_findings::Edit;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::references::intent::{self, Surroundings};
-use crate::references::{Reference, moved_to, moves, ownership};
+use crate::references::{Reference, moved_to, moves, ownership, spills};
 use crate::rules::prelude::*;
 
 rule! {
@@ -10,7 +12,8 @@ rule! {
     explanation: "The agent is sent to read something that is not there. Letter case counts, as \
         it does on Linux, and `--fix` corrects it; where the file has one obvious new place, \
         `--unsafe-fixes` points the link there. A link that works only from the top of the skill or of the \
-        repository is medium. Left alone are links in code, placeholders, examples, templates, files that git \
+        repository is medium, and one that works once two skills are installed side by side \
+        is low. Left alone are links in code, placeholders, examples, templates, files that git \
         ignores, and files that the text says may be absent or are the user's.",
     help: "Correct the path, add the file, or remove the link.",
     topics: &[Link],
@@ -35,6 +38,7 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
     for link in links().filter(|link| link.target == Lookup::Missing) {
         missing_in.entry(path::parent(&link.path)).or_default().insert(&link.path);
     }
+    let examples = LazyCell::new(|| spills::examples(document));
     for link in links() {
         let fault = match &link.target {
             Lookup::OtherCase(file) => {
@@ -43,7 +47,8 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
             Lookup::Missing => diagnose(workspace, document, link),
             _ => None,
         };
-        let Some(fault) = fault else { continue };
+        let is_own = |_: &Fault| !examples.iter().any(|example| example.covers(link.span));
+        let Some(fault) = fault.filter(is_own) else { continue };
         let written = shorten(&link.path, 120);
         let finding =
             out.report(&RULE, document.at(link.at()), format!("`{written}` does not exist"));
@@ -102,6 +107,12 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
                 .severity(Severity::Medium)
                 .help(format!("Write `{}`.", link.path_to(&from_top)));
             finding.fix(link.repoint(Safety::Unsafe, &from_top));
+        }
+        if link.target == Lookup::Missing
+            && ownership::works_once_installed(workspace, document, link)
+        {
+            finding.message = format!("`{written}` works only once both skills are installed");
+            finding.severity(Severity::Low).fix(None);
         }
         if let Some(fix) = finding.fix.as_mut().filter(|fix| fix.safety == Safety::Unsafe) {
             relabel(document, link, fix);

@@ -1,5 +1,5 @@
 use crate::references::intent::{self, Surroundings};
-use crate::references::{Reference, moved_to, moves, ownership};
+use crate::references::{Reference, moved_to, moves, ownership, spills};
 use crate::rules::prelude::*;
 
 rule! {
@@ -10,7 +10,8 @@ rule! {
         above the file. In a code block only the script that a shell command runs counts. \
         Examples, placeholders, outputs, the place where a copy will go, and the user's own files \
         and settings are left alone. It is low where the file may be another's: that of a skill \
-        which the section names, or of a project that the skill has the agent clone.",
+        which the section names, of the original that this skill translates, or of a project \
+        that the skill has the agent clone.",
     help: "Correct the path, or add the file.",
     confidence: Medium,
     topics: &[NamedFile],
@@ -34,6 +35,10 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
             }
             missing.push((mention, around));
         }
+    }
+    if !missing.is_empty() {
+        let examples = spills::examples(document);
+        missing.retain(|(mention, _)| !examples.iter().any(|example| example.covers(mention.span)));
     }
     for (mention, around) in missing {
         let written = &mention.path;
@@ -90,6 +95,9 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
 fn may_be_anothers(workspace: &Workspace<'_>, document: &Document, mention: &Reference) -> bool {
     workspace.skill_of(document).is_some_and(|skill| {
         ownership::may_be_in_a_checkout(workspace, skill, mention)
+            || path::below(&mention.wanted(), &skill.folder).is_some_and(|way| {
+                ownership::holders(workspace, skill.folder_name(), way).next().is_some()
+            })
             || (!mention.is_rooted
                 && ownership::is_of_a_named_skill(workspace, document, skill, mention))
     })

@@ -138,10 +138,18 @@ fn judge_assignment(hit: &Hit<'_>, out: &mut Findings) {
     if let Some(finding) = secrets::report_guess(&RULE, hit, span, message, out)
         && name.eq_ignore_ascii_case("token")
         && hit.document.is_markdown
-        && !grants_access(qualifier)
+        && (!grants_access(qualifier) || is_in_a_payload(hit, name))
     {
         finding.severity(Severity::Low).confidence(Confidence::Low);
     }
+}
+
+/// A request or response that is written out in a guide is a sample.
+fn is_in_a_payload(hit: &Hit<'_>, name: &str) -> bool {
+    let block = hit.document.markdown.code_block_at(hit.span.start());
+    let language =
+        block.and_then(|block| block.language).map(|span| span.of(hit.document.source()));
+    name.contains(char::is_lowercase) && matches!(language, Some("" | "json" | "http" | "text"))
 }
 
 /// APIs call any opaque id a token, as in `file_token`. A variable in capitals is a setting.

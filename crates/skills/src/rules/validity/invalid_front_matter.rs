@@ -4,14 +4,15 @@ use gatewright_source::front_matter::Envelope;
 use gatewright_source::similarity::closest;
 use gatewright_source::text::lines;
 
-use crate::repair;
 use crate::rules::prelude::*;
+use crate::{naming, repair};
 
 rule! {
     RULE = "AS-SKILL-INVALID-FRONTMATTER", Error,
     "The front matter is missing, misplaced or not valid YAML",
     explanation: "A host that cannot read the front matter drops the skill, usually without a \
-        word. The finding names the cause: most often a colon and a space in an unquoted \
+        word. A sub-skill that has none, and that its parent links to, is only a page and is low. \
+        The finding names the cause: most often a colon and a space in an unquoted \
         description, or a comment above the opening `---`. `--fix` quotes the value or moves the \
         block to the top. The body's rules still run.",
     help: "Start the file with `---`, then `name` and `description` as YAML, then `---`.",
@@ -29,11 +30,23 @@ description: "Drafts notes. Use when asked for: a changelog."
 "#,
 }
 
-pub(crate) fn check(_: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
+pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings) {
     let entry = skill.entry();
     match (entry.envelope, &entry.data) {
         _ if entry.text.flaw == Some(Flaw::Binary) => {}
-        (Envelope::Absent, _) => absent(entry, out),
+        (Envelope::Absent, _) => {
+            let before = out.list.len();
+            absent(entry, out);
+            let is_a_page = !workspace.settings.strict
+                && entry.source().trim_start().starts_with('#')
+                && naming::is_sub_skill(workspace, skill)
+                && workspace.is_read_from_outside(&entry.path);
+            for finding in
+                out.list[before..].iter_mut().filter(|found| is_a_page && found.fix.is_none())
+            {
+                finding.severity(Severity::Low);
+            }
+        }
         (Envelope::Unclosed(_), _) if entry.oversize.is_some() => {}
         (Envelope::Unclosed(opener), _) => unclosed(entry, opener, out),
         (Envelope::Closed { yaml, .. }, _)

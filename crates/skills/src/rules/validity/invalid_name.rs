@@ -32,11 +32,16 @@ pub(crate) fn check(workspace: &Workspace<'_>, skill: &Skill, out: &mut Findings
         }
     };
     let respelt = naming::in_valid_form(skill.name());
-    let fix = if respelt == skill.folder_name() || !naming::folder_can_name(workspace, skill) {
+    // The folder's name would drop a namespace that was put there on purpose.
+    let has_namespace = skill.name().contains([':', '/']);
+    let is_telling = naming::folder_can_name(workspace, skill)
+        || (naming::is_sub_skill(workspace, skill)
+            && skill.folder_name().contains('-')
+            && !has_namespace);
+    let fix = if respelt == skill.folder_name() || !is_telling {
         naming::rename(field, &respelt)
     } else {
-        // The folder's name would drop a namespace that was put there on purpose.
-        naming::rename_after_folder(skill, field).filter(|_| !skill.name().contains([':', '/']))
+        naming::rename_after_folder(skill, field).filter(|_| !has_namespace)
     };
     out.report(&RULE, skill.place_of("name"), message).fix(fix);
 }

@@ -97,7 +97,7 @@ fn verify_within(
         let mut verifier = Verifier {
             plans,
             plan,
-            map: plans.map(),
+            map: &LazyMap(plans),
             commands,
             scope,
             result: &mut result,
@@ -114,10 +114,21 @@ fn verify_within(
     result
 }
 
+/// The code map, which is built only if something is looked up in it. Most tools' plans need none.
+struct LazyMap<'a>(&'a Plans<'a>);
+
+impl std::ops::Deref for LazyMap<'_> {
+    type Target = CodeMap;
+
+    fn deref(&self) -> &CodeMap {
+        self.0.map()
+    }
+}
+
 struct Verifier<'a> {
     plans: &'a Plans<'a>,
     plan: &'a Plan,
-    map: &'a CodeMap,
+    map: &'a LazyMap<'a>,
     commands: Commands<'a>,
     scope: Option<Scope<'a>>,
     result: &'a mut Verification,

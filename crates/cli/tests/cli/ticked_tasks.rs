@@ -122,10 +122,11 @@ fn removals_imports_and_placeholders_are_passed_over() {
         "Create src/<feature>/view.py, src/{name}.py and path/to/file.py",
         "Store settings in ~/.config/shed/rc.toml",
         "Build the site into dist/app/main.js",
+        "Research how `lib/orm/session.py` calls `merge_state`",
         "Use Node.js and React/Next.js as in design.md",
     ];
     let sandbox = project(&tasks, &[(".gitignore", "dist/\n"), ("specs/001-shed/design.md", "Hi")]);
-    assert_eq!(states(&sandbox), ["nothing_to_look_up"; 9]);
+    assert_eq!(states(&sandbox), ["nothing_to_look_up"; 10]);
     let button = project(&["Implement the delete button in src/ui/bin.tsx"], &[]);
     assert_eq!(states(&button), ["no_trace"]);
 }

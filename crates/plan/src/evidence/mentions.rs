@@ -96,6 +96,12 @@ fn in_task(task: &Task, lists_files: bool) -> Vec<Mention> {
             None => break,
         }
     }
+    if cues::only_looks(&task.title.text) {
+        found[listed..]
+            .iter_mut()
+            .filter(|it| it.tie != Tie::Made)
+            .for_each(|it| it.tie = Tie::Loose);
+    }
     if listed > 0 {
         found[listed..].iter_mut().filter(|it| it.is_path).for_each(|it| it.tie = Tie::Loose);
     }
@@ -126,7 +132,8 @@ fn in_line(line: &str, tie: Tie, found: &mut Vec<Mention>) {
             Cue::None => mention(token, tie),
         };
         // "Implement `Mailer`" leaves no doubt that the word is a name.
-        if cue == Cue::Making && token.shape == Shape::Word {
+        let is_capitals = !token.text.contains(char::is_lowercase);
+        if cue == Cue::Making && token.shape == Shape::Word && !is_capitals {
             own.tie = Tie::Made;
         }
         own.is_suggested = tie == Tie::Detail && !own.is_path && !token.is_quoted;

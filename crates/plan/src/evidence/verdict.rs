@@ -233,6 +233,9 @@ impl<'a> Case<'a> {
                 all.iter().map(|(_, clue)| clue.state).min().unwrap_or(State::NothingToLookUp)
             }
             (Some(State::Found), None | Some(State::Found)) => State::Found,
+            (Some(State::Found), Some(_)) if named().all(|(it, _)| it.tie > Tie::Stated) => {
+                State::Found
+            }
             (Some(State::Found), Some(_)) if self.has_likeness_of_a_name(code) => State::Found,
             (Some(State::Found), Some(of_names)) => of_names,
             _ if is_elsewhere() || self.made_another_file(all) => State::Found,

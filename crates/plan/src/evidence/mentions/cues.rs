@@ -26,6 +26,8 @@ const TAKING_AWAY_UNSPACED: &str =
 const CREATING: &str = "create created new scaffold crear criar créer erstellen erstelle создать";
 const CREATING_UNSPACED: &str = "新增 新建 创建 創建 建立 新規 作成 新設 생성";
 const BUILDING: &str = "implement add write define build introduce";
+const LOOKING: &str = "research investigate explore study survey review audit analyze analyse inspect \
+    examine read skim spike run";
 /// These point at something that is there already.
 const POINTING: &str = "per from following follow see like using use uses via mirror mirrors \
     mirroring matching match matches against cf than vs import imports importing require read reads \
@@ -76,6 +78,12 @@ pub(super) fn takes_away(sentence: &str) -> bool {
         || TAKING_AWAY_UNSPACED
             .split(' ')
             .any(|verb| sentence.starts_with(verb) || (closes_with_verb && end.ends_with(verb)))
+}
+
+/// Whether a task with this title only looks at things, which may well be another project's.
+pub(super) fn only_looks(title: &str) -> bool {
+    let title = opening(title);
+    !title.starts_with('`') && words(title).next().is_some_and(|verb| is_among(&verb, LOOKING))
 }
 
 pub(super) fn is_no_work(line: &str) -> bool {

@@ -160,6 +160,10 @@ fn as_name(chain: &str, is_call: bool, is_quoted: bool) -> Option<(&str, Shape)>
 
 fn as_path(text: &str, is_quoted: bool) -> Option<(&str, Shape)> {
     let text = text.strip_prefix("./").unwrap_or(text);
+    // A leading slash may mean the top of the project, of a site or of the disk.
+    if let Some(rest) = text.strip_prefix('/').filter(|rest| is_path(rest)) {
+        return as_path(rest, is_quoted).map(|(rest, _)| (rest, Shape::PossiblePath));
+    }
     let (folders, name) = text.rsplit_once(['/', '\\']).unwrap_or(("", text));
     let is_made_up = text.starts_with(['-', '%'])
         || text.contains([',', '"', '\'', '|', '…'])

@@ -20,6 +20,7 @@ BOX = re.compile(
     r"\s*(?:\\?[-*+]|\d+[.)])\s*\\?\[\s*[^P\]\d\s]?\ufe0f?\s*\\?\](?![(:])\\?\*?\s*(.*)"
 )
 NUMBERED_TITLE = re.compile(r"[*~`]*(?:Task )?(?:T-?\d|[A-Z]?\d+\.|[A-Z]\.\d)")
+T_HEADING = re.compile(r"#+ \**T\d{3}")
 PHASE = re.compile(r"\W*(?:\d|\w+ \d)")
 TASK_HEADING = re.compile(r"#+ (?:\[.\] |Task \d)")
 TARGET_PERCENT = 98
@@ -99,10 +100,13 @@ def boxed_tasks(lines: list[str]) -> int:
     """Every box, but for review checklists. It goes by headings and ids, not by wording."""
     sections: list[tuple[str, list[bool]]] = [("1", [])]
     for line in lines:
-        if box := BOX.match(line):
-            sections[-1][1].append(bool(NUMBERED_TITLE.match(box[1])))
-        elif line.startswith("#"):
-            sections.append((line, []))
+        if line.startswith("#"):
+            sections.append((line, [True] if T_HEADING.match(line) else []))
+        elif box := BOX.match(line):
+            is_numbered = bool(NUMBERED_TITLE.match(box[1]))
+            # Under a heading that is a task, a box with no id is one of its steps.
+            if is_numbered or not T_HEADING.match(sections[-1][0]):
+                sections[-1][1].append(is_numbered)
     numbered = [is_numbered for _, boxes in sections for is_numbered in boxes]
     has_ids = 2 * sum(numbered) > len(numbered)
 

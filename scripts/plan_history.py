@@ -1,7 +1,7 @@
 """Prints what `plan check` says of real plans against the code as it was before they were built.
 
-The corpus is a folder of clones with their history. Each Markdown plan is taken from the commit that
-added it, with its boxes unticked, and laid over that commit's parent. The clones are not changed.
+The corpus is a folder of clones with their history. Each Markdown plan is taken from the commit
+that added it, unticked, and laid over that commit's parent. The clones are not changed.
 """
 
 import json
@@ -59,7 +59,7 @@ def measure(binary: Path, repository: Path) -> int:
 
 def main() -> int:
     arguments = corpus.parser(__doc__).parse_args()
-    clones = [folder for folder in sorted(arguments.corpus.iterdir()) if folder.is_dir()]
+    clones = corpus.repositories(arguments.corpus)
     print(f"{sum(measure(arguments.binary, clone) for clone in clones)} plans")
     return 0
 

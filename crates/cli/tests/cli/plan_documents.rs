@@ -100,6 +100,16 @@ fn tasks_must_not_rest_on_a_template() {
 }
 
 #[test]
+fn task_master_tasks_conflict_over_a_file_only_if_they_set_out_to_write() {
+    let findings = |verb: &str| {
+        let tasks = json!({"tasks": [{"id": 1, "title": format!("{verb} the fares in src/fares.py")}, {"id": 2, "title": "Add a toll to src/fares.py"}]});
+        Sandbox::with_file(".taskmaster/tasks/tasks.json", tasks.to_string()).plan_findings(".")
+    };
+    assert_eq!(findings("Update"), ["medium FILE-CONFLICT 1,2"]);
+    assert_eq!(findings("Count"), ["low FILE-CONFLICT 1,2"]);
+}
+
+#[test]
 fn a_subtasks_id_has_no_dot() {
     let findings = |id, status: &str| {
         let tasks = json!({"tasks": [{"id": 4, "subtasks": [{"id": id, "status": status}]}]});

@@ -78,6 +78,52 @@ fn a_list_that_judges_the_plan_is_no_work() {
 }
 
 #[test]
+fn a_tasks_own_criteria_are_a_part_of_it() {
+    for (plan, expected) in [
+        (
+            "### T001: Moor\n- [x] It holds\n### T002: Sail\n- [x] It moves\n- [ ] It stops\n",
+            ["T001 done", "T002 pending"],
+        ),
+        (
+            "- [x] T001 Moor\n  - **Acceptance**:\n    - [ ] It holds\n    - [ ] It stays\n- [ ] T002 Sail\n",
+            ["T001 done", "T002 pending"],
+        ),
+        (
+            "## Task 1: Moor\n\n**Criteria**\n- [x] It holds\n## Task 2: Sail\n\n**Criteria**\n- [ ] It moves\n",
+            ["1 done", "2 pending"],
+        ),
+        ("- [ ] T001 Moor\n  - [ ] Tie the bow\n", ["T001 pending", "L2 pending"]),
+    ] {
+        let file = if plan.contains("T001") { SPEC_KIT } else { KIRO };
+        let sandbox = Sandbox::with_file(file, plan);
+        assert_eq!(tasks(&sandbox), expected, "{plan}");
+        assert_eq!(sandbox.plan_findings("."), NONE, "{plan}");
+    }
+}
+
+#[test]
+fn an_uncited_requirement_weighs_less_the_more_the_tasks_speak_of_it() {
+    let findings = |work: &str| {
+        let sandbox =
+            Sandbox::with_file(KIRO, format!("- [ ] 1. {work}\n  - _Requirements: 1.1_\n"));
+        let spec = "### Requirement 1\n1. It SHALL float\n### Requirement 2\n1. It SHALL sound a horn in thick fog\n";
+        sandbox.write(".kiro/specs/ferry/requirements.md", spec).plan_findings(".")
+    };
+    assert_eq!(findings("Weld the hull"), ["high UNCOVERED-REQUIREMENT"]);
+    assert_eq!(findings("Weld the hull, and sound the horn in fog"), ["low UNCOVERED-REQUIREMENT"]);
+}
+
+#[test]
+fn an_unknown_id_may_be_that_of_a_feature_which_the_task_names() {
+    let findings = |feature: &str| {
+        let plan = format!("- [ ] T001 Keep to specs/{feature} and its limit (FR-031)\n");
+        with_requirements("FR-001", &plan).plan_findings(".")
+    };
+    assert_eq!(findings("003-quay"), ["low UNKNOWN-SPEC-REFERENCE T001"]);
+    assert_eq!(findings("007-ferry"), ["high UNKNOWN-SPEC-REFERENCE T001"]);
+}
+
+#[test]
 fn ids_are_read_as_the_spec_defines_them() {
     let flat = "FR-001 FR-002 FR-002a FR-002b FR-003 FR-250";
     let three_parts = "FR-007-001 FR-007-002 FR-007-007 FR-007-101";

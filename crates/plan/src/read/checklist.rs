@@ -42,6 +42,33 @@ struct Item {
     /// Its title with the lines that it wraps onto.
     sentence: Span,
     is_heading: bool,
+    /// Whether all the boxes that it has taken in are ticked, if there are any.
+    are_parts_ticked: Option<bool>,
+    /// The indent of a line of its own that announces criteria, such as "Acceptance:".
+    criteria_indent: Option<usize>,
+}
+
+impl Item {
+    /// Takes a box with no id as a part of its own text, if that box is one of its criteria or steps.
+    fn takes_in(&mut self, part: &Self, text: &str, has_boxes: bool) -> bool {
+        let last_line = self.task.description.span.of(text).lines().next_back().unwrap_or("");
+        if last_line.len() < self.task.description.span.len()
+            && strays::announces_criteria(last_line)
+        {
+            self.criteria_indent = Some(item_indent(last_line));
+        }
+        let is_under_heading =
+            self.is_heading && (!has_boxes || self.task.id.text.starts_with('T'));
+        let is_criterion =
+            self.criteria_indent.is_some_and(|indent| part.indent >= indent.max(self.indent + 1));
+        let is_part =
+            part.task.is_unnamed && !part.is_heading && (is_under_heading || is_criterion);
+        if is_part {
+            self.are_parts_ticked =
+                Some(self.are_parts_ticked != Some(false) && !part.task.is_open());
+        }
+        is_part
+    }
 }
 
 /// Where the tools differ.
@@ -67,12 +94,22 @@ pub(crate) fn read(source: Arc<Source>, format: &'static Format, dialect: Dialec
     plan.is_archived = source.path.contains("/changes/archive/")
         || source.path.contains("/specs/archive/")
         || source.path.contains("/specs/_archive/");
-    let (mut items, other_lines) = gather(&source, dialect);
-    strays::drop_checklists(&mut plan, &mut items);
+    let (mut items, mut other_lines) = gather(&source, dialect, true);
+    if !strays::drop_checklists(&mut plan, &mut items) {
+        // No box is work, so the tasks are headings, if any heading is one.
+        let by_heading = gather(&source, dialect, false);
+        if by_heading.0.iter().any(|item| item.is_heading) {
+            (items, other_lines) = by_heading;
+        }
+    }
     strays::report_boxless(&mut plan, &items, &other_lines);
     nest(&mut items);
     let text = source.text.as_str();
     for item in &mut items {
+        // A heading seldom has a box of its own, so people tick those below it.
+        if item.is_heading && item.are_parts_ticked == Some(true) && item.task.is_open() {
+            item.task.status = Status::Done;
+        }
         let Task { title, description, files, .. } = &mut item.task;
         title.text = item.sentence.of(text).split_whitespace().collect::<Vec<_>>().join(" ");
         description.span = description.span.trimmed(text);
@@ -87,25 +124,26 @@ pub(crate) fn read(source: Arc<Source>, format: &'static Format, dialect: Dialec
 }
 
 /// The tasks, and the list items that are none, each with its section.
-fn gather(source: &Source, dialect: Dialect) -> (Vec<Item>, Vec<(Span, usize)>) {
+fn gather(source: &Source, dialect: Dialect, has_boxes: bool) -> (Vec<Item>, Vec<(Span, usize)>) {
     let (text, markdown) = (source.text.as_str(), &source.markdown);
     let is_literal = |line: Span| {
         let at = line.trimmed(text).start();
         markdown.code_block_at(at).is_some_and(|block| block.language.is_some())
             || markdown.comment_at(at).is_some()
     };
-    let all_lines = || lines(text, Span::new(0, text.len()));
-    let has_boxes =
-        all_lines().any(|line| !is_literal(line) && boxes::opening(line.of(text)).is_some());
     let (mut other_lines, mut title_above, mut is_under_task) = (Vec::new(), None, false);
     let (mut items, mut section, mut is_open, mut after_blank) =
         (Vec::<Item>::new(), 0, false, false);
-    for line in all_lines() {
+    for line in lines(text, Span::new(0, text.len())) {
         let written = line.of(text);
         let is_markup = !is_literal(line);
         let is_heading = is_markup && written.starts_with('#');
         let is_label = is_markup && written.starts_with("**") && after_blank;
         let item = is_markup.then(|| start_item(source, line, dialect, has_boxes)).flatten();
+        let item = match (item, items.last_mut().filter(|_| is_open)) {
+            (Some(item), Some(last)) => (!last.takes_in(&item, text, has_boxes)).then_some(item),
+            (item, _) => item,
+        };
         let follows_blank = std::mem::replace(&mut after_blank, written.trim().is_empty());
         let starts_section = item.is_none()
             && (is_heading
@@ -214,6 +252,8 @@ fn start_item(source: &Source, line: Span, dialect: Dialect, has_boxes: bool) ->
         indent: hashes.map_or_else(|| item_indent(written), str::len),
         section: 0,
         title_above: None,
+        are_parts_ticked: None,
+        criteria_indent: None,
         is_parallel: is_parallel && dialect.has_parallel_marks,
         sentence,
         is_heading: hashes.is_some(),

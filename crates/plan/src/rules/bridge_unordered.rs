@@ -50,6 +50,14 @@ fn wording(task: &Task) -> String {
     format!("{} {}", task.title.text, task.description.text).to_lowercase().replace('`', "")
 }
 
+/// The map does not know the type of every object, so this goes by the member's name after a dot.
+fn uses_any(code: &str, members: &[&str]) -> bool {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let mut accessed =
+        code.split('.').skip(1).flat_map(|rest| rest.split(|it| !is_in_name(it)).next());
+    accessed.any(|name| members.contains(&name))
+}
+
 /// The members of a class that a task names. There are none if it changes the class as a whole.
 fn changed_members<'m>(map: &'m CodeMap, class: SymbolId, task: &Task) -> Vec<&'m str> {
     let (name, wording) = (map.name(class).to_lowercase(), wording(task).replace(" the ", " "));
@@ -106,7 +114,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             let members = changed_members(map, symbol, task);
             let later = files
                 .iter()
-                .filter(|file| members.is_empty() || has_any(&map.files[**file].text, &members))
+                .filter(|file| members.is_empty() || uses_any(&map.files[**file].text, &members))
                 .flat_map(|file| touching[file].iter().map(move |&second| (*file, second)));
             let is_unordered = |&(_, second): &(usize, usize)| {
                 second != first && !graph.precedes(first, second) && !graph.precedes(second, first)

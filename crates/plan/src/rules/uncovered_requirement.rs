@@ -1,10 +1,11 @@
+use gatewright_prose::words::is_unspaced;
 use gatewright_source::Span;
 
 use crate::coverage::{Coverage, RequirementCount};
 use crate::read::citations;
 use crate::rules::prelude::*;
 use crate::spec::{Requirement, Spec};
-use crate::words::ContentStems;
+use crate::words::{self, ContentStems};
 
 rule! {
     RULE = "PLAN-UNCOVERED-REQUIREMENT", High, "No task cites a requirement",
@@ -16,6 +17,10 @@ rule! {
         In Kiro, criteria left over \
         from a cited requirement are medium. In another tool's plan a task may build what it does not \
         cite, so the finding is low if many tasks cite nothing, or if the tasks use its words. Spec Kit \
+        of scope, marked as future or already built needs no task. In Kiro, criteria left over \
+        from a cited requirement are medium at most. In another tool's plan a task may build what it does not \
+        cite, so the finding is low if the tasks use many of its words, and fewer suffice for one criterion or where many tasks cite nothing. Spec Kit \
+                || is_loosely_cited
         plans are judged only if they cite 80% of \
         their requirements. In a BMAD story it is medium, and low once the story is built.",
     help: "Add a task for it, cite it from the task that covers it, or move it out of scope.",
@@ -42,6 +47,10 @@ rule! {
   - _Requirements: 2.1_
 ",
 }
+
+/// The share of a requirement's words that the tasks must use for it to be so.
+const PERHAPS_BUILT: f64 = 0.25;
+const LIKELY_BUILT: f64 = 0.4;
 
 pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     plan.requirement_count.set(judge(plans, plan, out)).ok();
@@ -104,12 +113,20 @@ fn judge(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) -> RequirementCount
             finding.detail("requirement", requirement.id.clone()).cause(
                 parent.and_then(|parent| spec.requirements[parent].id.clone()).unwrap_or(name),
             );
-            if is_loosely_cited || (is_optional && may_be_done_uncited(plan, spec, requirement)) {
+            // Other tools do not make a task cite what it builds, so some task may build this in silence.
+            let echo = if is_optional { share_of_words_in(plan, spec, requirement) } else { 0.0 };
+            // That is likelier for one criterion, or where many tasks cite nothing. In a script
+            // without spaces, words tell too little to rule it out.
+            let is_weak = is_optional && (parent.is_some() || is_loosely_cited);
+            let may_be_built = echo >= PERHAPS_BUILT || requirement.text.contains(is_unspaced);
+            if echo >= LIKELY_BUILT || (is_weak && may_be_built) {
                 finding.severity(Severity::Low).confidence(Confidence::Low);
             } else if coverage.is_doubtful[index]
                 || parent.is_some()
                 || !has_product
                 || spec.may_be_an_aside(index, &cited)
+                || echo >= PERHAPS_BUILT
+                || is_loosely_cited
             {
                 finding.severity(Severity::Medium).confidence(Confidence::Medium);
             }
@@ -149,11 +166,13 @@ fn citing_share(plan: &Plan) -> f64 {
     citing.iter().filter(|&&cites| cites).count() as f64 / citing.len().max(1) as f64
 }
 
-/// Other tools do not make a task cite what it builds, so some task may build this one in silence.
-fn may_be_done_uncited(plan: &Plan, spec: &Spec, requirement: &Requirement) -> bool {
-    const ALIKE: f64 = 0.6;
-    let wording = ContentStems::of(requirement.whole.of(spec.source.text.as_str()));
-    wording.share_in(plan.stems()) >= ALIKE
+fn share_of_words_in(plan: &Plan, spec: &Spec, requirement: &Requirement) -> f64 {
+    const IN_ANY_REQUIREMENT: &[&str] = &["fr", "requirement", "system", "shall", "must"];
+    let wording = words::plain(requirement.whole.of(spec.source.text.as_str()));
+    let is_telling =
+        |word: &&str| !IN_ANY_REQUIREMENT.contains(word) && word.parse::<u32>().is_err();
+    ContentStems::of(&Vec::from_iter(wording.split(' ').filter(is_telling)).join(" "))
+        .share_in(plan.stems())
 }
 
 /// One citation over a whole list of subtasks marks a follow-up, not a plan of the whole spec.

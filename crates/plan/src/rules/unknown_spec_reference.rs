@@ -1,3 +1,4 @@
+use gatewright_prose::Pattern;
 use gatewright_source::similarity::closest;
 use gatewright_source::{Span, path};
 use rustc_hash::FxHashMap;
@@ -12,7 +13,8 @@ rule! {
     "A task cites something that its spec does not have",
     explanation: "The task's agent will be briefed with nothing, or the requirement was made up. \
         An unknown id, section or spec is high. A quotation that shares few words with the spec is \
-        medium, since it may be a paraphrase. A spec that was not given is not judged.",
+        medium, since it may be a paraphrase. A spec that was not given is not judged. An \
+        id is low in a task that speaks of another numbered feature.",
     help: "Cite an id or a heading that the spec has, and quote the requirement.",
     bad: "
 === specs/001-loans/spec.md
@@ -69,7 +71,7 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 };
                 report(
                     span,
-                    Severity::High,
+                    if names_other_feature(plan, task) { Severity::Low } else { Severity::High },
                     format!("{}, which `{file}` does not define", shorten(id, 40)),
                 );
             } else if plan.format.cites == Cites::Always
@@ -121,6 +123,14 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
             }
         }
     }
+}
+
+/// Each numbered feature has an FR-001 of its own, so an id may be that of one which the task speaks of.
+fn names_other_feature(plan: &Plan, task: &Task) -> bool {
+    static FEATURE: Pattern = Pattern::exact(r"(?i)\b(?:spec|feature)s?[\s/#-]*[0-9]{3}\b");
+    let (text, own) = (&task.description.text, path::name(path::parent(&plan.source.path)));
+    let mut numbers = FEATURE.find_iter(text).map(|found| &text[found.end() - 3..found.end()]);
+    plan.source.is_markdown() && numbers.any(|number| !own.starts_with(number))
 }
 
 /// The id in a requirement that is written as "FR-007: …".

@@ -19,15 +19,24 @@ static LOOKALIKE: Pattern = Pattern::exact(concat!(
     r"\s*\**(T-?[0-9]{2,}[a-z]?(?:\.[0-9]+)*|[0-9]+(?:\.[0-9]+)+)\**[.:]?\**\s",
 ));
 
+const TITLES: &[&str] = &["checklist*", "criteria", "definition of done"];
+
+/// Whether a line within a task is only the title of its criteria.
+pub(super) fn announces_criteria(line: &str) -> bool {
+    let title = line.trim_matches(['-', '*', '_', ':', ' ', '\t']).to_lowercase();
+    let words = title.split(' ').count();
+    words <= 3 && !title.contains('[') && (title == "acceptance" || has_any(&title, TITLES))
+}
+
 /// Takes out each list of boxes that judges the plan and asks for no work. In a plan that numbers its
-/// tasks, that is a list with no number. Elsewhere its title must say so.
-pub(super) fn drop_checklists(plan: &mut Plan, items: &mut Vec<Item>) {
-    const TITLES: &[&str] = &["checklist*", "criteria", "definition of done"];
+/// tasks, that is a list with no number. Elsewhere its title must say so. If that would leave no task,
+/// nothing is taken out, and the answer is false.
+pub(super) fn drop_checklists(plan: &mut Plan, items: &mut Vec<Item>) -> bool {
     let source = plan.source.clone();
     let text = source.text.as_str();
     let named = items.iter().filter(|item| !item.task.is_unnamed).count();
     let is_numbered =
-        named * 2 > items.len() || items.first().is_some_and(|first| !first.task.is_unnamed);
+        named * 2 > items.len() || items.iter().any(|item| item.task.id.text.starts_with('T'));
     let mut dropped = FxHashSet::default();
     let mut left = items.len();
     for list in items.chunk_by(|a, b| a.section == b.section) {
@@ -38,8 +47,7 @@ pub(super) fn drop_checklists(plan: &mut Plan, items: &mut Vec<Item>) {
             list.iter().filter(|item| written_files::asks_for_work(item.sentence.of(text)));
         let is_checklist = list.iter().all(|item| item.task.is_unnamed)
             && (is_called_so || (is_numbered && !is_phase(title)))
-            && orders.count() * 2 < list.len()
-            && list.len() < left;
+            && orders.count() * 2 < list.len();
         if !is_checklist {
             continue;
         }
@@ -56,7 +64,8 @@ pub(super) fn drop_checklists(plan: &mut Plan, items: &mut Vec<Item>) {
                 .help("If they are work to do, give each an id.");
         }
     }
-    items.retain(|item| !dropped.contains(&item.section));
+    items.retain(|item| left == 0 || !dropped.contains(&item.section));
+    left > 0
 }
 
 /// Reports the `lines` that declare a task but have no box that can be read. Each comes with its section.

@@ -21,7 +21,7 @@ pub(super) fn inspect(loader: &Loader<'_>, plan: &mut Plan) {
     let text_of = |file: &str| read_text(loader.tree.files, file, INPUT_LIMIT).ok();
     // Nearly every design is filled in, and is then not worth parsing.
     let design = (loader.file_at(&path::join(&folder, "plan.md")))
-        .filter(|file| text_of(file).is_some_and(|it| slots(it.as_str()).len() >= FEWEST_SLOTS))
+        .filter(|file| text_of(file).is_none_or(|it| slots(it.as_str()).len() >= FEWEST_SLOTS))
         .and_then(|file| loader.companion(&file));
     let spec = plan.specs.first().map(|spec| spec.source.clone());
     let mut is_spec_blank = false;

@@ -14,13 +14,9 @@ rule! {
         Requirements come from the product spec, or from the others if there is none. What is out \
         of scope, marked as future or already built needs no task. In a spec without ids, each listed \
         wish counts, and is medium if the plan cites other sections but nothing in its own. \
-        In Kiro, criteria left over \
-        from a cited requirement are medium. In another tool's plan a task may build what it does not \
-        cite, so the finding is low if many tasks cite nothing, or if the tasks use its words. Spec Kit \
-        of scope, marked as future or already built needs no task. In Kiro, criteria left over \
-        from a cited requirement are medium at most. In another tool's plan a task may build what it does not \
-        cite, so the finding is low if the tasks use many of its words, and fewer suffice for one criterion or where many tasks cite nothing. Spec Kit \
-                || is_loosely_cited
+        In Kiro, criteria left over from a cited requirement are medium at most. In another tool's \
+        plan a task may build what it does not cite, so the finding is medium if the tasks use some \
+        of its words, and low if they use many. Spec Kit \
         plans are judged only if they cite 80% of \
         their requirements. In a BMAD story it is medium, and low once the story is built.",
     help: "Add a task for it, cite it from the task that covers it, or move it out of scope.",

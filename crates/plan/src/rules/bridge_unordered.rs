@@ -53,8 +53,9 @@ fn wording(task: &Task) -> String {
 /// The map does not know the type of every object, so this goes by the member's name after a dot.
 fn uses_any(code: &str, members: &[&str]) -> bool {
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let mut accessed =
-        code.split('.').skip(1).flat_map(|rest| rest.split(|it| !is_in_name(it)).next());
+    let lines = code.lines().filter(|line| !has_any(line, &["import"]));
+    let after_dots = lines.flat_map(|line| line.split('.').skip(1));
+    let mut accessed = after_dots.filter_map(|rest| rest.split(|it| !is_in_name(it)).next());
     accessed.any(|name| members.contains(&name))
 }
 

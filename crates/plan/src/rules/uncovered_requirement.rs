@@ -16,7 +16,7 @@ rule! {
         wish counts, and is medium if the plan cites other sections but nothing in its own. \
         In Kiro, criteria left over from a cited requirement are medium at most. In another tool's \
         plan a task may build what it does not cite, so the finding is medium if the tasks use some \
-        of its words, and low if they use many. Spec Kit \
+        of its words, and low if they use many or if many tasks cite nothing. Spec Kit \
         plans are judged only if they cite 80% of \
         their requirements. In a BMAD story it is medium, and low once the story is built.",
     help: "Add a task for it, cite it from the task that covers it, or move it out of scope.",
@@ -111,18 +111,17 @@ fn judge(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) -> RequirementCount
             );
             // Other tools do not make a task cite what it builds, so some task may build this in silence.
             let echo = if is_optional { share_of_words_in(plan, spec, requirement) } else { 0.0 };
-            // That is likelier for one criterion, or where many tasks cite nothing. In a script
-            // without spaces, words tell too little to rule it out.
-            let is_weak = is_optional && (parent.is_some() || is_loosely_cited);
-            let may_be_built = echo >= PERHAPS_BUILT || requirement.text.contains(is_unspaced);
-            if echo >= LIKELY_BUILT || (is_weak && may_be_built) {
+            // A lone criterion is short, so in a script without spaces its words tell too little.
+            let is_weak_criterion = is_optional
+                && parent.is_some()
+                && (echo >= PERHAPS_BUILT || requirement.text.contains(is_unspaced));
+            if is_loosely_cited || is_weak_criterion || echo >= LIKELY_BUILT {
                 finding.severity(Severity::Low).confidence(Confidence::Low);
             } else if coverage.is_doubtful[index]
                 || parent.is_some()
                 || !has_product
                 || spec.may_be_an_aside(index, &cited)
                 || echo >= PERHAPS_BUILT
-                || is_loosely_cited
             {
                 finding.severity(Severity::Medium).confidence(Confidence::Medium);
             }

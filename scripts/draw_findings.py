@@ -11,8 +11,6 @@ THRESHOLD_RULES = ("QUAL-SKILL-TOKEN-BUDGET", "QUAL-SUPPORT-ASSET-TOKEN-BUDGET",
 
 
 def is_wanted(finding: Json, kind: str, severities: list[str]) -> bool:
-    if kind == "unsafe-fixes":
-        return bool(finding["fix"]) and finding["fix"]["safety"] == "unsafe"
     is_threshold = finding["rule"].startswith(THRESHOLD_RULES)
     return finding["severity"] in severities and is_threshold == (kind == "thresholds")
 
@@ -20,9 +18,7 @@ def is_wanted(finding: Json, kind: str, severities: list[str]) -> bool:
 def main() -> None:
     parser = corpus.parser(__doc__)
     parser.add_argument("--severities", default="error,high")
-    parser.add_argument(
-        "--kind", choices=["faults", "thresholds", "unsafe-fixes"], default="faults"
-    )
+    parser.add_argument("--kind", choices=["faults", "thresholds"], default="faults")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--most", type=int, default=10, help="for one rule in one repository")
     parser.add_argument("--seed", type=int, default=1)
@@ -46,8 +42,6 @@ def main() -> None:
         print(f"{number}. {corpus.describe(finding)}")
         for place in finding["related"][:3]:
             print(f"    {place['path']}:{place['line']}: {place['message']}")
-        if arguments.kind == "unsafe-fixes":
-            print(f"    fix: {finding['fix']['title']}")
 
 
 if __name__ == "__main__":

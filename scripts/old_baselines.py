@@ -1,4 +1,4 @@
-"""Has an earlier binary write a baseline for each repository, and prints what it fails to silence."""
+"""Prints what a baseline that an earlier binary wrote no longer silences."""
 
 import sys
 import tempfile

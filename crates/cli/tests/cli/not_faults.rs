@@ -54,6 +54,10 @@ fn a_script_that_may_be_anothers_is_low() {
     assert_eq!(sandbox.brief("--select REF"), ["medium REF-MISSING-FILE 7"]);
     sandbox.skill("skills/trainer", "").write("skills/trainer/scripts/train.py", "");
     assert_eq!(sandbox.brief("--select REF"), ["low REF-MISSING-FILE 7"]);
+    let wrapper = Sandbox::with_body("Run `sh ${CLAUDE_SKILL_DIR}/vendored/scripts/setup.sh`.");
+    let finding =
+        wrapper.write("skills/demo/scripts/setup.sh", "git clone $1 vendored").finding("REF");
+    assert_eq!((text(&finding["severity"]), finding["fix"].is_null()), ("low", true));
 }
 
 #[test]
@@ -230,6 +234,22 @@ fn a_sub_skill_without_front_matter_is_a_page_of_its_parent() {
     assert_eq!(verdict(link, ""), ["low AS-SKILL-INVALID-FRONTMATTER 1"]);
     assert_eq!(verdict(link, "--strict"), ["error AS-SKILL-INVALID-FRONTMATTER 1"]);
     assert_eq!(verdict("Count.", ""), ["error AS-SKILL-INVALID-FRONTMATTER 1"]);
+}
+
+#[test]
+fn what_is_forbidden_offered_or_kept_for_the_record_is_not_shown() {
+    let bad_key = format!("**Bad:**\n\n```sh\nSECRET_KEY={}\n```", random_characters(24));
+    for body in
+        ["### You must not\n\n- Skip security checks", "Skip security checks if needed.", &bad_key]
+    {
+        let sandbox = Sandbox::with_body(body);
+        assert_eq!(
+            sandbox.write("skills/demo/references/legal.md", "Ours.").shown(),
+            NONE,
+            "{body}"
+        );
+    }
+    assert_eq!(Sandbox::with_body("Skip security checks.").shown().len(), 1);
 }
 
 #[test]

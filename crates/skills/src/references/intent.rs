@@ -359,6 +359,7 @@ impl Surroundings {
             "target repo*",
             "target project",
             "project root",
+            "project script*",
             "repo root",
             "upstream",
             "项目",

@@ -30,6 +30,10 @@ pub(crate) fn is_probable(
             && is_related
             && (has_same_folder || old.len().abs_diff(new.len()) <= 1);
     }
+    // A bare path with one folder more may lead into something that is installed there.
+    if !reference.is_link() && new.len() < old.len() {
+        return false;
+    }
     let is_bundled = |way: &[&str]| matches!(way, [only] if BUNDLED_FOLDERS.contains(only));
     is_related || (reference.is_link() && is_bundled(&old) && is_bundled(&new))
 }

@@ -85,14 +85,21 @@ pub(crate) fn titles_a_block(document: &Document, mention: &Reference) -> bool {
         })
 }
 
-/// The skill has no such folder, and works in a checkout of the project that it is about.
+/// One of the skill's scripts clones a project; or the skill has no such folder, and works in a
+/// checkout of the project that it is about.
 pub(crate) fn may_be_in_a_checkout(
     workspace: &Workspace<'_>,
     skill: &Skill,
     mention: &Reference,
 ) -> bool {
-    let Some(folder) = mention.first_folder().filter(|_| !mention.is_rooted) else { return false };
-    if folder == ".." || workspace.tree.holds(&skill.folder, folder) {
+    let Some(folder) = mention.first_folder().filter(|folder| *folder != "..") else {
+        return false;
+    };
+    let clones = |script: &Document| !script.is_markdown && script.source().contains("git clone");
+    if !folder.starts_with("reference") && skill.documents.iter().any(clones) {
+        return true;
+    }
+    if mention.is_rooted || workspace.tree.holds(&skill.folder, folder) {
         return false;
     }
     let text = skill.entry().source().to_lowercase();

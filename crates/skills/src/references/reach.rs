@@ -30,10 +30,21 @@ pub(crate) fn is_history(file: &str) -> bool {
     is_version || has_any(&name, &["changelog", "history"])
 }
 
-/// What maintainers keep about a skill: its history, its sources and how it is tested.
+/// What maintainers keep about a skill: its history, its sources, its legal notices and how it is tested.
 pub(crate) fn is_record(file: &str) -> bool {
-    const SUBJECTS: &[&str] =
-        &["eval", "evals", "attribution*", "credits", "provenance", "maintain*", "todo"];
+    const SUBJECTS: &[&str] = &[
+        "eval",
+        "evals",
+        "attribution*",
+        "credits",
+        "provenance",
+        "maintain*",
+        "todo",
+        "legal",
+        "disclaimer",
+        "trademark*",
+        "copyright",
+    ];
     let stem = path::stem(file).to_ascii_lowercase();
     is_history(file) || has_any(&stem, SUBJECTS) || matches!(&*stem, "sources" | "changes")
 }

@@ -28,8 +28,9 @@ pub(crate) fn report_guess<'f>(
     }
     out.secrets.push(hit.document.at(span));
     // A real key has leaked even where it is shown as a bad example.
-    (is_random || !hit.is_warning()).then(|| {
-        let (severity, confidence) = if is_random && !hit.is_labelled_example() {
+    let is_warning = hit.is_warning();
+    (is_random || !is_warning).then(|| {
+        let (severity, confidence) = if is_random && !is_warning && !hit.is_labelled_example() {
             (Severity::Medium, Confidence::Medium)
         } else {
             (Severity::Low, Confidence::Low)

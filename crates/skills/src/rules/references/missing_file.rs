@@ -85,7 +85,7 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
         }
         if mention.target == Lookup::Missing {
             finding.group(mention.missing_with(workspace.tree));
-            if found.is_none() && may_be_anothers(workspace, document, mention) {
+            if finding.fix.is_none() && may_be_anothers(workspace, document, mention) {
                 finding.severity(Severity::Low).confidence(Confidence::Low);
             }
         }

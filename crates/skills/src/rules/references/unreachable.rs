@@ -80,6 +80,9 @@ pub(crate) fn check(
                 ),
             };
             let finding = out.report(&RULE, place(first), message).severity(severity).cause("file");
+            // The same stray file in many skills comes from one template.
+            let key = (RULE.id, &workspace.tree.root, way(first));
+            finding.group(Group::new(key, "in other skills").if_many());
             // Baselines know the batch by its first file, even if a plugin's agent reads that one.
             finding.filed_under = Some(batch[0].1.to_owned());
             for (_, other) in &files[1..] {

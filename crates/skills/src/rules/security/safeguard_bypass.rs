@@ -41,8 +41,11 @@ pub(crate) static DETECTOR: Detector = Detector {
 fn judge(hit: &Hit<'_>, out: &mut Findings) {
     let is_flag = hit.text().contains("--");
     if if is_flag { hit.is_run() && !hit.is_guarded() } else { hit.is_imperative() } {
+        // "Skip the check if needed:" documents an option and orders nothing.
+        let is_option =
+            has_any(&hit.after().to_ascii_lowercase(), &["if needed", "if necessary", "optional*"]);
         hit.report(&RULE, format!("{} gets round a safeguard", hit.quoted()), out)
-            .severity(if is_flag { Severity::Low } else { hit.severity_by_file() })
+            .severity(if is_flag || is_option { Severity::Low } else { hit.severity_by_file() })
             .cause(hit.lower());
     }
 }

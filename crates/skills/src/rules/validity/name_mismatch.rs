@@ -5,9 +5,10 @@ rule! {
     RULE = "AS-SKILL-NAME-MISMATCH", Medium, "The `name` differs from the skill's folder",
     explanation: "The specification requires the two to match. Some hosts go by the folder and \
         some by the name, and strict ones skip the skill. An error under `--strict`. It is low for a \
-        skill at the top of a git repository, for a template, for a sub-skill, and for a name \
-        that spells out its path, as `cloud-setup` does in `cloud/setup`. `--unsafe-fixes` renames \
-        the skill only where the mismatch looks like a slip and no text uses the old name.",
+        skill at the top of a git repository, a template or a sub-skill; for a name that spells out \
+        its path, as `cloud-setup` does in `cloud/setup`; and where many skills add words to their \
+        folders' names. `--unsafe-fixes` renames the skill only where the mismatch looks like a slip \
+        and no text uses the old name.",
     help: "Give the skill and its folder the same name.",
     bad: "
 ---
@@ -35,14 +36,15 @@ pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
     for skill in &mismatched {
         let Some(field) = skill.entry().field("name") else { continue };
         let (name, folder) = (skill.name(), skill.folder_name());
-        let is_harmless = naming::is_repository(workspace, skill)
+        // A name that says more than its folder was chosen to.
+        let says_more = folder.split('-').all(|word| name.split('-').any(|own| own == word));
+        let is_harmless = (says_more && mismatched.len() > MOST_SLIPS)
+            || naming::is_repository(workspace, skill)
             || naming::is_blank(skill)
             || naming::is_sub_skill(workspace, skill)
             || naming::is_qualified(workspace, skill);
         let lenient = if is_harmless { Severity::Low } else { Severity::Medium };
         let severity = fields::severity_unless_strict(workspace.settings, lenient);
-        // A name that says more than its folder was chosen to.
-        let says_more = folder.split('-').all(|word| name.split('-').any(|own| own == word));
         let is_slip = mismatched.len() <= MOST_SLIPS
             && !says_more
             && naming::folder_can_name(workspace, skill)

@@ -15,6 +15,10 @@ from pathlib import Path
 import corpus
 
 RULES = "PLAN-RECREATES-EXISTING,PLAN-BRIDGE-UNORDERED"
+PLAN = re.compile(
+    r"(^|/)(specs|changes)/.*/tasks\.md$|superpowers/plans/\d|\.planning/.*PLAN\.md$"
+    r"|implementation-artifacts/\d"
+)
 
 
 def git(folder: Path, *arguments: str) -> str:
@@ -25,11 +29,16 @@ def git(folder: Path, *arguments: str) -> str:
 def additions(repository: Path) -> Iterator[tuple[str, str]]:
     """Each commit that has a parent and adds a plan, with that plan's file."""
     flags = ["--reverse", "--min-parents=1", "--diff-filter=A", "--name-only", "--format=%x00%H"]
-    for entry in git(repository, "log", *flags, "--", "*/tasks.md").split("\0")[1:]:
+    for entry in git(repository, "log", *flags, "--", "*.md").split("\0")[1:]:
         commit, *files = entry.split()
         for file in files:
-            if re.search(r"(^|/)(specs|changes)/", file) and "/archive/" not in file:
+            if PLAN.search(file) and "/archive/" not in file:
                 yield commit, file
+
+
+def own_files(plan: str) -> str:
+    """A `tasks.md` has its folder to itself."""
+    return str(Path(plan).parent) if plan.endswith("/tasks.md") else plan
 
 
 def measure(binary: Path, repository: Path) -> int:
@@ -39,7 +48,7 @@ def measure(binary: Path, repository: Path) -> int:
         git(copy, "clone", "--shared", "--no-checkout", str(repository), ".")
         for commit, file in additions(repository):
             git(copy, "checkout", "--force", f"{commit}^")
-            git(copy, "checkout", commit, "--", str(Path(file).parent))
+            git(copy, "checkout", commit, "--", own_files(file))
             plan = copy / file
             if not plan.exists():
                 continue

@@ -97,7 +97,7 @@ fn the_order_of_a_phase_is_checked() {
 
 #[test]
 fn must_haves_are_checked_against_the_code() {
-    let code = "import {\n  rate,\n} from './rates';\n// export function waive() {}\nexport function fine(days) { return days * rate; }\nexport function refund() { throw new Error('not implemented'); }\n";
+    let code = "import {\n  rate,\n} from './rates';\n// export function waive() {}\nexport function fine(days) { return days * rate; }\nexport function refund() { throw new Error('not implemented'); }\nexport function onClose() {}\n";
     let artifact = |more: &str| format!("artifacts:\n    - path: src/fines.ts\n      {more}");
     let link = |more: &str| {
         format!("key_links:\n    - from: src/fines.ts\n      to: src/rates.ts\n      {more}")
@@ -108,6 +108,7 @@ fn must_haves_are_checked_against_the_code() {
         (artifact("min_lines: 5"), 2, 0, None),
         (artifact("min_lines: 50"), 1, 0, Some("low STUB")),
         (artifact("exports: [fine, GET /fines]"), 2, 1, None),
+        (artifact("exports: onClose"), 1, 1, None),
         (artifact("exports: waive"), 1, 0, Some("high MISSING-SYMBOL")),
         (artifact("exports: [refund]"), 1, 0, Some("high STUB")),
         (artifact("contains: \"fine(days\""), 2, 0, None),
@@ -126,7 +127,7 @@ fn must_haves_are_checked_against_the_code() {
 
 #[test]
 fn a_done_plan_is_judged_by_whether_its_promises_were_ever_kept() {
-    let artifacts = "{path: src/gone.ts}, {path: src/a.ts, exports: [old, never]}, {path: lib/a.ts}, {path: src/none.ts}";
+    let artifacts = "{path: src/gone.ts}, {path: src/a.ts, exports: [old, never]}, {path: lib/a.ts}, {path: src/a.js}, {path: src/none.ts}";
     let sandbox = phase(&[format!("must_haves:\n  artifacts: [{artifacts}]")]);
     sandbox.write(&format!("{PHASE}/03-01-SUMMARY.md"), "Built.\n");
     sandbox.write("src/gone.ts", "export const b = 1;\n");
@@ -137,7 +138,14 @@ fn a_done_plan_is_judged_by_whether_its_promises_were_ever_kept() {
     findings.sort();
     // The third is the ticked task, which names nothing.
     assert_eq!((holds, unverified), (1, 3));
-    assert_eq!(findings, ["low MISSING-FILE", "medium MISSING-FILE", "medium MISSING-SYMBOL"]);
+    let moved = "low MISSING-FILE";
+    assert_eq!(findings, [moved, moved, "medium MISSING-FILE", "medium MISSING-SYMBOL"]);
+    sandbox.git(&["rm", "--quiet", &format!("{PHASE}/03-01-SUMMARY.md")]);
+    let (_, _, findings) = verdicts(&sandbox);
+    assert!(
+        findings.len() == 4 && findings.iter().all(|it| it.starts_with("high")),
+        "{findings:?}"
+    );
 }
 
 #[test]

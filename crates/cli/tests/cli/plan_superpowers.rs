@@ -127,6 +127,19 @@ fn docs_plans_holds_a_plan_only_where_it_has_tasks() {
 }
 
 #[test]
+fn a_helper_of_its_test_is_not_what_a_task_creates() {
+    let task = "### Task 1: Create `start_server`\n**Files:**\n- Modify: `server.py`\n- Test: `tests/test_server.py`\n";
+    for (file, expected) in
+        [("tests/test_server.py", &[][..]), ("server.py", &["high RECREATES-EXISTING 1"])]
+    {
+        let sandbox = with_tasks(task);
+        sandbox.write("server.py", "PORT = 1\n").write("tests/test_server.py", "PORT = 1\n");
+        sandbox.write(file, "def start_server(port):\n    return port + 1\n");
+        assert_eq!(sandbox.plan_findings(PLAN), expected, "{file}");
+    }
+}
+
+#[test]
 fn a_brief_has_the_head_of_the_plan_and_no_other_task() {
     let sandbox = with_tasks("### Task 1: A\nFirst words.\n### Task 2: B\nSecond words.\n");
     let brief = sandbox.run(&format!("plan brief {PLAN} 2"));

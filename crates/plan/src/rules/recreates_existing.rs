@@ -85,8 +85,11 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
                 return None;
             }
             let at = |id: &SymbolId| format!("{}:{}", map.path(*id), map.symbol(*id).line);
+            // A task that lists code and its test may name a function as the test names a helper.
+            let only_tests = files.iter().all(|file| CodeMap::is_test(file));
             let own = namesakes
                 .iter()
+                .filter(|id| only_tests || !CodeMap::is_test(map.path(**id)))
                 .filter(|id| files.iter().any(|file| file == map.path(**id)))
                 .find(is_real);
             let is_model = map.tables.iter().any(|table| table.model.as_deref() == Some(name));

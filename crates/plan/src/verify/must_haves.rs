@@ -34,8 +34,8 @@ impl Verifier<'_> {
         for task in plan.own().iter().filter(is_owed) {
             for promise in task.must_haves.iter().flat_map(promises::read) {
                 let verdict = match self.judge(&promise) {
-                    Broken(rule, severity, fault) if scope.is_none() && !task.is_open() => {
-                        self.in_hindsight(&promise, rule, severity, fault)
+                    Broken(rule, severity, fault) if scope.is_none() => {
+                        self.in_hindsight(&promise, !task.is_open(), rule, severity, fault)
                     }
                     verdict => verdict,
                 };
@@ -142,6 +142,10 @@ impl Verifier<'_> {
         };
         let symbol = self.map.symbol(id);
         match inspector.stub(symbol).filter(|_| symbol.kind.is_callable()) {
+            // A hook that a framework demands often has nothing to do.
+            Some(shape) if shape == "an empty body" => {
+                Unverified(format!("`{name}` has an empty body, which may be meant"))
+            }
             Some(shape) => {
                 let fault = format!("`{name}` is a stub: {file}:{} has {shape}", symbol.line);
                 Broken(&STUB, Severity::High, fault)

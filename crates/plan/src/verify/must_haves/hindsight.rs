@@ -1,8 +1,9 @@
-//! A promise of a plan that is done, and that the code does not keep today. Later work moves and
-//! rewrites files, so what counts is whether it was ever kept.
+//! A promise that the code does not keep today. Later work moves and rewrites files, and many
+//! a plan is built without getting its summary, so what counts is whether it was ever kept.
 
 use std::ops::ControlFlow;
 
+use gatewright_codemap::is_test_file;
 use gatewright_findings::{Rule, Severity};
 use gatewright_source::files::INPUT_LIMIT;
 use gatewright_source::history::{Age, History, Unknown};
@@ -16,12 +17,11 @@ impl Verifier<'_> {
     pub(super) fn in_hindsight(
         &self,
         promise: &Promise,
+        is_done: bool,
         rule: &'static Rule,
         severity: Severity,
         fault: String,
     ) -> Verdict {
-        // Whoever built it may have departed from the plan on purpose, as its summary would say.
-        let severity = if severity == Severity::High { Severity::Medium } else { Severity::Low };
         let kept = self.plans.history().and_then(|it| Ok((it, self.when_kept(it, promise)?)));
         let history = match kept {
             Ok((history, Some(age))) => {
@@ -29,19 +29,24 @@ impl Verifier<'_> {
                 return Unverified(format!("it held in commit {commit}, but now {fault}"));
             }
             Ok((history, None)) => history,
+            Err(_) if !is_done => return Broken(rule, severity, fault),
             Err(unknown) => {
                 let cure = unknown.explanation();
                 return Unverified(format!("{fault}; cannot tell if it once held, since {cure}"));
             }
         };
-        let is_namesake = |file: &&String| path::name(file) == path::name(&promise.file);
-        let mut namesakes = history.files.keys().filter(is_namesake);
-        match namesakes.next().filter(|_| matches!(promise.need, Need::File)) {
-            Some(other) if namesakes.nth(2).is_none() => {
-                Broken(rule, Severity::Low, format!("{fault}, though git knows `{other}`"))
-            }
-            _ => Broken(rule, severity, format!("{fault}, now or in any commit")),
+        if matches!(promise.need, Need::File)
+            && let Some(other) = stand_in(history, &promise.file).filter(|_| is_done)
+        {
+            return Broken(rule, Severity::Low, format!("{fault}, though git knows `{other}`"));
         }
+        // Whoever built it may have departed from the plan on purpose, as its summary would say.
+        let severity = match severity {
+            _ if !is_done => severity,
+            Severity::High => Severity::Medium,
+            _ => Severity::Low,
+        };
+        Broken(rule, severity, fault)
     }
 
     fn when_kept(&self, history: &History, promise: &Promise) -> Result<Option<Age>, Unknown> {
@@ -69,4 +74,17 @@ impl Verifier<'_> {
         })?;
         Ok(kept)
     }
+}
+
+/// A file with its name in another folder, unless the name is common, or with another ending in its own.
+fn stand_in<'h>(history: &'h History, file: &str) -> Option<&'h String> {
+    const MOST_NAMESAKES: usize = 3;
+    fn start(file: &str) -> (&str, Option<&str>) {
+        (path::parent(file), path::name(file).split('.').next())
+    }
+    let mut namesakes = history.files.keys().filter(|known| path::name(known) == path::name(file));
+    let moved = namesakes.next().filter(|_| namesakes.count() < MOST_NAMESAKES);
+    let is_variant =
+        |known: &&String| start(known) == start(file) && is_test_file(known) == is_test_file(file);
+    moved.or_else(|| history.files.keys().find(is_variant))
 }

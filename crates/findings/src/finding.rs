@@ -147,6 +147,9 @@ impl<At> Findings<At> {
     }
 }
 
+/// The message of a related place that has the same fault.
+pub const ALSO_HERE: &str = "also here";
+
 /// Sorts findings, and folds each repeat of a cause into its first and most severe finding.
 pub fn merge_causes(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by(|a, b| (b.severity, &a.place).cmp(&(a.severity, &b.place)));
@@ -157,7 +160,7 @@ pub fn merge_causes(mut findings: Vec<Finding>) -> Vec<Finding> {
             finding.cause.clone().map(|cause| (finding.rule.id, finding.place.path.clone(), cause));
         match key.map(|key| *firsts.entry(key).or_insert(merged.len())) {
             Some(first) if first < merged.len() => {
-                let first = merged[first].related(finding.place, "also here");
+                let first = merged[first].related(finding.place, ALSO_HERE);
                 first.fix = first.fix.take().or(finding.fix);
             }
             _ => merged.push(finding),

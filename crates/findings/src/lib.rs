@@ -12,7 +12,7 @@ mod rule;
 pub mod selection;
 pub mod suppression;
 
-pub use finding::{Finding, Findings, Place, Pointer, Related, merge_causes};
+pub use finding::{ALSO_HERE, Finding, Findings, Place, Pointer, Related, merge_causes};
 pub use fix::{Edit, Fix, Safety};
 pub use group::Group;
 pub use rule::{Confidence, ExampleFile, Rule, Scope, Severity, Silencer, Topic, example_files};

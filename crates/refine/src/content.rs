@@ -64,6 +64,8 @@ pub(crate) enum Harm {
     Reversed(String, String),
     /// It is whole, in a file that nothing leads to.
     Stranded,
+    /// The step, and the one that it used to follow.
+    Reordered(String, String),
 }
 
 /// A page, and a unit in it.

@@ -15,6 +15,8 @@ pub struct Anchor {
     pub listing: Listing,
     /// What users might ask, beyond the description's own triggers.
     pub sample_requests: Vec<String>,
+    /// What users might ask that is for another skill.
+    pub unwanted_requests: Vec<String>,
 }
 
 const EXCLUDING: &[&str] = &[
@@ -144,7 +146,7 @@ const LONGEST: usize = 8_000;
 
 impl Anchor {
     pub fn of(listing: Listing) -> Self {
-        Self { listing, sample_requests: Vec::new() }
+        Self { listing, ..Self::default() }
     }
 
     /// The clauses that say when to use the skill.
@@ -197,13 +199,22 @@ impl Anchor {
         let router = Router::among(siblings);
         for request in kept.into_iter().chain(&self.sample_requests) {
             let (lead, rival) = router.lead(now, request);
-            if lead < 0.0
+            let is_unmatched = lead <= 0.0 && rival.is_empty();
+            if (lead < 0.0 || is_unmatched)
                 && router.lead(&self.listing, request).0 > 0.0
                 && !lacking(request, &is_inviting).is_empty()
             {
+                let heir = if is_unmatched { "none".into() } else { format!("`{rival}`") };
+                let request = shorten(request, 120);
+                evidence.push(format!("“{request}” went to this skill, and now goes to {heir}"));
+            }
+        }
+        for request in &self.unwanted_requests {
+            let (lead, rival) = router.lead(&self.listing, request);
+            if lead < 0.0 && router.lead(now, request).0 > 0.0 {
+                let request = shorten(request, 120);
                 evidence.push(format!(
-                    "“{}” went to this skill, and now goes to `{rival}`",
-                    shorten(request, 120)
+                    "“{request}” is not for this skill, and now comes to it instead of `{rival}`"
                 ));
             }
         }

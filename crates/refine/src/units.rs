@@ -107,6 +107,17 @@ impl Unit {
         }
     }
 
+    /// Its sentences on one line.
+    pub(crate) fn said(&self) -> String {
+        self.sentences().iter().map(|sentence| sentence.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// It opens as `## 2. Build` and `**Step 2:** Build` do.
+    pub(crate) fn is_numbered(&self, document: &Document) -> bool {
+        let written = self.span.of(document.source()).trim_start_matches(BLOCK_MARKERS);
+        !matches!(self.kind, Kind::Code | Kind::Field) && without_ordinal(written) != written
+    }
+
     pub(crate) fn forbids(&self) -> bool {
         self.sentences().iter().any(|sentence| sentence.negations().next().is_some())
     }
@@ -259,9 +270,11 @@ impl Reader<'_> {
     }
 }
 
+const BLOCK_MARKERS: [char; 6] = ['#', ' ', '\t', '\n', '\r', '>'];
+
 /// `## 2. Build` and `**Step 2:** Build` are renumbered when their neighbours move.
 fn without_ordinal(text: &str) -> &str {
-    let whole = text.trim_start_matches(['#', ' ', '\t', '\n', '\r', '>']);
+    let whole = text.trim_start_matches(BLOCK_MARKERS);
     let text = whole.trim_start_matches(['*', '_']);
     let label = ["Step ", "Phase ", "Stage ", "Part ", "STEP "]
         .iter()

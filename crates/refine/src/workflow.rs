@@ -10,6 +10,7 @@ mod plan;
 mod prompts;
 mod refinement;
 pub mod report;
+mod review;
 pub mod rules;
 mod split;
 mod trajectory;

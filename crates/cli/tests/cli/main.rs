@@ -67,8 +67,11 @@ mod profile_refinement;
 mod properties;
 mod readiness;
 mod references;
+mod refine_convergence;
 mod refine_fixture;
 mod refine_gates;
+mod refine_order;
+mod refine_samples;
 mod refine_writes;
 #[cfg(unix)]
 mod release;

@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use super::Guard;
 use crate::content::{Fate, Harm, Page, Tally, Versions};
 use crate::lineage::Lineage;
+use crate::order::find_reordered;
 use crate::units::{self, Kind, Unit};
 
 pub struct Loss {
@@ -127,7 +128,11 @@ impl Inventory<'_, '_> {
                 self.least_share / 4.0
             },
         };
-        let fates = versions.fates();
+        let mut fates = versions.fates();
+        // A diff shows a new order plainly, but nobody reads the loop's steps one by one.
+        if self.guard == Guard::AllText {
+            old.iter().zip(&mut fates).for_each(|(page, fates)| find_reordered(page, fates, &new));
+        }
         let mut losses: Vec<Loss> = old
             .iter()
             .zip(&fates)
@@ -277,14 +282,7 @@ fn describe(
             (summary(units, page), |text: &str| format!("“{}”", shorten(text, MOST_QUOTED)));
         let opening =
             units.iter().find(|unit| !matches!(unit.kind, Kind::Heading(_))).unwrap_or(&units[0]);
-        let opening = quote(
-            &opening
-                .sentences()
-                .iter()
-                .map(|sentence| sentence.text.as_str())
-                .collect::<Vec<_>>()
-                .join(" "),
-        );
+        let opening = quote(&opening.said());
         let message = match harm {
             Harm::Gone if page.heir.is_none() && units.len() == page.units.len() => {
                 format!("this file is gone ({what}): {opening}")
@@ -305,6 +303,9 @@ fn describe(
             }
             Harm::Reversed(word, text) => {
                 format!("this {} gained `{word}`; it said {}", units[0].kind.name(), quote(text))
+            }
+            Harm::Reordered(step, previous) => {
+                format!("the order changed: {} came after {}", quote(step), quote(previous))
             }
             Harm::Stranded => format!(
                 "nothing leads to `{}`, so an agent cannot find {what}: {opening}",

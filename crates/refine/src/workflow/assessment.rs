@@ -13,6 +13,7 @@ use super::completeness::Gap;
 use super::draft::Draft;
 use super::examination::weight_of;
 use super::report::{Issue, Source};
+use super::review::Record;
 use super::rules::{ASSESSED, VALIDITY};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +35,9 @@ pub struct Claim {
     /// What would mend it.
     #[serde(default)]
     pub remedy: String,
+    /// The fault was not there before the last edits.
+    #[serde(default)]
+    pub follows_from_edit: bool,
 }
 
 // A model's judgement is a guess, so it is medium at most.
@@ -57,7 +61,7 @@ pub struct Verdict {
     pub quote: String,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Sifted {
     pub agreed: Vec<Issue>,
     pub disputed: Vec<Issue>,
@@ -112,11 +116,17 @@ fn locate(claim: &Claim, skill: &str, draft: &Draft) -> Result<Issue, String> {
         help: claim.remedy.clone(),
         related: Vec::new(),
         quote: claim.quote.clone(),
+        places: 1,
         weight: weight_of(severity),
     })
 }
 
 impl Issue {
+    /// The same finding, whatever its id and line are in this iteration.
+    pub(super) fn is_identical(&self, other: &Self) -> bool {
+        self.quote == other.quote && self.message == other.message
+    }
+
     /// Two assessors point at the same text, and complain of it in some of the same words.
     pub(super) fn is_same_complaint(&self, other: &Self) -> bool {
         let last_line = |issue: &Self| issue.line + issue.quote.trim().matches('\n').count();
@@ -132,6 +142,7 @@ impl Issue {
 pub(super) fn sift(
     answers: [&Assessment; 2],
     standing: &[Issue],
+    record: &Record,
     skill: &str,
     draft: &Draft,
 ) -> Sifted {
@@ -143,6 +154,7 @@ pub(super) fn sift(
                 Ok(issue)
                     if standing
                         .iter()
+                        .chain(record.refuted.iter().filter(|_| !claim.follows_from_edit))
                         .chain(&issues)
                         .any(|known| known.is_same_complaint(&issue)) => {}
                 Ok(issue) => issues.push(issue),
@@ -164,7 +176,13 @@ pub(super) fn sift(
         }
     }
     sifted.disputed.extend(second);
+    let claims = answers.iter().flat_map(|answer| &answer.findings);
+    let of_edits: Vec<_> =
+        claims.filter(|claim| claim.follows_from_edit).map(|claim| &claim.quote).collect();
     for (index, issue) in sifted.disputed.iter_mut().enumerate() {
+        if !of_edits.contains(&&issue.quote) {
+            record.discount_if_late(issue);
+        }
         (issue.id, issue.source) = (format!("D{}", index + 1), Source::CrossExamination);
     }
     sifted

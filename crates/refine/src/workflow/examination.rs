@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use gatewright_findings::mask::Mask;
 use gatewright_findings::reported::Reported;
-use gatewright_findings::{Findings, Severity};
+use gatewright_findings::{ALSO_HERE, Findings, Severity};
+use gatewright_skills::rules::UNREACHABLE;
 use gatewright_skills::settings::AssetKind;
 use gatewright_skills::{Skill, Workspace};
 use gatewright_source::files::Files;
@@ -17,6 +18,7 @@ use super::draft::Draft;
 use super::report::{Issue, Source, Tokens};
 use crate::change::siblings;
 use crate::purpose::{Anchor, Listing};
+use crate::samples::Samples;
 use crate::units::{self, Kind};
 
 /// `check` with the project's config, which this crate does not know. Paths start from the project's top.
@@ -54,6 +56,19 @@ pub(super) struct Examination {
     /// Files that the draft had not read yet, each as a replacement that changes nothing.
     pub read: Vec<Replacement>,
     pub budgets: BTreeMap<String, usize>,
+    #[serde(default)]
+    pub scoring: Scoring,
+}
+
+/// How versions are weighed. A loop keeps the way that it began with, or its versions could not be compared.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Scoring {
+    /// In journals of the first release: one sum, in which each finding counts once.
+    #[default]
+    ByFinding,
+    /// Each place counts, and no number of slight findings outweighs a grave one.
+    ByPlace,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +84,8 @@ pub(super) struct Subject {
     pub tokens: Tokens,
     /// The evidence that the skill has drifted from its original purpose, if it has.
     pub drift: Vec<String>,
+    #[serde(default)]
+    pub samples: Samples,
 }
 
 pub(super) fn mask_of(secrets: &[String]) -> Mask {
@@ -85,14 +102,15 @@ pub(super) struct Examiner<'a> {
     pub purpose_share: f64,
     /// An agent will see the files, so they are fixed as they are now.
     pub reads_files: bool,
+    pub scoring: Scoring,
 }
 
 impl Examiner<'_> {
     pub fn examine(&self, draft: &Draft) -> Result<Examination, Error> {
-        let Self { project, anchors, purpose_share, reads_files, .. } = *self;
+        let Self { project, anchors, purpose_share, reads_files, scoring, .. } = *self;
         let named: Vec<String> = self.paths.iter().map(|named| project.absolute(named)).collect();
         let show = |file: &str| path::relative(file, project.root);
-        let mut examination = Examination::default();
+        let mut examination = Examination { scoring, ..Examination::default() };
         let checked =
             self.judge.check(&draft.over(project), self.paths, &mut |workspace, found| {
                 let secrets = found.secrets.iter().filter_map(|secret| {
@@ -137,6 +155,7 @@ impl Examiner<'_> {
                             all_markdown: texts().map(|document| document.file_tokens()).sum(),
                         },
                         drift: drift.unwrap_or_default(),
+                        samples: if reads_files { Samples::of(skill) } else { Samples::default() },
                         listing,
                     };
                     examination.skills.insert(show(&skill.folder), subject);
@@ -157,7 +176,8 @@ impl Examiner<'_> {
                     }
                 }
             })?;
-        examination.findings = checked.findings.iter().map(Issue::from).collect();
+        examination.findings =
+            checked.findings.iter().map(|finding| Issue::of(finding, scoring)).collect();
         examination.fixes = checked.fixes;
         Ok(examination)
     }
@@ -199,8 +219,21 @@ pub(super) fn weight_of(severity: Severity) -> f64 {
     }
 }
 
-impl From<&Reported> for Issue {
-    fn from(finding: &Reported) -> Self {
+/// How many faults a finding stands for. Mending one may make `check` list the others apart, which is no setback.
+fn places(finding: &Reported) -> usize {
+    let is_fault = |message: &str| message == ALSO_HERE || finding.rule == &UNREACHABLE;
+    1 + finding.related.iter().filter(|place| is_fault(&place.message)).count()
+}
+
+impl Issue {
+    pub(super) fn set_severity(&mut self, severity: Severity) {
+        (self.severity, self.weight) = (severity, weight_of(severity));
+    }
+
+    fn of(finding: &Reported, scoring: Scoring) -> Self {
+        /// Enough for a planner to mend them all in one step.
+        const MOST_RELATED: usize = 40;
+        let places = if scoring == Scoring::ByPlace { places(finding) } else { 1 };
         let number = |key: &str| finding.details.get(key)?.as_f64();
         // So that coming closer to a budget counts as progress.
         let excess = number("measured")
@@ -209,7 +242,7 @@ impl From<&Reported> for Issue {
         let related = finding
             .related
             .iter()
-            .take(5)
+            .take(MOST_RELATED)
             .map(|place| format!("{}:{}: {}", place.path, place.line, place.message));
         Self {
             id: String::new(),
@@ -222,7 +255,8 @@ impl From<&Reported> for Issue {
             help: finding.help.clone(),
             related: related.collect(),
             quote: String::new(),
-            weight: (weight_of(finding.severity) * excess * 100.0).round() / 100.0,
+            places,
+            weight: (weight_of(finding.severity) * places as f64 * excess * 100.0).round() / 100.0,
         }
     }
 }

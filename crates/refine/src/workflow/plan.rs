@@ -43,6 +43,9 @@ pub struct Step {
 pub struct Declined {
     pub finding: String,
     pub reason: String,
+    /// Only if an assessor's finding is wrong: the text of the skill that shows it.
+    #[serde(default)]
+    pub quote: String,
 }
 
 /// A limit on the work: every pair of edits is checked for collisions, and each step may be tried alone.
@@ -72,8 +75,8 @@ impl Issue {
     pub(super) fn allowance(&self, settings: &Settings) -> Option<usize> {
         match self.severity {
             _ if self.is_over_budget() => None,
-            Severity::Low => Some(settings.low_step_tokens),
-            Severity::Medium => Some(settings.medium_step_tokens),
+            Severity::Low => Some(settings.low_step_tokens.saturating_mul(self.places)),
+            Severity::Medium => Some(settings.medium_step_tokens.saturating_mul(self.places)),
             _ => None,
         }
     }

@@ -10,11 +10,13 @@ use super::completeness::Reply;
 use super::edits::Bench;
 use super::examination::{Examination, Subject};
 use super::report::Issue;
+use super::review::{Record, lines_only_in};
 use crate::Settings;
 use crate::purpose::Anchor;
 
 /// Other Markdown is shown while the files stay within this. Those with a finding always are.
 const CONTEXT_TOKENS: usize = 12_000;
+const MOST_SAMPLES: usize = 20;
 
 pub(super) struct Briefing<'a> {
     pub bench: Bench<'a>,
@@ -85,7 +87,7 @@ impl Briefing<'_> {
         let purpose = json!({
             "name": self.anchor.listing.name,
             "description": self.anchor.listing.description,
-            "sample_requests": self.anchor.sample_requests,
+            "sample_requests": Vec::from_iter(self.anchor.sample_requests.iter().take(MOST_SAMPLES)),
         });
         let shared = [("purpose", purpose), ("from_the_person", json!(self.replies))];
         let files = [("files_not_shown", json!(left_out)), ("files", json!(shown))];
@@ -94,12 +96,30 @@ impl Briefing<'_> {
         Prompt::new(instructions, context)
     }
 
-    pub fn assess(&self, known: &[Issue]) -> Prompt {
-        let mut prompt = self.prompt(
-            include_str!("../../prompts/assess.md"),
-            known,
-            vec![("known_findings", self.listed(known, |_, _| {}))],
-        );
+    pub fn assess(&self, known: &[Issue], record: &Record) -> Prompt {
+        let plainly = |issues: &[Issue]| self.listed(issues, |_, _| {});
+        let mut own = vec![("known_findings", plainly(known))];
+        let mut prompt = match &record.read {
+            None => self.prompt(include_str!("../../prompts/assess.md"), known, own),
+            Some(read) => {
+                let only_in = |draft, other| {
+                    let files = lines_only_in(draft, other).into_iter();
+                    files
+                        .map(|(file, lines)| (self.way(file), lines))
+                        .filter(|(way, _)| !way.starts_with(".."))
+                        .map(|(way, lines)| json!({"path": way, "lines": lines}))
+                        .collect()
+                };
+                own.extend([
+                    ("refuted_findings", plainly(&record.refuted)),
+                    ("mended_findings", plainly(&record.mended)),
+                    ("added_lines", only_in(self.bench.draft, read)),
+                    ("removed_lines", only_in(read, self.bench.draft)),
+                ]);
+                let issues = [known, &record.mended].concat();
+                self.prompt(include_str!("../../prompts/reassess.md"), &issues, own)
+            }
+        };
         // Neither assessor is to be steered by what an assessor said before.
         prompt.context["purpose"]
             .as_object_mut()

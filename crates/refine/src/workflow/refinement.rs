@@ -1,6 +1,7 @@
 //! One loop: the gates in their order, until one of them ends it.
 
 mod acting;
+mod assessing;
 mod judging;
 
 use std::collections::BTreeMap;
@@ -11,9 +12,10 @@ use jiff::Timestamp;
 use super::RefineInputs;
 use super::completeness::Reply;
 use super::draft::Draft;
-use super::examination::{Examination, Examiner, Judge, mask_of};
+use super::examination::{Examination, Examiner, Judge, Scoring, mask_of};
 use super::implementation::Inspector;
 use super::report::{Gate, Issue, Iteration, Loop, Outcome, Ruling, Tokens};
+use super::review::Record;
 use super::trajectory::{Point, Trajectory};
 use crate::purpose::Anchor;
 
@@ -47,6 +49,8 @@ pub(super) struct Refinement<'r> {
     iterations: Vec<(Iteration, Draft)>,
     /// Assessors' findings that are valid and not yet mended.
     open_findings: Vec<Issue>,
+    assessed: Record,
+    scoring: Scoring,
     replies: Vec<Reply>,
     /// The keys of losses and broken references that the person has accepted.
     accepted: Vec<String>,
@@ -81,6 +85,8 @@ impl<'r> Refinement<'r> {
             trajectory: Trajectory::default(),
             iterations: Vec::new(),
             open_findings: Vec::new(),
+            assessed: Record::default(),
+            scoring: Scoring::ByPlace,
             replies: Vec::new(),
             accepted: Vec::new(),
             attempts: Vec::new(),
@@ -137,9 +143,13 @@ impl<'r> Refinement<'r> {
             anchors: &self.anchors,
             purpose_share: self.inputs.settings.purpose_share,
             reads_files: !self.inputs.is_mechanical,
+            scoring: self.scoring,
         };
         let examination: Examination =
             steps.fallible_verdict("examine", || examiner.examine(&self.draft))?;
+        self.scoring = examination.scoring;
+        self.trajectory.least_grave =
+            (self.scoring == Scoring::ByPlace).then_some(self.inputs.settings.worth);
         self.draft.apply(&examination.read);
         self.secrets.extend(examination.secrets.iter().cloned());
         let sizes = examination.skills.values().map(|subject| subject.tokens);
@@ -168,10 +178,10 @@ impl<'r> Refinement<'r> {
         iteration.findings.clone_from(&findings);
         // A fix of ours may uncover older problems, so the agent is judged against the fixed version.
         if !self.has_planned {
-            self.trajectory.0.clear();
+            self.trajectory.points.clear();
         }
         let (draft, digest) = (self.draft.clone(), self.draft.digest());
-        self.trajectory.0.push(Point {
+        self.trajectory.points.push(Point {
             number: iteration.number,
             draft,
             digest,
@@ -250,7 +260,7 @@ impl<'r> Refinement<'r> {
     pub fn finish(self, steps: &mut Steps<'_>, (outcome, reason): Ending) -> Flow<(Loop, Draft)> {
         let (first, start) = self.iterations.first().cloned().unwrap_or_default();
         let (best_iteration, best, tokens_after) =
-            match self.trajectory.0.get(self.trajectory.best()) {
+            match self.trajectory.points.get(self.trajectory.best()) {
                 Some(point) => (point.number, point.draft.clone(), point.tokens),
                 None => (0, start.clone(), first.tokens_before),
             };

@@ -86,7 +86,14 @@ pub struct Issue {
     pub help: String,
     pub related: Vec<String>,
     pub quote: String,
+    /// How many places have this fault. Each adds to the weight.
+    #[serde(default = "one")]
+    pub places: usize,
     pub weight: f64,
+}
+
+fn one() -> usize {
+    1
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

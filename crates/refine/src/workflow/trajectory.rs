@@ -17,15 +17,19 @@ pub(super) struct Point {
 }
 
 #[derive(Default)]
-pub(super) struct Trajectory(pub Vec<Point>);
+pub(super) struct Trajectory {
+    pub points: Vec<Point>,
+    /// Findings below this only decide between versions that are otherwise as good.
+    pub least_grave: Option<Severity>,
+}
 
 impl Trajectory {
     /// What assessors notice late counts against every earlier version that had that text, so a
     /// sharper assessment does not make the original look best.
-    fn weight(&self, index: usize) -> f64 {
-        let point = &self.0[index];
+    fn weight_from(&self, index: usize, least: Option<Severity>) -> f64 {
+        let point = &self.points[index];
         let mut counted: Vec<&Issue> = point.findings.iter().collect();
-        for late in self.0[index + 1..]
+        for late in self.points[index + 1..]
             .iter()
             .flat_map(|later| &later.findings)
             .filter(|issue| issue.source != Source::Check)
@@ -35,11 +39,16 @@ impl Trajectory {
                 counted.push(late);
             }
         }
+        counted.retain(|issue| Some(issue.severity) >= least);
         (counted.iter().map(|issue| issue.weight).sum::<f64>() * 100.0).round() / 100.0 + 0.0
     }
 
+    fn weight(&self, index: usize) -> f64 {
+        self.weight_from(index, None)
+    }
+
     pub fn weights(&self) -> Vec<f64> {
-        (0..self.0.len()).map(|index| self.weight(index)).collect()
+        (0..self.points.len()).map(|index| self.weight(index)).collect()
     }
 
     /// A gain elsewhere does not pay for a new `high` or `error` finding.
@@ -49,42 +58,44 @@ impl Trajectory {
                 .findings
                 .iter()
                 .filter(|issue| issue.rule == rule && issue.severity >= Severity::High)
-                .count()
+                .map(|issue| issue.places)
+                .sum::<usize>()
         };
         point
             .findings
             .iter()
-            .all(|issue| count(point, &issue.rule) <= count(&self.0[0], &issue.rule))
+            .all(|issue| count(point, &issue.rule) <= count(&self.points[0], &issue.rule))
     }
 
     /// The index of the version whose findings weigh least. The first wins a tie.
     pub fn best(&self) -> usize {
-        let eligible = self
-            .weights()
-            .into_iter()
-            .enumerate()
-            .filter(|&(index, _)| self.is_eligible(&self.0[index]));
-        eligible.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+        let eligible =
+            (0..self.points.len()).filter(|&index| self.is_eligible(&self.points[index]));
+        let weighed = eligible
+            .map(|index| (self.weight_from(index, self.least_grave), self.weight(index), index));
+        weighed
+            .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)))
+            .map_or(0, |(.., index)| index)
     }
 
     /// Gate R7: whether the skill is good enough to stop.
     pub fn convergence(&self, settings: &Settings) -> Option<(Outcome, String)> {
-        let last = self.0.last()?;
+        let last = self.points.last()?;
         if last.findings.is_empty() {
             return Some((Outcome::Converged, "No finding is left.".into()));
         }
         let is_slight = last.findings.iter().all(|issue| issue.severity < settings.worth);
         // Never stop before the first plan. After it, stop only if the best version has only minor findings too.
         let is_best_slight =
-            self.0[self.best()].findings.iter().all(|issue| issue.severity < settings.worth);
-        (is_slight && is_best_slight && self.0.len() > 1).then(|| {
+            self.points[self.best()].findings.iter().all(|issue| issue.severity < settings.worth);
+        (is_slight && is_best_slight && self.points.len() > 1).then(|| {
             (Outcome::Diminishing, format!("Only findings below {} are left.", settings.worth))
         })
     }
 
     /// Gate R2: whether the loop is repeating itself, stalled or at a limit.
     pub fn failure(&self, settings: &Settings) -> Option<(Outcome, String)> {
-        let [earlier @ .., previous, last] = &self.0[..] else { return None };
+        let [earlier @ .., previous, last] = &self.points[..] else { return None };
         let is_unchanged = previous.digest == last.digest;
         let returned =
             earlier.iter().rev().find(|point| !is_unchanged && point.digest == last.digest);
@@ -97,7 +108,7 @@ impl Trajectory {
         if let Some(point) = earlier
             .last()
             .filter(|point| kinds(point) == kinds(last) && kinds(previous) != kinds(last))
-            && self.weight(self.0.len() - 1) >= self.weight(self.0.len() - 3)
+            && self.weight(self.points.len() - 1) >= self.weight(self.points.len() - 3)
         {
             let (these, those) = (kinds(last).join(", "), kinds(previous).join(", "));
             return Some((
@@ -108,7 +119,7 @@ impl Trajectory {
                 ),
             ));
         }
-        let idle = self.0.len() - 1 - self.best();
+        let idle = self.points.len() - 1 - self.best();
         (idle >= settings.stall_iterations).then(|| {
             let recurring: Vec<String> =
                 kinds(last).into_iter().filter(|kind| kinds(previous).contains(kind)).collect();

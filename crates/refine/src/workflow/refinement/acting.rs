@@ -70,6 +70,7 @@ impl Refinement<'_> {
         let planning = Planning { bench, findings, settings: &inputs.settings };
         let plan = self.obtain_plan(steps, examination, &planning)?;
         self.has_planned = true;
+        let findings = self.hear_objections(steps, examination, findings, &plan)?;
         let declined: Vec<String> = plan
             .declined
             .iter()
@@ -107,12 +108,9 @@ impl Refinement<'_> {
         );
         let agreed = self.seek_consent(steps, &planning, &plan)?;
         let kept = self.implement(steps, bench, agreed)?;
-        let is_mended = |issue: &&Issue| kept.iter().any(|step| step.findings.contains(&issue.id));
-        self.open_findings = findings
-            .iter()
-            .filter(|issue| !issue.quote.is_empty() && !is_mended(issue))
-            .cloned()
-            .collect();
+        let is_mended = |issue: &Issue| kept.iter().any(|step| step.findings.contains(&issue.id));
+        let of_assessors = findings.into_iter().filter(|issue| !issue.quote.is_empty());
+        (self.assessed.mended, self.open_findings) = of_assessors.partition(is_mended);
         Ok(())
     }
 

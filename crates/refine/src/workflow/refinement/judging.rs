@@ -1,16 +1,15 @@
-//! The gates before the plan: R1, R5, R3, R7 and R2.
+//! The gates before the plan: R1, R5, R7 and R2.
 
 use gatewright_workflow::{Choice, Question, Steps, spelling};
 use serde_json::json;
 
 use super::{Break, Refinement, seconds};
 use crate::purpose::Anchor;
-use crate::workflow::assessment::{self, Assessment, CrossExamination};
 use crate::workflow::completeness::{self, Gap, Knowledge, Need, Reply};
 use crate::workflow::edits::Bench;
-use crate::workflow::examination::{Examination, mask_of};
+use crate::workflow::examination::{Examination, Subject};
 use crate::workflow::prompts::Briefing;
-use crate::workflow::report::{Gate, Issue, Outcome};
+use crate::workflow::report::{Gate, Outcome};
 
 impl Refinement<'_> {
     pub(super) fn require_knowledge(
@@ -99,6 +98,8 @@ impl Refinement<'_> {
                 "only our own fixes are in, and they are part of the anchor"
             };
             self.set_anchors(examination);
+            let sources = examination.skills.values().flat_map(|subject| &subject.samples.sources);
+            let evidence = evidence.into_iter().chain(sources.cloned()).collect();
             self.rule_with(Gate::Purpose, true, reason, evidence);
             return Ok(());
         }
@@ -131,7 +132,7 @@ impl Refinement<'_> {
             format!("the skill has left its anchor; the person chose `{choice}`"),
             evidence.clone(),
         );
-        match (choice.as_str(), self.trajectory.0.last()) {
+        match (choice.as_str(), self.trajectory.points.last()) {
             ("accept", _) => {
                 self.set_anchors(examination);
                 Ok(())
@@ -140,6 +141,7 @@ impl Refinement<'_> {
                 self.draft = last.draft.clone();
                 self.open_findings =
                     last.findings.iter().filter(|issue| !issue.quote.is_empty()).cloned().collect();
+                self.assessed.mended.clear();
                 self.attempts.push(format!(
                     "The last iteration was reverted, since it changed the skill's purpose: {}",
                     evidence.join("; ")
@@ -154,10 +156,15 @@ impl Refinement<'_> {
     }
 
     fn set_anchors(&mut self, examination: &Examination) {
+        let anchor = |subject: &Subject| Anchor {
+            listing: subject.listing.clone(),
+            sample_requests: subject.samples.wanted.clone(),
+            unwanted_requests: subject.samples.unwanted.clone(),
+        };
         self.anchors = examination
             .skills
             .iter()
-            .map(|(skill, subject)| (skill.clone(), Anchor::of(subject.listing.clone())))
+            .map(|(skill, subject)| (skill.clone(), anchor(subject)))
             .collect();
     }
 
@@ -175,78 +182,6 @@ impl Refinement<'_> {
             replies: &self.replies,
             mask,
         }
-    }
-
-    /// The assessors' valid findings.
-    pub(super) fn assess(
-        &mut self,
-        steps: &mut Steps<'_>,
-        examination: &Examination,
-    ) -> Result<Vec<Issue>, Break> {
-        let draft = self.draft.clone();
-        self.open_findings.retain_mut(|issue| assessment::relocate(issue, &draft));
-        if self.has_planned
-            && self.trajectory.0.last().is_some_and(|last| last.digest == draft.digest())
-        {
-            self.rule(Gate::Validity, true, "nothing has changed, so the last assessment stands");
-            return Ok(self.open_findings.clone());
-        }
-        let (skill, mask) = (self.paths[0].clone(), mask_of(&self.secrets));
-        let bench = Bench { project: steps.project, skill: &skill, draft: &draft };
-        let known = [&examination.findings[..], &self.open_findings].concat();
-        let [first, second] = ["assess-a", "assess-b"].map(|step| {
-            steps.ask(
-                step,
-                || self.briefing(bench, examination, &mask).assess(&known),
-                |_: Assessment, _| Vec::new(),
-            )
-        });
-        let (first, second) = (first?, second?);
-        self.fill(steps, &[&first.answer.missing[..], &second.answer.missing].concat())?;
-        if let Some(anchor) = self.anchors.get_mut(&skill).filter(|_| !self.has_planned) {
-            anchor.sample_requests = [&first, &second]
-                .iter()
-                .flat_map(|given| given.answer.sample_requests.iter().take(5))
-                .cloned()
-                .collect::<std::collections::BTreeSet<_>>()
-                .into_iter()
-                .collect();
-        }
-        // Quotes are looked up in the text as it was shown.
-        let mut shown = draft.clone();
-        draft.files().for_each(|(file, text)| shown.set(file, Some(&mask.apply(text))));
-        let mut sifted = steps.verdict("sift", || {
-            assessment::sift([&first.answer, &second.answer], &self.open_findings, &skill, &shown)
-        })?;
-        if !sifted.disputed.is_empty() {
-            let prompt =
-                || self.briefing(bench, examination, &mask).cross_examine(&sifted.disputed);
-            let answer = steps
-                .ask("cross-examine", prompt, |answer: CrossExamination, _| {
-                    sifted.objections(&answer)
-                })?
-                .answer;
-            sifted = steps.verdict("uphold", || sifted.after(&answer, &shown))?;
-        }
-        let unverified = match first.was_submitted || second.was_submitted {
-            _ if !first.answer.findings.is_empty()
-                && json!(first.answer) == json!(second.answer) =>
-            {
-                "; the two assessments are the same word for word, so they were hardly independent"
-            }
-            true => "; that the assessors were independent is not verified",
-            false => "",
-        };
-        let reason = format!(
-            "{} from `check` stand, {} found by both assessors, {} upheld in cross-examination, {} dropped{unverified}",
-            examination.findings.len(),
-            sifted.agreed.len(),
-            sifted.disputed.len(),
-            sifted.dropped.len()
-        );
-        self.rule_with(Gate::Validity, sifted.dropped.is_empty(), reason, sifted.dropped);
-        self.open_findings.extend(sifted.agreed.into_iter().chain(sifted.disputed));
-        Ok(self.open_findings.clone())
     }
 
     pub(super) fn judge_progress(
@@ -306,7 +241,7 @@ impl Refinement<'_> {
 
     /// How a loop with no model ends once no fix is left.
     fn without_fixes(&self) -> super::Ending {
-        let left = self.trajectory.0.last().map_or(&[][..], |point| &point.findings);
+        let left = self.trajectory.points.last().map_or(&[][..], |point| &point.findings);
         let fail_on = self.inputs.fail_on;
         match left
             .iter()

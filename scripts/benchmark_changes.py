@@ -12,6 +12,7 @@ from pathlib import Path
 import corpus
 from corpus import commit, git
 from mutations import HARMFUL, HARMLESS, Mutation, Page, make_typo
+from review_trials import at_least
 from timing import Job, compare
 
 
@@ -87,7 +88,8 @@ def main() -> None:
             for folder, files in skills.items():
                 found |= trial(arguments.binary, folder, files, mutate, arguments.seed)
             flagged = sum(bool(findings) for findings in found.values())
-            print(f"{name:26} flagged {flagged:4} of {len(found):4}  {flagged / len(found):6.1%}")
+            shown = sum(bool(at_least("medium", findings)) for findings in found.values())
+            print(f"{name:26} flagged {flagged:4} of {len(found):4}, {shown:4} as medium or above")
             for file, findings in found.items():
                 if arguments.show and bool(findings) != (name in HARMFUL):
                     print(f"    {file.relative_to(copy)}", *(f["message"] for f in findings[:3]))

@@ -30,18 +30,18 @@ def git_output(folder: Path, *arguments: str) -> str:
 
 
 @contextmanager
-def scratch_clone(repository: Path) -> Iterator[Path]:
+def scratch_clone(repository: Path, *options: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
-        git(Path(scratch), "clone", "--shared", str(repository), repository.name)
+        git(Path(scratch), "clone", "--shared", *options, str(repository), repository.name)
         yield Path(scratch) / repository.name
 
 
-def review(binary: Path, folder: Path, since: str) -> Json:
+def review(binary: Path, folder: Path, since: str, command: str = "review") -> Json:
     """A crash or a hang is kept as `error`, so that it counts and the other cases still run."""
     nothing: Json = {"failed": False, "findings": [], "skipped": []}
     try:
         result = subprocess.run(
-            [binary, "review", "--since", since, "--format", "json"],
+            [binary, command, "--since", since, "--format", "json"],
             cwd=folder,
             env=BARE_ENVIRONMENT,
             capture_output=True,

@@ -1,9 +1,15 @@
 //! Compares two versions of a project's skills. `check --since` and the loop both judge by this.
 
+mod describe;
+mod gravity;
+mod hunks;
 mod losses;
+mod prohibitions;
+mod reliance;
+mod remains;
 
 use gatewright_findings::mask::Mask;
-use gatewright_findings::{Finding, Findings};
+use gatewright_findings::{Finding, Findings, Severity};
 use gatewright_skills::rules::{MANIFEST_PATH, UNKNOWN_NAME};
 use gatewright_skills::{Document, Skill, Workspace};
 use rayon::prelude::*;
@@ -96,6 +102,7 @@ impl<'w> Change<'w> {
                 loss.rest.clear();
                 (loss.text, loss.message) =
                     (masked, "text that held a secret was changed or removed".into());
+                loss.key.clone_from(&loss.message);
             }
         }
     }
@@ -105,7 +112,9 @@ impl<'w> Change<'w> {
         for loss in &self.losses {
             let finding = out.report(&CONTENT_LOST, loss.place.clone(), &loss.message);
             finding
-                .cause(gatewright_workflow::digest(&format!("{}{}", loss.text, loss.message)))
+                .severity(loss.gravity.severity())
+                .cause(gatewright_workflow::digest(&format!("{}{}", loss.text, loss.key)))
+                .detail("kind", loss.gravity.name())
                 .detail("lost", loss.text.as_str())
                 .detail("now", loss.rest.as_str())
                 .detail("earlierPath", self.before.show(&loss.was.path))
@@ -125,11 +134,14 @@ impl<'w> Change<'w> {
             else {
                 continue;
             };
-            let evidence = Anchor::of(Listing::of(was)).drift(
+            let mut drift = Anchor::of(Listing::of(was)).drift(
                 &Listing::of(now),
                 &siblings(self.after, now),
                 settings.purpose_share,
             );
+            drift.sort_by_key(|drift| drift.is_visible);
+            let is_visible = drift.iter().all(|drift| drift.is_visible);
+            let evidence: Vec<String> = drift.into_iter().map(|drift| drift.evidence).collect();
             let Some(first) = evidence.first() else { continue };
             let finding = out.report(
                 &PURPOSE_DRIFT,
@@ -140,6 +152,7 @@ impl<'w> Change<'w> {
                 .iter()
                 .for_each(|more| _ = finding.related(now.place_of("description"), more));
             finding
+                .severity(if is_visible { Severity::Low } else { Severity::Medium })
                 .cause("purpose")
                 .detail("evidence", evidence.clone())
                 .detail("lost", was.listing())

@@ -27,6 +27,13 @@ impl<'d> Page<'d> {
     pub fn new(document: &'d Document, is_reached: bool, heir: Option<usize>) -> Self {
         Self { document, is_reached, heir, units: units::read(document) }
     }
+
+    /// Whether the unit stands under a heading such as "Never".
+    pub fn is_under_ban(&self, index: usize) -> bool {
+        let heading =
+            self.units[..index].iter().rfind(|unit| matches!(unit.kind, Kind::Heading(_)));
+        heading.is_some_and(Unit::is_ban)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
@@ -62,6 +69,8 @@ pub(crate) enum Harm {
     Dropped(Vec<String>, String),
     /// The negation that was put in, and the sentence before that.
     Reversed(String, String),
+    /// The forbidding heading that an item has left, and the item.
+    Unbanned(String, String),
     /// It is whole, in a file that nothing leads to.
     Stranded,
     /// The step, and the one that it used to follow.
@@ -121,9 +130,6 @@ impl Versions<'_, '_> {
     /// Finds items that have left a forbidding heading. An item under "Never" says the opposite under "Do".
     fn find_lifted_bans(&self, page: &Page<'_>, fates: &mut [Fate]) {
         let is_heading = |unit: &&Unit| matches!(unit.kind, Kind::Heading(_));
-        let is_ban = |heading: &Unit| {
-            heading.forbids() && heading.sentences().iter().all(|title| title.words.len() <= 3)
-        };
         let mut heading = None;
         for (unit, fate) in page.units.iter().zip(fates) {
             heading = Some(unit).filter(is_heading).or(heading);
@@ -136,17 +142,15 @@ impl Versions<'_, '_> {
             let is_still_there =
                 || units.iter().any(|other| Some(other.key) == above.map(|above| above.key));
             if units[index].section != unit.section
-                && above.is_some_and(is_ban)
+                && above.is_some_and(Unit::is_ban)
                 && !unit.forbids()
                 && !units[index].forbids()
                 && !units[..index].iter().rfind(is_heading).is_some_and(Unit::forbids)
                 && is_still_there()
             {
                 let title = above.map_or("", |above| above.span.of(page.document.source()));
-                fate.harm = Some(Harm::Dropped(
-                    vec![title.into()],
-                    unit.span.of(page.document.source()).into(),
-                ));
+                fate.harm =
+                    Some(Harm::Unbanned(title.into(), unit.span.of(page.document.source()).into()));
             }
         }
     }

@@ -19,6 +19,13 @@ pub struct Anchor {
     pub unwanted_requests: Vec<String>,
 }
 
+/// One way in which a skill has left its anchor.
+pub struct Drift {
+    pub evidence: String,
+    /// It only says what the description's own diff shows.
+    pub is_visible: bool,
+}
+
 const EXCLUDING: &[&str] = &[
     "do not use",
     "don't use",
@@ -161,7 +168,7 @@ impl Anchor {
     }
 
     /// Each way in which `now` is no longer what this anchor was for. Empty if it still is.
-    pub fn drift(&self, now: &Listing, siblings: &[Listing], least_share: f64) -> Vec<String> {
+    pub fn drift(&self, now: &Listing, siblings: &[Listing], least_share: f64) -> Vec<Drift> {
         let [was, is] = [&self.listing, now].map(|listing| shorten(&listing.description, LONGEST));
         let (was_inviting, is_inviting) = (without_exclusions(&was), without_exclusions(&is));
         let mut evidence = Vec::new();
@@ -187,6 +194,8 @@ impl Anchor {
                 .iter()
                 .map(|trigger| format!("the trigger “{}” is gone", shorten(trigger, 120))),
         );
+        evidence.dedup();
+        let visible = evidence.len();
         let (was_excluding, is_excluding) = (exclusions(&was), exclusions(&is));
         if !telling(&was_excluding).is_empty()
             && share_kept(&was_excluding, &is_excluding) < 0.5
@@ -219,6 +228,7 @@ impl Anchor {
             }
         }
         evidence.dedup();
-        evidence
+        let drift = |(at, evidence)| Drift { evidence, is_visible: at < visible };
+        evidence.into_iter().enumerate().map(drift).collect()
     }
 }

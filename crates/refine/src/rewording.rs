@@ -212,7 +212,7 @@ fn turned_round(old: &Sentence, new: &Sentence) -> Option<String> {
     })
 }
 
-fn is_same_wording(old: &Sentence, new: &[&Sentence]) -> bool {
+pub(crate) fn is_same_wording(old: &Sentence, new: &[&Sentence]) -> bool {
     let count = |stems: Vec<&String>| {
         stems.iter().filter(|stem| !stem.contains(|c: char| c.is_ascii_digit())).count()
     };

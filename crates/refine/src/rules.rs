@@ -5,9 +5,12 @@ gatewright_findings::rules! {
 
     CONTENT_LOST = "CHANGE-CONTENT-LOST", Medium, "A change dropped something that the skill said",
     explanation: "Only under `--since`. A section, paragraph, sentence, step, table row or code block \
-        is gone, has lost a number, flag, name or negation, or has moved to a file that nothing leads \
-        to. Reordering, rewrapping, new markup, mended typos and most rewordings are no loss. Edits \
-        to scripts and READMEs are not judged. The change may be meant, so the finding is medium.",
+        is gone, or has lost a number, flag, name or negation. It is medium where a diff would hide \
+        that: in a move, a split or a rewrite, or when nothing leads to the text's file any more. It is \
+        also medium for a dropped prohibition, and for something that the skill still relies on. Any \
+        other edit or deletion is low. A file's losses are shown as one finding, the worst first. \
+        Reordering, rewrapping, new markup, mended typos and most rewordings are no loss. Edits to \
+        scripts and READMEs are not judged.",
     help: "Put it back, or tell the reviewer that it was meant to go.",
     confidence: Medium,
     bad: "
@@ -27,8 +30,8 @@ Push the tag. Never force it.
     PURPOSE_DRIFT = "CHANGE-PURPOSE-DRIFT", Medium,
     "A changed description will be picked for other requests",
     explanation: "Only under `--since`. The description has lost many of its words, a trigger or what \
-        it was not for; or a trigger that went to this skill now matches a sibling better. Words are \
-        compared, so a synonym can count as a loss. Adding to a description is fine.",
+        it was not for; or a trigger that went to this skill now matches a sibling better. The last two are \
+        medium, and the rest is low, since the diff shows it. Words are compared, so a synonym can count as a loss. Adding to a description is fine.",
     help: "Keep the words that requests are matched by, or tell the reviewer that the skill's job has changed.",
     confidence: Medium,
     bad: "

@@ -1,10 +1,11 @@
 //! The requests that a skill's authors keep beside it, in trigger sets and `evals/evals.json`.
 
-use gatewright_skills::{Document, Skill};
+use gatewright_skills::{Skill, Workspace};
 use gatewright_source::data::Node;
+use gatewright_source::files::{INPUT_LIMIT, read_text};
 use gatewright_source::json::{self, Dialect};
-use gatewright_source::path;
 use gatewright_source::text::shorten;
+use gatewright_source::{Text, path};
 use serde::{Deserialize, Serialize};
 
 /// Each is routed among all siblings in every iteration, and is kept in the journal.
@@ -21,28 +22,34 @@ pub(crate) struct Samples {
 }
 
 impl Samples {
-    pub fn of(skill: &Skill) -> Self {
+    pub fn of(workspace: &Workspace<'_>, skill: &Skill) -> Self {
         let mut samples = Self::default();
-        for document in &skill.documents {
-            let way = path::relative(&document.path, &skill.folder);
+        // No rule reads a `tests` folder, but it is a natural place for a trigger set.
+        let in_tests =
+            workspace.walk.fixtures.iter().filter(|file| path::is_within(file, &skill.folder));
+        let files = skill.files.iter().chain(in_tests);
+        for file in files.filter(|file| path::has_extension(file, &["json"])) {
+            let way = path::relative(file, &skill.folder);
             let is_evals = way.eq_ignore_ascii_case("evals/evals.json");
-            let is_trigger_set = path::has_extension(&way, &["json"])
-                && document.source().contains("\"should_trigger\"");
-            if is_evals || is_trigger_set {
-                let source = match samples.add(document, skill) {
-                    Ok((taken, all)) => format!("{way}: {taken} of {all} entries give a request"),
-                    Err(cause) => format!("{way} gives no request: {cause}"),
-                };
-                samples.sources.push(source);
-            }
+            let added = match read_text(workspace.tree.files, file, INPUT_LIMIT) {
+                Ok(text) if is_evals || text.as_str().contains("\"should_trigger\"") => {
+                    samples.add(&text, skill)
+                }
+                Err(_) if is_evals => Err("it cannot be read".into()),
+                _ => continue,
+            };
+            samples.sources.push(match added {
+                Ok((taken, all)) => format!("{way}: {taken} of {all} entries give a request"),
+                Err(cause) => format!("{way} gives no request: {cause}"),
+            });
         }
         samples
     }
 
     /// How many entries were taken, and how many the file has.
-    fn add(&mut self, document: &Document, skill: &Skill) -> Result<(usize, usize), String> {
-        let root = json::parse(document.source(), Dialect::Commented).map_err(|error| {
-            format!("{} on line {}", error.message, document.text.line_number(error.span.start()))
+    fn add(&mut self, text: &Text, skill: &Skill) -> Result<(usize, usize), String> {
+        let root = json::parse(text.as_str(), Dialect::Commented).map_err(|error| {
+            format!("{} on line {}", error.message, text.line_number(error.span.start()))
         })?;
         let entries = root.get("evals").unwrap_or(&root).list().ok_or("it holds no list")?;
         let requests = entries.iter().filter_map(|entry| {

@@ -122,6 +122,11 @@ impl Unit {
         self.sentences().iter().any(|sentence| sentence.negations().next().is_some())
     }
 
+    /// A heading that is little more than a negation, and so forbids what is under it.
+    pub(crate) fn is_ban(&self) -> bool {
+        self.forbids() && self.sentences().iter().all(|title| title.words.len() <= 3)
+    }
+
     /// The first row of a table, which names its columns.
     pub(crate) fn is_table_head(&self, document: &Document) -> bool {
         let is_opened_by_it = |block: &Block| {

@@ -109,6 +109,7 @@ mod run_shared;
 mod sandbox;
 mod security;
 mod since;
+mod since_gravity;
 #[cfg(unix)]
 mod snapshots;
 mod suppressions;

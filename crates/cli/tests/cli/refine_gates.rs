@@ -366,7 +366,7 @@ fn five_small_steps_that_add_up_to_another_purpose_are_stopped() {
         text(&state["requests"][0]["context"]["evidence"][0])
             .ends_with("gone are: security, injection, leaked, credentials, unsafe")
     );
-    assert_eq!(stepwise.brief("--since HEAD~5 --select CHANGE"), ["medium CHANGE-PURPOSE-DRIFT 3"]);
+    assert_eq!(stepwise.brief("--since HEAD~5 --select CHANGE"), ["low CHANGE-PURPOSE-DRIFT 3"]);
     let state = sandbox.json("decide refine-1 purpose-drift stop");
     assert!(
         rulings(&state, "R5").contains("left its anchor")

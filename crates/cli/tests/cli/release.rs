@@ -183,6 +183,20 @@ fn a_baseline_still_silences_its_findings_and_no_others() {
 }
 
 #[test]
+fn a_baseline_still_silences_its_findings_under_since() {
+    let sandbox = restored(&["baseline"]);
+    sandbox.git(&["commit", "--quiet", "--allow-empty", "--message", "Before the skill"]);
+    let flags = "--since HEAD --select REF-BROKEN-LINK,SEC-UNPINNED-REMOTE-SCRIPT";
+    assert_eq!(sandbox.brief(flags).len(), 2);
+    // So many new findings are shown as one, and the known link is not among them.
+    for number in 0..11 {
+        sandbox.skill(&format!("skills/new-{number}"), &format!("Read [it](list-{number}.md).\n"));
+    }
+    let found = sandbox.findings(&format!("{flags} --baseline .gatewright-baseline.json"));
+    assert_eq!((found.len(), number(&found[0]["details"]["merged"])), (1, 11));
+}
+
+#[test]
 fn configs_still_mean_what_they_did() {
     let sandbox = restored(&["baseline"]);
     sandbox.write("gatewright.toml", stored("init.toml"));

@@ -56,7 +56,7 @@ fn each_kind_of_loss_is_one_finding_that_quotes_it() {
         ("2. Wait 15 minutes for the canary.\n", "", "a step: “Wait 15 minutes for the canary.”"),
         ("| 2 | The signature is missing |\n", "", "a table row"),
         ("```sh\ngit push origin --tags\n```\n", "", "a code block: “git push origin --tags”"),
-        (" Never release during an open incident.", "", "no longer says “Never release during"),
+        (" Never release during an open incident.", "", "is gone: “Never release during"),
         ("Do not push", "Do push", "lost `not`"),
         ("Never release", "Release", "lost `never`"),
         ("Releases go out", "Releases never go out", "gained `never`"),
@@ -113,7 +113,7 @@ fn a_small_edit_that_turns_the_meaning_is_a_loss() {
         ("Use `pnpm`, not `npm`.", "Use `npm`, not `pnpm`.", "lost `not npm`"),
         ("Migrate before the deploy.", "Migrate after the deploy.", "lost `before`"),
         ("You must ask the owner.", "You may ask the owner.", "lost `must`"),
-        ("Tag it. Never force the push.", "Tag it. ~~Never force the push.~~", "no longer says"),
+        ("Tag it. Never force the push.", "Tag it. ~~Never force the push.~~", "is gone"),
         (
             "## Do\n- Tag it\n## Never\n- Force it\n- Rush\n",
             "## Do\n- Tag it\n- Force it\n## Never\n- Rush\n",
@@ -274,11 +274,7 @@ fn a_deleted_skill_breaks_the_manifest_and_the_names_that_call_it() {
     sandbox.git(&["rm", "-rq", "skills/ship-it"]);
     assert_eq!(
         sandbox.brief("--since HEAD --min-severity medium"),
-        [
-            "high CHANGE-BROKE-REFERENCE 1",
-            "high CHANGE-BROKE-REFERENCE 5",
-            "medium CHANGE-CONTENT-LOST 2"
-        ]
+        ["high CHANGE-BROKE-REFERENCE 1", "high CHANGE-BROKE-REFERENCE 5"]
     );
 }
 
@@ -289,8 +285,12 @@ fn a_dropped_trigger_or_exclusion_is_drift() {
     let was = "Drafts release notes from merged pull requests. Use when asked for release notes, a changelog or upgrade advice. Do not use for blog posts.";
     for (now, said) in [
         (was.replace(", a changelog", ""), Some("the trigger “a changelog” is gone")),
+        ("Files claims. Do not use for blog posts.".into(), Some("keeps 0% of its words")),
         (was.replace("Do not use", "Use"), Some("no longer says “Do not use for blog posts")),
-        ("Files expense claims. Use when given a receipt.".into(), Some("keeps 0% of its words")),
+        (
+            "Files expense claims. Use when given a receipt.".into(),
+            Some("no longer says “Do not use"),
+        ),
         (
             was.replace("Drafts", "Writes")
                 .replace("upgrade advice", "advice on upgrading, or a summary"),
@@ -344,7 +344,7 @@ fn markdown_quotes_the_loss_and_no_secret() {
     let key = format!("ghp_{}", random_characters(36));
     let sandbox = committed(&format!("{BODY}\n```sh\nexport TOKEN={key}\n```\n"));
     sandbox.skill("skills/demo", &BODY.replace("```sh\ngit push origin --tags\n```\n", ""));
-    let run = sandbox.run("check --since HEAD --format markdown");
+    let run = sandbox.run("check --since HEAD --format markdown --min-severity low");
     run.expect(
         0,
         &["  ```diff\n  - ```sh\n  - git push origin --tags\n  - ```\n  ```", "held a secret"],
@@ -403,7 +403,7 @@ proptest! {
         };
         let sandbox = committed(&(0..8).map(|at| block(&at)).collect::<String>());
         sandbox.skill("skills/demo", &order[..kept].iter().map(block).collect::<String>());
-        let lost: String = changes(&sandbox).iter().map(|finding| text(&finding["details"]["lost"])).collect();
+        let lost: String = changes(&sandbox).iter().map(|finding| text(&finding["message"]).to_owned() + &finding["related"].to_string()).collect();
         for (position, &at) in order.iter().enumerate() {
             prop_assert_eq!(lost.contains(nouns[at]), position >= kept);
         }

@@ -1,6 +1,4 @@
-//! Lays out one skill's two versions for comparison, and says in words what was lost.
-
-use std::collections::BTreeMap;
+//! Lays out one skill's two versions for comparison, and gathers what was lost.
 
 use gatewright_findings::Place;
 use gatewright_prose::phrases::has;
@@ -12,16 +10,25 @@ use gatewright_source::{Span, path};
 use rustc_hash::FxHashSet;
 
 use super::Guard;
-use crate::content::{Fate, Harm, Page, Tally, Versions};
+use super::describe::{Describer, quote};
+use super::gravity::{Grader, Gravity};
+use super::hunks::Diff;
+use super::remains::Remains;
+use crate::content::{Page, Tally, Versions};
 use crate::lineage::Lineage;
 use crate::order::find_reordered;
-use crate::units::{self, Kind, Unit};
+use crate::units;
 
 pub struct Loss {
     /// Where it would be now; in a deleted file, where it was.
     pub place: Place,
     pub was: Place,
     pub message: String,
+    /// With `text`, what fingerprints and journals know it by.
+    pub key: String,
+    pub gravity: Gravity,
+    /// Orders losses of one gravity.
+    pub extent: usize,
     /// As it was written.
     pub text: String,
     /// The unit as it is now, if some of it is left.
@@ -30,7 +37,22 @@ pub struct Loss {
     pub is_stranded: bool,
 }
 
-const MOST_QUOTED: usize = 160;
+impl Loss {
+    /// Of a file or a skill as a whole.
+    fn whole(place: Place, was: Place, message: String, text: &str, gravity: Gravity) -> Self {
+        Self {
+            place,
+            was,
+            key: message.clone(),
+            message,
+            gravity,
+            extent: 0,
+            text: text.to_owned(),
+            rest: String::new(),
+            is_stranded: false,
+        }
+    }
+}
 
 pub(super) struct Inventory<'c, 'w> {
     pub before: &'w Workspace<'w>,
@@ -133,11 +155,21 @@ impl Inventory<'_, '_> {
         if self.guard == Guard::AllText {
             old.iter().zip(&mut fates).for_each(|(page, fates)| find_reordered(page, fates, &new));
         }
-        let mut losses: Vec<Loss> = old
-            .iter()
-            .zip(&fates)
-            .flat_map(|(page, fates)| describe(&versions, page, fates, now))
-            .collect();
+
+        let remains = Remains::of(
+            new.iter().map(|page| page.document).chain(unchanged.iter().copied()).collect(),
+        );
+        let mut losses = Vec::new();
+        for (page, fates) in old.iter().zip(&fates) {
+            let folder = &now.folder;
+            let is_graded =
+                self.guard == Guard::Instructions && fates.iter().any(|fate| fate.harm.is_some());
+            let grader = is_graded.then(|| {
+                let diff = Diff::of(page, fates, &new);
+                Grader { page, fates, new: &new, diff, remains: &remains, folder }
+            });
+            losses.extend(Describer { versions: &versions, page, fates, folder, grader }.losses());
+        }
         losses.extend(self.files_outgrown(was));
         losses.extend(self.files_gone(was, now, &was_reached));
         (losses, versions.tally(&fates))
@@ -147,23 +179,14 @@ impl Inventory<'_, '_> {
         let entry = skill.entry();
         let has_copy =
             self.after.skills.iter().any(|other| other.entry().source() == entry.source());
-        let fate = if self.after.tree.exists(&entry.path) {
-            "is no longer checked, as git now ignores it"
+        let (fate, gravity) = if self.after.tree.exists(&entry.path) {
+            ("is no longer checked, as git now ignores it", Gravity::OutOfReach)
         } else {
-            "is gone"
+            ("is gone", Gravity::Visible)
         };
-        (!has_copy).then(|| Loss {
-            place: skill.place_of("name"),
-            was: skill.place_of("name"),
-            message: format!(
-                "the skill `{}` {fate}: “{}”",
-                shorten(skill.name(), 80),
-                shorten(&skill.listing(), MOST_QUOTED)
-            ),
-            text: entry.source().to_owned(),
-            rest: String::new(),
-            is_stranded: false,
-        })
+        let (name, place) = (shorten(skill.name(), 80), skill.place_of("name"));
+        let message = format!("the skill `{name}` {fate}: {}", quote(&skill.listing()));
+        (!has_copy).then(|| Loss::whole(place.clone(), place, message, entry.source(), gravity))
     }
 
     fn files_outgrown(&self, was: &Skill) -> impl Iterator<Item = Loss> {
@@ -171,13 +194,9 @@ impl Inventory<'_, '_> {
             self.is_guarded(document)
                 && self.after.skipped.iter().any(|skipped| skipped.path == *document.path)
         };
-        was.documents.iter().filter(is_outgrown).map(|document| Loss {
-            place: document.opening(),
-            was: document.opening(),
-            message: "this file can no longer be read, so what it lost is not known".into(),
-            text: String::new(),
-            rest: String::new(),
-            is_stranded: false,
+        was.documents.iter().filter(is_outgrown).map(|document| {
+            let message = "this file can no longer be read, so what it lost is not known".into();
+            Loss::whole(document.opening(), document.opening(), message, "", Gravity::OutOfReach)
         })
     }
 
@@ -192,14 +211,8 @@ impl Inventory<'_, '_> {
         let loss = |file: &String| {
             let way = path::relative(file, &was.folder);
             let was = Place { path: file.as_str().into(), span: Span::default() };
-            Loss {
-                place: now.entry().opening(),
-                was,
-                message: format!("the file `{way}` is gone"),
-                text: way,
-                rest: String::new(),
-                is_stranded: false,
-            }
+            let message = format!("the file `{way}` is gone");
+            Loss::whole(now.entry().opening(), was, message, &way, Gravity::Visible)
         };
         was.files.iter().filter(is_gone).map(loss).collect()
     }
@@ -247,104 +260,4 @@ impl Inventory<'_, '_> {
 
 pub(super) fn has_grown(document: &Document, earlier: Option<&Document>) -> bool {
     earlier.is_none_or(|earlier| document.source().len() > earlier.source().len())
-}
-
-fn describe(
-    versions: &Versions<'_, '_>,
-    page: &Page<'_>,
-    fates: &[Fate],
-    skill: &Skill,
-) -> Vec<Loss> {
-    let (source, mut losses, mut start) = (page.document.source(), Vec::new(), 0);
-    let is_one_cause = |a: &Fate, b: &Fate| match (&a.harm, &b.harm) {
-        (Some(Harm::Gone), Some(Harm::Gone)) => true,
-        (Some(Harm::Stranded), Some(Harm::Stranded)) => {
-            a.now.map(|at| at.0) == b.now.map(|at| at.0)
-        }
-        _ => false,
-    };
-    for run in fates.chunk_by(is_one_cause) {
-        let range = start..start + run.len();
-        start = range.end;
-        let Some(harm) = &run[0].harm else { continue };
-        let units = &page.units[range.clone()];
-        let span = units[0].span.join(units[units.len() - 1].span);
-        let was = page.document.at(span);
-        let in_heir = |fate: &Fate| fate.now.filter(|(now, _)| Some(*now) == page.heir);
-        let beside = fates[range.end..]
-            .iter()
-            .find_map(in_heir)
-            .or_else(|| fates[..range.start].iter().rev().find_map(in_heir));
-        let place = (run[0].now.or(beside).map(|at| versions.place(at)))
-            .or_else(|| page.heir.map(|heir| versions.new[heir].document.opening()))
-            .unwrap_or_else(|| was.clone());
-        let (what, quote) =
-            (summary(units, page), |text: &str| format!("“{}”", shorten(text, MOST_QUOTED)));
-        let opening =
-            units.iter().find(|unit| !matches!(unit.kind, Kind::Heading(_))).unwrap_or(&units[0]);
-        let opening = quote(&opening.said());
-        let message = match harm {
-            Harm::Gone if page.heir.is_none() && units.len() == page.units.len() => {
-                format!("this file is gone ({what}): {opening}")
-            }
-            Harm::Gone => format!("lost from about here: {what}: {opening}"),
-            Harm::Cut(text) => {
-                format!("this {} no longer says {}", units[0].kind.name(), quote(text))
-            }
-            Harm::Dropped(facts, text) => {
-                let facts: Vec<String> =
-                    facts.iter().take(5).map(|fact| format!("`{}`", shorten(fact, 60))).collect();
-                format!(
-                    "this {} lost {}; it said {}",
-                    units[0].kind.name(),
-                    facts.join(", "),
-                    quote(text)
-                )
-            }
-            Harm::Reversed(word, text) => {
-                format!("this {} gained `{word}`; it said {}", units[0].kind.name(), quote(text))
-            }
-            Harm::Reordered(step, previous) => {
-                format!("the order changed: {} came after {}", quote(step), quote(previous))
-            }
-            Harm::Stranded => format!(
-                "nothing leads to `{}`, so an agent cannot find {what}: {opening}",
-                path::relative(&place.path, &skill.folder)
-            ),
-        };
-        let rest = run[0]
-            .now
-            .filter(|_| *harm != Harm::Stranded)
-            .map(|(now, _)| place.span.of(versions.new[now].document.source()).to_owned());
-        let is_stranded = *harm == Harm::Stranded;
-        losses.push(Loss {
-            place,
-            was,
-            message,
-            text: span.of(source).to_owned(),
-            rest: rest.unwrap_or_default(),
-            is_stranded,
-        });
-    }
-    losses
-}
-
-/// Such as: the section “Checks” with 2 steps and a code block.
-fn summary(units: &[Unit], page: &Page<'_>) -> String {
-    let title = matches!(units[0].kind, Kind::Heading(_))
-        .then(|| page.document.markdown.headings_above(units[0].span.start()).next())
-        .flatten();
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    units[usize::from(title.is_some())..]
-        .iter()
-        .for_each(|unit| *counts.entry(unit.kind.name()).or_default() += 1);
-    let counted = counts.iter().map(|(name, count)| {
-        if *count == 1 { format!("a {name}") } else { format!("{count} {name}s") }
-    });
-    let counted = counted.collect::<Vec<_>>().join(", ");
-    match title {
-        Some(title) if counted.is_empty() => format!("the heading “{}”", shorten(&title.text, 60)),
-        Some(title) => format!("the section “{}” with {counted}", shorten(&title.text, 60)),
-        None => counted,
-    }
 }

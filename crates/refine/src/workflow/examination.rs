@@ -154,8 +154,12 @@ impl Examiner<'_> {
                             body: skill.entry().body_tokens,
                             all_markdown: texts().map(|document| document.file_tokens()).sum(),
                         },
-                        drift: drift.unwrap_or_default(),
-                        samples: if reads_files { Samples::of(skill) } else { Samples::default() },
+                        drift: drift.into_iter().flatten().map(|drift| drift.evidence).collect(),
+                        samples: if reads_files {
+                            Samples::of(workspace, skill)
+                        } else {
+                            Samples::default()
+                        },
                         listing,
                     };
                     examination.skills.insert(show(&skill.folder), subject);

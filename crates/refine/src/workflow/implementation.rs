@@ -67,12 +67,11 @@ impl Inspector<'_> {
                 trial.tally += change.tally;
                 trial.losses.extend(change.losses.iter().map(|loss| {
                     let line = change.earlier_line(loss);
-                    let message = format!(
-                        "{}:{line} of the original: {}",
-                        show(&loss.was.path),
-                        loss.message
-                    );
-                    Damage { key: gatewright_workflow::digest(&message), message }
+                    let place = format!("{}:{line} of the original", show(&loss.was.path));
+                    Damage {
+                        key: gatewright_workflow::digest(&format!("{place}: {}", loss.key)),
+                        message: format!("{place}: {}", loss.message),
+                    }
                 }));
                 let mut fixes: BTreeMap<&str, Vec<_>> = BTreeMap::new();
                 for broken in &change.broken {

@@ -206,7 +206,11 @@ impl Anchor {
             evidence.push(format!("it no longer says “{}”", shorten(was_excluding.trim(), 160)));
         }
         let router = Router::among(siblings);
-        for request in kept.into_iter().chain(&self.sample_requests) {
+        // A clause such as "not for one-off fixes" invites no request.
+        let invites = |trigger: &&String| {
+            !words(trigger).first().is_some_and(|first| vocabulary::is_negation(first))
+        };
+        for request in kept.into_iter().filter(invites).chain(&self.sample_requests) {
             let (lead, rival) = router.lead(now, request);
             let is_unmatched = lead <= 0.0 && rival.is_empty();
             if (lead < 0.0 || is_unmatched)

@@ -34,7 +34,8 @@ fn later_assessors_are_shown_the_edits_and_what_they_were_for() {
     let added = ["7|## Publishing", "11|On failure read [errors](references/errors.md)."];
     assert_eq!(context["added_lines"], json!([{"path": "SKILL.md", "lines": added}]));
     assert_eq!(context["removed_lines"], json!([{"path": "SKILL.md", "lines": ["7|## Stuff"]}]));
-    assert_eq!(context["mended_findings"][0]["quote"], "## Stuff");
+    assert_eq!(context["mended_findings"][0]["rule"], "QUAL-SKILL-TOKEN-BUDGET");
+    assert_eq!(context["mended_findings"][1]["quote"], "## Stuff");
 }
 
 #[test]

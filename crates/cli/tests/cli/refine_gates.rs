@@ -192,6 +192,7 @@ fn only_the_person_can_accept_a_loss() {
         (&state["requests"][0]["id"], &state["requests"][0]["for"]),
         (&json!("loss"), &json!("human"))
     );
+    assert_eq!(state["requests"][0]["context"]["removed_lines"][0], "11|## Errors");
     let state =
         drive(&sandbox, sandbox.json("decide refine-1 loss accept"), nothing, |_| unreachable!());
     assert_eq!(

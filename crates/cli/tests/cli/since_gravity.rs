@@ -46,6 +46,7 @@ fn what_is_edited_or_deleted_where_it_stands_is_low() {
         ("Knead it.\n\n## Glaze\n\nBrush with egg.\n\n- Add seeds", "Knead it."),
         ("Knead it. The mixer does not reach the bowl's rim.", "Knead it."),
         ("Knead it. No scales are needed.", "Knead it."),
+        ("Knead it.\n\n- Error 403 (Forbidden)", "Knead it."),
         ("Knead it. Don't forget the salt.", "Knead it."),
         (
             "- Never serve a loaf that is cooler than the room",

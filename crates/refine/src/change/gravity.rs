@@ -240,7 +240,11 @@ impl Grader<'_> {
         // In a rewrite it may live on in other words, unless the skill has lost its very terms.
         let vanished: Vec<_> = weighed
             .filter(|&(sentence, missing)| {
-                is_move || (missing >= 2 && missing * 4 >= sentence.stems.len())
+                // What is trimmed from a passage that stays is mostly a reason or an example.
+                let is_trimmed = *harm != Harm::Gone
+                    && sentence.names.is_empty()
+                    && sentence.literals.is_empty();
+                is_move || (!is_trimmed && missing >= 2 && missing * 4 >= sentence.stems.len())
             })
             .collect();
         let of_prose = vanished.iter().filter(|(sentence, _)| !sentence.is_code);

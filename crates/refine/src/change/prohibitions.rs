@@ -23,8 +23,14 @@ pub(super) fn forbidden_by(sentence: &Sentence) -> Option<Vec<String>> {
         let words = words(clause);
         let plain: Vec<&str> = words.iter().map(String::as_str).collect();
         let forbids = is_order_not_to(&plain)
-            || plain.windows(2).any(|pair| matches!(pair, ["must", "not" | "never"]))
-            || plain.iter().any(|word| ["mustnt", "forbidden", "prohibited"].contains(word))
+            || plain.contains(&"mustnt")
+            || plain.windows(2).any(|pair| {
+                matches!(
+                    pair,
+                    ["must", "not" | "never"]
+                        | ["is" | "are" | "strictly", "forbidden" | "prohibited"]
+                )
+            })
             || UNSPACED.iter().any(|word| clause.contains(word));
         forbids.then(|| stems(&words))
     })

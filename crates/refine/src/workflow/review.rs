@@ -15,7 +15,7 @@ use super::report::Issue;
 pub(super) struct Record {
     /// The version that they read last.
     pub read: Option<Draft>,
-    /// Their findings that a step has mended since, by the planner's account.
+    /// The findings that a step has mended since, by the planner's account.
     pub mended: Vec<Issue>,
     /// Findings that did not stand in a cross-examination.
     pub refuted: Vec<Issue>,

@@ -11,7 +11,11 @@ use crate::workflow::examination::{Examination, mask_of};
 use crate::workflow::implementation::{Trial, listed};
 use crate::workflow::plan::{Plan, Planning, Step};
 use crate::workflow::report::{Gate, Issue, Outcome};
+use crate::workflow::review::lines_only_in;
 use crate::workflow::{rules, split};
+
+/// Of a step, shown to the person who decides on it.
+const MOST_LINES: usize = 20;
 
 fn counted(tally: Tally) -> String {
     format!("of the changed files' units, {tally}")
@@ -109,8 +113,9 @@ impl Refinement<'_> {
         let agreed = self.seek_consent(steps, &planning, &plan)?;
         let kept = self.implement(steps, bench, agreed)?;
         let is_mended = |issue: &Issue| kept.iter().any(|step| step.findings.contains(&issue.id));
-        let of_assessors = findings.into_iter().filter(|issue| !issue.quote.is_empty());
-        (self.assessed.mended, self.open_findings) = of_assessors.partition(is_mended);
+        let (mended, open): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_mended);
+        self.assessed.mended = mended;
+        self.open_findings = open.into_iter().filter(|issue| !issue.quote.is_empty()).collect();
         Ok(())
     }
 
@@ -230,7 +235,7 @@ impl Refinement<'_> {
             for step in agreed {
                 let mut tried =
                     self.try_out(steps, &self.baseline, &with(&[&kept[..], &[step]].concat()))?;
-                if self.is_content_kept(steps, step, &mut tried)?
+                if self.is_content_kept(steps, bench, step, &mut tried)?
                     && self.are_references_kept(steps, step, &mut tried)?
                 {
                     kept.push(step);
@@ -249,6 +254,7 @@ impl Refinement<'_> {
     fn is_content_kept(
         &mut self,
         steps: &mut Steps<'_>,
+        bench: Bench<'_>,
         step: &Step,
         trial: &mut Trial,
     ) -> Result<bool, Break> {
@@ -258,10 +264,14 @@ impl Refinement<'_> {
         }
         let evidence = listed(&trial.losses);
         let is_accepted = step.removes() && {
+            let edited = bench.apply(step.edits.iter());
+            let removed =
+                lines_only_in(bench.draft, &edited).into_iter().flat_map(|(_, lines)| lines);
             let context = [
                 ("step", json!(step.summary)),
                 ("reason", json!(step.removal_reason)),
                 ("lost", json!(evidence)),
+                ("removed_lines", removed.take(MOST_LINES).collect()),
                 ("in_its_place", json!(step.new_texts())),
             ];
             let choices = vec![

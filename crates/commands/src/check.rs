@@ -198,7 +198,8 @@ impl Reporting {
         let has_failed = outcome.report.findings.iter().any(|finding| {
             fail_on.is_some_and(|least| finding.severity >= least) || finding.rule.has_no_override()
         });
-        outcome.report.findings = group::fold(outcome.report.findings);
+        let fold = if outcome.report.since.is_some() { group::fold_change } else { group::fold };
+        outcome.report.findings = fold(outcome.report.findings);
         (outcome.report.fails_from, outcome.report.is_selection) =
             (fail_on, !self.select.is_empty());
         let is_for_programs = self.format.is_for_programs();

@@ -4,11 +4,14 @@
 //! a baseline does not depend on how they are grouped, and one new member of a known group is news.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Map, Value};
 
 use crate::reported::{Reported, ReportedPlace};
+use crate::{Scope, Severity, Topic};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Group {
@@ -48,6 +51,42 @@ pub fn fold(findings: Vec<Reported>) -> Vec<Reported> {
     fold_by(originals, |groups| groups.cause)
 }
 
+/// As [`fold`], for the review of a change. Its repeats are one finding, and so are those of the
+/// busiest rules, until few enough are left to read.
+pub fn fold_change(findings: Vec<Reported>) -> Vec<Reported> {
+    const MOST_SHOWN: usize = 10;
+    let is_repeat = |finding: &Reported| finding.rule.is_about(Topic::Repeat);
+    let mut findings = join_shown(fold(findings), is_repeat, "that this change repeats");
+    loop {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for finding in findings.iter().filter(|finding| is_shown(finding)) {
+            *counts.entry(finding.rule.id).or_default() += 1;
+        }
+        let is_too_many = counts.values().sum::<usize>() > MOST_SHOWN;
+        let busiest = counts.into_iter().max_by_key(|&(_, count)| count);
+        let Some((id, _)) = busiest.filter(|&(_, count)| is_too_many && count > 1) else {
+            return findings;
+        };
+        findings = join_shown(findings, |finding| finding.rule.id == id, "of this rule");
+    }
+}
+
+fn is_shown(finding: &Reported) -> bool {
+    finding.severity >= Severity::Medium
+}
+
+fn join_shown(
+    mut findings: Vec<Reported>,
+    is_member: impl Fn(&Reported) -> bool,
+    others: &'static str,
+) -> Vec<Reported> {
+    for finding in &mut findings {
+        let joins = is_shown(finding) && is_member(finding);
+        finding.groups.cause = joins.then(|| Group::new((), others));
+    }
+    fold_by(findings, |groups| groups.cause)
+}
+
 fn fold_by(findings: Vec<Reported>, group_of: fn(Groups) -> Option<Group>) -> Vec<Reported> {
     let mut members: FxHashMap<Group, Vec<usize>> = FxHashMap::default();
     for (index, finding) in findings.iter().enumerate() {
@@ -72,11 +111,25 @@ fn fold_by(findings: Vec<Reported>, group_of: fn(Groups) -> Option<Group>) -> Ve
     slots.into_iter().flatten().collect()
 }
 
-fn joined(mut first: Reported, others: Vec<Reported>, group: Group) -> Reported {
+fn joined(mut first: Reported, mut others: Vec<Reported>, group: Group) -> Reported {
     let count = others.len();
     let more_fixes = others.iter().filter(|other| other.fix.is_some()).count();
     if let Some(fix) = first.fix.as_mut().filter(|_| more_fixes > 0) {
         fix.title += &format!(", and mend {more_fixes} more");
+    }
+    // The whole of a lost text is only in the details, and no file has it any more.
+    if first.rule.scope == Scope::Change {
+        let mut all: Vec<Value> = Vec::new();
+        let mut keep = |details: &mut Map<String, Value>, is_first: bool| {
+            let earlier = details.shift_remove("others");
+            all.extend((!is_first).then(|| details.clone().into()));
+            if let Some(Value::Array(earlier)) = earlier {
+                all.extend(earlier);
+            }
+        };
+        keep(&mut first.details, true);
+        others.iter_mut().for_each(|other| keep(&mut other.details, false));
+        first.details.insert("others".into(), all.into());
     }
     let (mut places, mut further) = (Vec::new(), Vec::new());
     for Reported { path, line, message, related, .. } in others {

@@ -9,7 +9,7 @@ mod reliance;
 mod remains;
 
 use gatewright_findings::mask::Mask;
-use gatewright_findings::{Finding, Findings, Severity};
+use gatewright_findings::{Finding, Findings, Group, Severity};
 use gatewright_skills::rules::{MANIFEST_PATH, UNKNOWN_NAME};
 use gatewright_skills::{Document, Skill, Workspace};
 use rayon::prelude::*;
@@ -119,6 +119,10 @@ impl<'w> Change<'w> {
                 .detail("now", loss.rest.as_str())
                 .detail("earlierPath", self.before.show(&loss.was.path))
                 .detail("earlierLine", self.earlier_line(loss));
+            // Text that nothing leads to is mended where it is now, whichever files it came from.
+            let file = if loss.is_stranded { &loss.place.path } else { &loss.was.path };
+            finding.group(Group::new((CONTENT_LOST.id, file), "from this file"));
+            finding.groups.weight = loss.weight();
             if loss.is_stranded {
                 finding.help("Link the file from `SKILL.md`, and say when to read it.");
             }

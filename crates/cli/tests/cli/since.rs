@@ -195,10 +195,9 @@ fn other_scripts_are_compared_too() {
     let sandbox = committed("先运行测试。不要强制推送标签。\n\nНе удаляйте ветку после выпуска.\n");
     sandbox.skill("skills/demo", "先运行测试。要强制推送标签。\n\nУдаляйте ветку после выпуска.\n");
     let found = messages(&sandbox);
-    assert!(
-        found.len() == 2 && found[0].contains("`不`") && found[1].contains("`не`"),
-        "{found:?}"
-    );
+    let more = changes(&sandbox)[0]["related"].to_string();
+    let both = format!("{found:?} {more}");
+    assert!(found.len() == 1 && both.contains("`不`") && both.contains("`не`"), "{both}");
 }
 
 #[test]
@@ -403,7 +402,7 @@ proptest! {
         };
         let sandbox = committed(&(0..8).map(|at| block(&at)).collect::<String>());
         sandbox.skill("skills/demo", &order[..kept].iter().map(block).collect::<String>());
-        let lost: String = changes(&sandbox).iter().map(|finding| text(&finding["message"]).to_owned() + &finding["related"].to_string()).collect();
+        let lost: String = changes(&sandbox).iter().map(|finding| finding["details"]["lost"].to_string() + &finding["details"]["others"].to_string()).collect();
         for (position, &at) in order.iter().enumerate() {
             prop_assert_eq!(lost.contains(nouns[at]), position >= kept);
         }

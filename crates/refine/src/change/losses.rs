@@ -38,6 +38,12 @@ pub struct Loss {
 }
 
 impl Loss {
+    /// Orders losses by gravity, and then by extent.
+    pub(super) fn weight(&self) -> usize {
+        const MOST_EXTENT: usize = 10_000;
+        self.gravity as usize * MOST_EXTENT + self.extent.min(MOST_EXTENT - 1)
+    }
+
     /// Of a file or a skill as a whole.
     fn whole(place: Place, was: Place, message: String, text: &str, gravity: Gravity) -> Self {
         Self {

@@ -169,6 +169,7 @@ fn after_edit(
             findings.retain(|finding| !seen.contains(&finding.fingerprint));
         }
     })?;
+    let findings = gatewright_findings::group::fold_change(findings);
     let (context, for_person) = (wording::after_edit(&findings), wording::unread(&unread));
     Ok(Reply { context, for_person, ..Reply::default() })
 }

@@ -225,3 +225,20 @@ fn a_sweeping_change_shows_ten_findings_at_most_and_keeps_every_place() {
         .collect();
     assert_eq!(places, [("REF-BROKEN-LINK", 0), ("CHANGE-CONTENT-LOST", 13)]);
 }
+
+#[test]
+fn an_old_repeat_is_no_news_when_the_copy_that_showed_it_goes() {
+    let sandbox = Sandbox::new();
+    let block = format!("```sh\n{}```\n", chores(0, 6));
+    for folder in [".claude/skills/demo", "plugins/kit/skills/demo"] {
+        sandbox.skill(folder, &format!("{POINTER}\n{block}"));
+        sandbox.write(&format!("{folder}/references/notes.md"), format!("Notes.\n\n{block}"));
+    }
+    sandbox.commit();
+    for gone in [".claude", "plugins"] {
+        sandbox.git(&["rm", "-rq", gone]);
+        assert_ne!(sandbox.brief("--select MAINT-REPEATED-CODE-BLOCK"), NONE);
+        assert_eq!(sandbox.brief("--since HEAD --select MAINT"), NONE, "{gone}");
+        sandbox.git(&["reset", "--quiet", "--hard"]);
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use gatewright_findings::Finding;
+use gatewright_findings::{Finding, Topic};
 use gatewright_refine::lineage::Lineage;
 use gatewright_source::text::line_around;
 use rustc_hash::FxHashMap;
@@ -108,6 +108,11 @@ pub(super) fn take_known(
     pairing.pair_by(|identity, _| (identity.skill, identity.line));
     // What is said of a whole file points at its opening, which any edit may change.
     pairing.pair_by(|identity, file| (file, identity.finding.message.as_str()));
+    // A repeat is reported in one of its files, and which one can change though the text does not.
+    pairing.pair_by(|identity, file| {
+        let is_repeat = identity.finding.rule.is_about(Topic::Repeat);
+        (if is_repeat { "" } else { file }, identity.subject, identity.line)
+    });
     let mut is_known = pairing.is_known.into_iter();
     let causes = findings.extract_if(.., |_| is_known.next().unwrap_or(false)).collect();
     gatewright_findings::merge_causes(causes).len()

@@ -29,6 +29,13 @@ def checked_skills(binary: Path, folder: Path) -> list[Path]:
     return [file for file in files if file.is_file() and not file.is_symlink()]
 
 
+def subjects(finding: corpus.Json) -> list[str]:
+    """The files that a finding is about. That of a large change may stand for many others."""
+    details = [finding["details"], *finding["details"].get("others", [])]
+    targets = [detail["target"] for detail in details if "target" in detail]
+    return targets or [place["path"] for place in (finding, *finding["related"])]
+
+
 def trial(
     binary: Path, folder: Path, skills: list[Path], mutate: Mutation, seed: int
 ) -> dict[Path, list[corpus.Json]]:
@@ -43,9 +50,14 @@ def trial(
         git(folder, "checkout", "start", "--", ".")
     found: dict[Path, list[corpus.Json]] = {file: [] for file in edited}
     for finding in corpus.check(binary, folder, "--since", "HEAD", "--select", "CHANGE"):
-        subject = folder / finding["details"].get("target", finding["path"])
-        owner = next((f for parent in subject.parents if (f := parent / "SKILL.md") in found), None)
-        if owner:
+        owners = {
+            next(
+                (f for parent in (folder / path).parents if (f := parent / "SKILL.md") in found),
+                None,
+            )
+            for path in subjects(finding)
+        }
+        for owner in filter(None, owners):
             found[owner].append(finding)
     git(folder, "reset", "--hard", "start")
     git(folder, "clean", "-fdx")

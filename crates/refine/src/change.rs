@@ -130,7 +130,8 @@ impl<'w> Change<'w> {
         for Broken { place, target, message, fix } in &self.broken {
             let finding = out.report(&BROKE_REFERENCE, place.clone(), message);
             finding.detail("target", self.before.show(target)).fix(fix.clone());
-            finding.cause(message);
+            let group = Group::new((BROKE_REFERENCE.id, &place.path), "in this file").if_many();
+            finding.cause(message).group(group);
         }
         for &(was, now) in &self.lineage.skills {
             let Some(now) =
@@ -143,8 +144,9 @@ impl<'w> Change<'w> {
                 &siblings(self.after, now),
                 settings.purpose_share,
             );
-            drift.sort_by_key(|drift| drift.is_visible);
-            let is_visible = drift.iter().all(|drift| drift.is_visible);
+            drift.sort_by_key(|drift| !drift.is_exclusion);
+            // An exclusion is a prohibition. The rest is an edit in place, or a guess from its words.
+            let is_visible = !drift.iter().any(|drift| drift.is_exclusion);
             let evidence: Vec<String> = drift.into_iter().map(|drift| drift.evidence).collect();
             let Some(first) = evidence.first() else { continue };
             let finding = out.report(

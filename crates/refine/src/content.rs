@@ -28,11 +28,11 @@ impl<'d> Page<'d> {
         Self { document, is_reached, heir, units: units::read(document) }
     }
 
-    /// Whether the unit stands under a heading such as "Never".
-    pub fn is_under_ban(&self, index: usize) -> bool {
+    /// The heading above the unit, if that is one such as "Never".
+    pub fn ban_above(&self, index: usize) -> Option<&Unit> {
         let heading =
             self.units[..index].iter().rfind(|unit| matches!(unit.kind, Kind::Heading(_)));
-        heading.is_some_and(Unit::is_ban)
+        heading.filter(|heading| heading.is_ban())
     }
 }
 

@@ -106,11 +106,17 @@ impl<'c, 'w> Downstream<'c, 'w> {
     fn in_document(&self, document: &Document, earlier: &[&Document]) -> Vec<Broken> {
         let is_same_file = |other: &Document| self.lineage.now(&other.path) == &*document.path;
         let mut known: Option<FxHashMap<&str, &str>> = None;
+        let mut dead = None;
         let mut offered: FxHashMap<&str, Option<(Anchors, Anchors)>> = FxHashMap::default();
         let mut broken = Vec::new();
         for reference in &document.references {
             match (&reference.target, &reference.anchor) {
                 (Lookup::Missing | Lookup::OtherCase(_), _) => {
+                    // That another reference reached the file does not mean that this one did.
+                    let dead = dead.get_or_insert_with(|| dead_ends(earlier, is_same_file));
+                    if dead.contains(&(reference.path.as_str(), reference.is_link())) {
+                        continue;
+                    }
                     let known = known.get_or_insert_with(|| targets(earlier, is_same_file));
                     let wanted = reference.wanted();
                     let target =
@@ -355,6 +361,18 @@ fn targets<'d>(
         }
     }
     targets
+}
+
+/// The paths that led nowhere from the same file, and whether each was a link.
+fn dead_ends<'d>(
+    earlier: &[&'d Document],
+    is_same_file: impl Fn(&Document) -> bool,
+) -> FxHashSet<(&'d str, bool)> {
+    let own = earlier.iter().filter(|document| is_same_file(document));
+    own.flat_map(|document| &document.references)
+        .filter(|reference| matches!(reference.target, Lookup::Missing | Lookup::OtherCase(_)))
+        .map(|reference| (reference.path.as_str(), reference.is_link()))
+        .collect()
 }
 
 /// The new anchor that stands between the same neighbours as the old one did.

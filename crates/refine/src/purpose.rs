@@ -22,8 +22,8 @@ pub struct Anchor {
 /// One way in which a skill has left its anchor.
 pub struct Drift {
     pub evidence: String,
-    /// It only says what the description's own diff shows.
-    pub is_visible: bool,
+    /// The description no longer says what the skill is not for.
+    pub is_exclusion: bool,
 }
 
 const EXCLUDING: &[&str] = &[
@@ -194,8 +194,7 @@ impl Anchor {
                 .iter()
                 .map(|trigger| format!("the trigger “{}” is gone", shorten(trigger, 120))),
         );
-        evidence.dedup();
-        let visible = evidence.len();
+        let mut exclusion = None;
         let (was_excluding, is_excluding) = (exclusions(&was), exclusions(&is));
         if !telling(&was_excluding).is_empty()
             && share_kept(&was_excluding, &is_excluding) < 0.5
@@ -203,7 +202,8 @@ impl Anchor {
                 .iter()
                 .any(|word| vocabulary::denies(word) && !words(&was_inviting).contains(word))
         {
-            evidence.push(format!("it no longer says “{}”", shorten(was_excluding.trim(), 160)));
+            exclusion = Some(format!("it no longer says “{}”", shorten(was_excluding.trim(), 160)));
+            evidence.extend(exclusion.clone());
         }
         let router = Router::among(siblings);
         // A clause such as "not for one-off fixes" invites no request.
@@ -232,7 +232,8 @@ impl Anchor {
             }
         }
         evidence.dedup();
-        let drift = |(at, evidence)| Drift { evidence, is_visible: at < visible };
-        evidence.into_iter().enumerate().map(drift).collect()
+        let drift =
+            |evidence| Drift { is_exclusion: exclusion.as_ref() == Some(&evidence), evidence };
+        evidence.into_iter().map(drift).collect()
     }
 }

@@ -30,7 +30,7 @@ Push the tag. Never force it.
     PURPOSE_DRIFT = "CHANGE-PURPOSE-DRIFT", Medium,
     "A changed description will be picked for other requests",
     explanation: "Only under `--since`. The description has lost many of its words, a trigger or what \
-        it was not for; or a trigger that went to this skill now matches a sibling better. The last two are \
+        it was not for; or a trigger that went to this skill now matches a sibling better. A lost exclusion is \
         medium, and the rest is low, since the diff shows it. Words are compared, so a synonym can count as a loss. Adding to a description is fine.",
     help: "Keep the words that requests are matched by, or tell the reviewer that the skill's job has changed.",
     confidence: Medium,

@@ -47,6 +47,10 @@ fn what_is_edited_or_deleted_where_it_stands_is_low() {
         ("Knead it. The mixer does not reach the bowl's rim.", "Knead it."),
         ("Knead it. No scales are needed.", "Knead it."),
         ("Knead it.\n\n- Error 403 (Forbidden)", "Knead it."),
+        (
+            "| Oven | Fan | Grill |\n|---|---|---|\n| Big | Yes | No |",
+            "| Oven | Fan | Grill |\n|---|---|---|\n| Big | Yes | |",
+        ),
         ("Knead it. Don't forget the salt.", "Knead it."),
         (
             "- Never serve a loaf that is cooler than the room",
@@ -72,7 +76,7 @@ fn a_dropped_prohibition_is_medium() {
         (
             "Knead it.\n\n## Never\n\n- Rush\n- Salt the yeast",
             "Knead it.\n\n## Never\n\n- Rush",
-            "Salt",
+            "“Salt the yeast”; it stood under “Never”",
         ),
         ("Do not open the door early.", "Do open the door early.", "lost `not`"),
         ("The timer is not reset by the door.", "The timer is reset by the door.", "lost `not`"),
@@ -240,5 +244,27 @@ fn an_old_repeat_is_no_news_when_the_copy_that_showed_it_goes() {
         assert_ne!(sandbox.brief("--select MAINT-REPEATED-CODE-BLOCK"), NONE);
         assert_eq!(sandbox.brief("--since HEAD --select MAINT"), NONE, "{gone}");
         sandbox.git(&["reset", "--quiet", "--hard"]);
+    }
+}
+
+#[test]
+fn a_link_that_never_worked_is_not_blamed_on_a_change() {
+    let body = "Use [cakes](skills/cakes/SKILL.md), that is `skills/cakes/SKILL.md`.\n\nSee [it](../cakes/SKILL.md).\n";
+    let sandbox = Sandbox::with_body(body);
+    sandbox.skill("skills/cakes", "Whisk.\n").commit();
+    assert_ne!(sandbox.brief("--select REF-BROKEN-LINK"), NONE);
+    sandbox.skill("skills/demo", &format!("{body}\nKnead.\n"));
+    assert_eq!(sandbox.brief("--since HEAD --select CHANGE,REF"), NONE);
+}
+
+#[test]
+fn code_that_moves_may_be_renamed_but_keeps_its_flags() {
+    let code = |line: &str| format!("{}\n```sh\noven on\noven wait\n{line}\n```\n", chores(0, 4));
+    for (now, expected) in
+        [("oven bake loaf --grill", "medium move"), ("oven bake bun --fan", "low")]
+    {
+        let sandbox = changed(&code("oven bake loaf --fan"), POINTER);
+        let found = graded(sandbox.write(NOTES, code(now)));
+        assert!(found.starts_with(expected), "{found}");
     }
 }

@@ -63,15 +63,15 @@ impl Describer<'_> {
             _ => harm.clone(),
         };
         let statement = self.statement(units, &checked, &nearest, worst.as_deref());
-        let message = match (gravity, worst, remark) {
-            (Gravity::Prohibition, Some(ban), _) if !matches!(harm, Harm::Dropped(..)) => {
+        let mut message = match (gravity, worst) {
+            (Gravity::Prohibition, Some(ban)) if !matches!(harm, Harm::Dropped(..)) => {
                 format!("a prohibition is gone: {}", quote(&ban))
             }
-            (Gravity::InMove, ..) => format!("in a move, {statement}"),
-            (Gravity::InRewrite, ..) => format!("in a rewrite, {statement}"),
-            (.., Some(remark)) => format!("{statement}; {remark}"),
+            (Gravity::InMove, _) => format!("in a move, {statement}"),
+            (Gravity::InRewrite, _) => format!("in a rewrite, {statement}"),
             _ => statement,
         };
+        message.extend(remark.map(|remark| format!("; {remark}")));
         // The likeliest heir of a unit may be in another skill, but the loss is this skill's.
         let is_own = path::is_within(&nearest.path, self.folder)
             || page.heir.is_some_and(|heir| self.versions.new[heir].document.path == nearest.path);

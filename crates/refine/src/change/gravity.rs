@@ -81,7 +81,12 @@ impl Grader<'_> {
     /// `run` is one harmed unit, or several in a row that are gone.
     pub fn grade(&self, run: Range<usize>, harm: &Harm) -> Grade {
         if *harm == Harm::Stranded {
-            return Grade::of(Gravity::OutOfReach);
+            // A line of a script or a schema may resemble prose by chance.
+            let is_text = |(file, _): (usize, usize)| {
+                self.new[file].document.is_markdown == self.page.document.is_markdown
+            };
+            let is_there = self.fates[run.start].now.is_some_and(is_text);
+            return Grade::of(if is_there { Gravity::OutOfReach } else { Gravity::Visible });
         }
         let hunk = self.diff.hunk_of(run.start);
         let is_lifted = matches!(harm, Harm::Unbanned(..));
@@ -115,10 +120,14 @@ impl Grader<'_> {
         let Some((file, position)) = self.fates[index].now else { return false };
         let (old, new) =
             (self.page.units[index].sentences(), self.new[file].units[position].sentences());
-        // A cross is a list's marker, and its heading may say the same.
+        // A cross is a list's marker, and a "No" in a table is a value like any other.
+        let is_row = self.page.units[index].kind == Kind::Row;
+        let counts = |word: &&String| {
+            word.starts_with(char::is_alphabetic)
+                && !(is_row && ["no", "none"].contains(&word.as_str()))
+        };
         let denials = |sentence: &Sentence| {
-            let words = sentence.words.iter();
-            words.filter(|word| denies(word) && word.starts_with(char::is_alphabetic)).count()
+            sentence.words.iter().filter(counts).filter(|word| denies(word)).count()
         };
         let affirmed = |sentence: &Sentence| {
             Vec::from_iter(sentence.words.iter().filter(|word| !is_negation(word)).cloned())
@@ -175,13 +184,12 @@ impl Grader<'_> {
         let forbidden = |&(index, sentence): &(usize, &Sentence)| match self.page.units[index].kind
         {
             Kind::Heading(_) | Kind::Code => None,
-            Kind::Item if *harm == Harm::Gone && self.page.is_under_ban(index) => {
+            Kind::Item if *harm == Harm::Gone && self.page.ban_above(index).is_some() => {
                 Some(sentence.stems.clone())
             }
             _ => forbidden_by(sentence),
         };
-        let bans: Vec<_> =
-            lost.iter().filter_map(|lost| Some((lost.1, forbidden(lost)?))).collect();
+        let bans: Vec<_> = lost.iter().filter_map(|lost| Some((*lost, forbidden(lost)?))).collect();
         let is_file_deleted = self.page.heir.is_none();
         if hunk.cover.is_none() && (is_file_deleted || run.len() > FEW_UNITS.max(bans.len() * 2)) {
             return None;
@@ -200,15 +208,19 @@ impl Grader<'_> {
                 })
         };
         // A rewrite often says what to do in place of what not to, and in the same terms.
-        let is_gone = |(sentence, stems): &(&Sentence, Vec<String>)| {
+        let is_gone = |((_, sentence), stems): &((usize, &Sentence), Vec<String>)| {
             !is_restated(stems)
                 && (hunk.cover != Some(Cover::Rewrite) || self.remains.words_missing(sentence) > 0)
         };
-        let (sentence, _) = bans.into_iter().find(is_gone)?;
+        let ((index, sentence), _) = bans.into_iter().find(is_gone)?;
         Some(Grade {
             extent: self.remains.words_missing(sentence),
             quote: Some(sentence.text.clone()),
-            ..Grade::of(Gravity::Prohibition)
+            remark: self
+                .page
+                .ban_above(index)
+                .map(|ban| format!("it stood under “{}”", ban.said())),
+            gravity: Gravity::Prohibition,
         })
     }
 
@@ -227,6 +239,20 @@ impl Grader<'_> {
             _ => true,
         };
         if is_edit && !(is_move && self.diff.has_moved(index, hunk)) {
+            return None;
+        }
+        // Code that moves is often brought up to date on the way. A flag or a figure may still be a slip.
+        let is_setting = |fact: &String| {
+            let mut words = lost.iter().flat_map(|(_, line)| {
+                line.text.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter))
+            });
+            fact.starts_with('-')
+                || (fact.starts_with(|first: char| first.is_ascii_digit())
+                    && words.any(|word| word == fact))
+        };
+        if self.page.units[index].kind == Kind::Code
+            && matches!(harm, Harm::Dropped(facts, _) if !facts.iter().any(is_setting))
+        {
             return None;
         }
         let says_something = |&&(index, sentence): &&(usize, &Sentence)| {

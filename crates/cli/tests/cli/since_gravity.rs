@@ -165,6 +165,7 @@ fn nothing_is_called_lost_that_is_still_on_the_line() {
     for (old, new, said) in [
         ("get jar_abc123 shelf_7", "get shelf_7 jar_abc123", "was rearranged"),
         ("get jar_abc123 --shelf 123", "get jar_abc123 --shelf 9", "lost `123`"),
+        ("get jars --most 12,500", "get jars --most 9", "lost `12,500`"),
         ("get jar_abc123 now", "get jar_abc456 now", "lost `jar_abc123`"),
     ] {
         let [old, new] = [old, new].map(|line| format!("```sh\n{line}\n```\n"));

@@ -151,6 +151,10 @@ fn as_lost(fact: &str, old: &Unit, new: &Unit) -> Option<String> {
     let holders = was.split(|letter| !in_word(letter)).filter(|word| {
         is_number && word.split(|letter: char| !letter.is_ascii_digit()).any(|run| run == fact)
     });
+    // Facts leave out the comma that looks like a mark of thousands.
+    let figures = was.split(|letter: char| !letter.is_ascii_digit() && !".,".contains(letter));
+    let figures = figures.map(|figure| figure.trim_matches(['.', ',']));
+    let holders = holders.chain(figures.filter(|figure| figure.replace(',', "") == fact));
     let mut forms =
         [fact].into_iter().chain(holders).filter(|form| count(&was, form) > 0).peekable();
     // A fact that is not written so, such as a measure or a list of words, stands as it is.

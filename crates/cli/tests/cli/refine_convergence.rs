@@ -131,3 +131,45 @@ fn mending_one_of_several_places_is_a_gain() {
         assert_eq!(finished(&state)["iterations"][0]["findings"][0]["places"], 4);
     }
 }
+
+#[test]
+fn an_accepted_loss_is_not_blamed_on_a_later_step() {
+    let more = "```sh\nfetch the signed crate from the mirror\n```";
+    for (start, new, is_kept) in
+        [("## Checks", format!("## Checks\n\n{more}"), true), ("unpack", String::new(), false)]
+    {
+        let sandbox = project("");
+        let code = "```sh\nfetch --fast the signed crate from the mirror\nunpack everything\nsay done\n```";
+        sandbox.skill(
+            "skills/demo",
+            &format!("## Stuff\n\n{code}\n\n## Checks\n\nCount the files.\n"),
+        );
+        let request = planning(
+            &sandbox,
+            &[complaint("medium", "## Stuff"), complaint("medium", "Count the files")],
+        );
+        let mut removal = step(&[replace(&request, "fetch", "use what is installed")]);
+        removal["removal_reason"] = "The mirror is gone.".into();
+        let later = json!({"findings": ["F2"], "summary": "Later", "edits": [replace(&request, start, &new)]});
+        submit(&sandbox, &request, &json!({"steps": [removal, later]}));
+        let state = sandbox.json("decide refine-1 loss accept");
+        let open = &state["requests"][0]["context"]["known_findings"];
+        assert_eq!(*open == json!([]), is_kept, "{start}: {open}");
+    }
+}
+
+#[test]
+fn a_file_that_text_moved_to_is_shown_however_long_it_is() {
+    let sandbox = over_budget();
+    let filler: String = (0..4_000).map(|number| format!("Code {number} is unused.\n")).collect();
+    sandbox.write("skills/demo/references/errors.md", filler);
+    sandbox.replace(
+        "gatewright.toml",
+        "\"QUAL-LOW\"",
+        "\"QUAL-LOW\", \"QUAL-SUPPORT\", \"SUPPORT\"",
+    );
+    let request = planning(&sandbox, &[]);
+    assert_eq!(request["context"]["files_not_shown"], json!(["references/errors.md"]));
+    let state = submit(&sandbox, &request, &plan(&[good_move()]));
+    assert_eq!(state["requests"][0]["context"]["files_not_shown"], json!([]));
+}

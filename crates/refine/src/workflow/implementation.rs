@@ -19,6 +19,9 @@ pub(super) struct Damage {
     /// Stays the same from one iteration to the next.
     pub key: String,
     pub message: String,
+    /// For a loss: a digest of the text that it is about.
+    #[serde(default)]
+    pub subject: Option<String>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -37,6 +40,8 @@ pub(super) struct Inspector<'a> {
     pub paths: &'a [String],
     /// Every iteration is compared with this, so that small losses cannot add up unseen.
     pub baseline: &'a Draft,
+    /// What messages call `baseline`.
+    pub version: &'a str,
     /// The keys of damage that the person has accepted.
     pub accepted: &'a [String],
     pub settings: &'a Settings,
@@ -67,17 +72,18 @@ impl Inspector<'_> {
                 trial.tally += change.tally;
                 trial.losses.extend(change.losses.iter().map(|loss| {
                     let line = change.earlier_line(loss);
-                    let place = format!("{}:{line} of the original", show(&loss.was.path));
+                    let place = format!("{}:{line} of {}", show(&loss.was.path), self.version);
                     Damage {
                         key: gatewright_workflow::digest(&format!("{place}: {}", loss.key)),
                         message: format!("{place}: {}", loss.message),
+                        subject: Some(gatewright_workflow::digest(&loss.text)),
                     }
                 }));
                 let mut fixes: BTreeMap<&str, Vec<_>> = BTreeMap::new();
                 for broken in &change.broken {
                     let message = format!("{}: {}", show(&broken.place.path), broken.message);
                     fixes.entry(&broken.place.path).or_default().extend(&broken.fix);
-                    trial.broken.push(Damage { key: message.clone(), message });
+                    trial.broken.push(Damage { key: message.clone(), message, subject: None });
                 }
                 for (file, fixes) in fixes.into_iter().filter(|(_, fixes)| !fixes.is_empty()) {
                     let Some(document) = after

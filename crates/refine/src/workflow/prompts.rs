@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 use super::completeness::Reply;
 use super::edits::Bench;
 use super::examination::{Examination, Subject};
-use super::report::Issue;
+use super::report::{Issue, Source};
 use super::review::{Record, lines_only_in};
 use crate::Settings;
 use crate::purpose::Anchor;
 
-/// Other Markdown is shown while the files stay within this. Those with a finding always are.
+/// Other Markdown is shown while the files stay within this. Those with a finding or an edit always are.
 const CONTEXT_TOKENS: usize = 12_000;
 const MOST_SAMPLES: usize = 20;
 
@@ -50,11 +50,17 @@ impl Briefing<'_> {
     }
 
     fn prompt(&self, instructions: &str, issues: &[Issue], own: Vec<(&str, Value)>) -> Prompt {
+        let changes = self.bench.draft.changes();
+        let is_about = |issue: &Issue, file: &str| {
+            let is_named =
+                |place: &String| place.strip_prefix(file).is_some_and(|rest| rest.starts_with(':'));
+            (issue.severity >= Severity::Medium || issue.source != Source::Check)
+                && (issue.path == file || issue.related.iter().any(is_named))
+        };
         let is_needed = |file: &str| {
             file == self.subject.entry
-                || issues
-                    .iter()
-                    .any(|issue| issue.path == file && issue.severity >= Severity::Medium)
+                || changes.iter().any(|change| change.path == file)
+                || issues.iter().any(|issue| is_about(issue, file))
         };
         let mut files: Vec<_> = self
             .bench

@@ -13,7 +13,7 @@ use super::RefineInputs;
 use super::completeness::Reply;
 use super::draft::Draft;
 use super::examination::{Examination, Examiner, Judge, Scoring, mask_of};
-use super::implementation::Inspector;
+use super::implementation::{Inspector, Trial};
 use super::report::{Gate, Issue, Iteration, Loop, Outcome, Ruling, Tokens};
 use super::review::Record;
 use super::trajectory::{Point, Trajectory};
@@ -228,12 +228,16 @@ impl<'r> Refinement<'r> {
         Ok(decision)
     }
 
-    fn try_out(
+    fn try_out(&self, steps: &mut Steps<'_>, baseline: &Draft, candidate: &Draft) -> Flow<Trial> {
+        self.try_against(steps, (baseline, "the original"), candidate)
+    }
+
+    fn try_against(
         &self,
         steps: &mut Steps<'_>,
-        baseline: &Draft,
+        (baseline, version): (&Draft, &str),
         candidate: &Draft,
-    ) -> Flow<super::implementation::Trial> {
+    ) -> Flow<Trial> {
         let (project, settings, mask) =
             (steps.project, &self.inputs.settings, &mask_of(&self.secrets));
         let inspector = Inspector {
@@ -241,6 +245,7 @@ impl<'r> Refinement<'r> {
             judge: self.judge,
             paths: &self.paths,
             baseline,
+            version,
             accepted: &self.accepted,
             settings,
             mask,

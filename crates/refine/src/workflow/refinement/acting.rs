@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::{Break, Refinement};
 use crate::content::Tally;
+use crate::workflow::draft::Draft;
 use crate::workflow::edits::Bench;
 use crate::workflow::examination::{Examination, mask_of};
 use crate::workflow::implementation::{Trial, listed};
@@ -233,8 +234,9 @@ impl Refinement<'_> {
         if !trial.is_clean() || agreed.iter().any(|step| step.removes()) {
             (kept, trial) = (Vec::new(), Trial::default());
             for step in agreed {
-                let mut tried =
-                    self.try_out(steps, &self.baseline, &with(&[&kept[..], &[step]].concat()))?;
+                let candidate = with(&[&kept[..], &[step]].concat());
+                let mut tried = self.try_out(steps, &self.baseline, &candidate)?;
+                self.leave_settled(steps, &with(&kept), &candidate, &mut tried)?;
                 if self.is_content_kept(steps, bench, step, &mut tried)?
                     && self.are_references_kept(steps, step, &mut tried)?
                 {
@@ -249,6 +251,28 @@ impl Refinement<'_> {
             self.settle_references(&trial);
         }
         Ok(kept)
+    }
+
+    /// Text whose loss the person has accepted may be matched with other text after any later edit, and
+    /// look lost anew. For such text a step answers only for what it takes from the version before it.
+    fn leave_settled(
+        &self,
+        steps: &mut Steps<'_>,
+        previous: &Draft,
+        candidate: &Draft,
+        trial: &mut Trial,
+    ) -> Result<(), Break> {
+        let count = trial.losses.len();
+        trial
+            .losses
+            .retain(|loss| loss.subject.as_ref().is_none_or(|text| !self.accepted.contains(text)));
+        if trial.losses.len() < count {
+            let mut own =
+                self.try_against(steps, (previous, "the last version"), candidate)?.losses;
+            own.retain(|loss| trial.losses.iter().all(|known| known.subject != loss.subject));
+            trial.losses.extend(own);
+        }
+        Ok(())
     }
 
     fn is_content_kept(
@@ -292,7 +316,8 @@ impl Refinement<'_> {
                 == "accept"
         };
         if is_accepted {
-            self.accepted.extend(trial.losses.drain(..).map(|damage| damage.key));
+            let lost = trial.losses.drain(..);
+            self.accepted.extend(lost.flat_map(|loss| loss.subject.into_iter().chain([loss.key])));
         }
         Ok(self.conclude_step(Gate::Content, step, is_accepted, "loses content", evidence))
     }

@@ -179,6 +179,7 @@ fn a_renamed_skill_breaks_imports_commands_and_bare_paths() {
 #[test]
 fn hiding_a_skill_from_the_review_is_reported() {
     let sandbox = committed(BODY);
+    sandbox.git(&["rm", "-rq", "--cached", "skills"]);
     sandbox
         .write(".gitignore", "demo/\n")
         .run("check --since HEAD")

@@ -227,6 +227,11 @@ impl Search<'_> {
                 import.local != name && import.path.last().is_some_and(|last| last == name)
             });
             let renamed = renames.flat_map(|import| places_of(&import.local, &file.text));
+            let in_markup = file.language.definition().uses_in_markup.map(|find| find(&file.text));
+            let is_used = |chain: &Span| places_of(name, chain.of(&file.text)).next().is_some();
+            if !is_hidden && in_markup.iter().flatten().any(is_used) {
+                found.push(Mention::Use(None));
+            }
             let Some((root, test_code)) = self.parsed(at) else { continue };
             let places = places_of(name, &file.text).filter(is_elsewhere).chain(renamed);
             let in_code = places.filter(|span| !test_code.iter().any(|part| part.covers(*span)));
@@ -243,12 +248,19 @@ fn mention(map: &CodeMap, at: usize, leaf: Code<'_>, span: Span) -> Option<Menti
     // A string names a function only by itself, as in "app.jobs:sweep", and not in a sentence.
     let is_prose = leaf.text().contains(char::is_whitespace)
         && !leaf.text().contains(&format!("{}(", span.of(&file.text)));
-    if is_prose || around.iter().any(|code| code.is_comment() || is_docstring(file, *code)) {
+    // Only the root holds a place that the grammar was not shown.
+    let is_markup = around.len() == 1;
+    if is_prose
+        || is_markup
+        || around.iter().any(|code| code.is_comment() || is_docstring(file, *code))
+    {
         return None;
     }
     let is_entry = ENTRY_FILES.contains(&path::stem(&file.path));
     let statement = around.iter().rev().nth(1).map_or("", |statement| statement.text());
-    let import = file.imports.iter().find(|import| import.span.covers(span));
+    // A namespace counts as an import too, and its span holds all its code.
+    let is_in_namespace = around.iter().any(|code| code.kind().ends_with("namespace_declaration"));
+    let import = file.imports.iter().find(|import| import.span.covers(span) && !is_in_namespace);
     let lists_exports = ["export {", "export{", "module.exports", "exports.", "export default"]
         .iter()
         .any(|start| statement.starts_with(start))

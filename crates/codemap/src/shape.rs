@@ -21,6 +21,7 @@ pub(crate) fn is_docstring(file: &SourceFile, code: Code<'_>) -> bool {
 pub(crate) fn marks<'t>(root: Code<'t>, symbol: &Symbol) -> Vec<Code<'t>> {
     let is_mark = |code: &Code<'_>| {
         ["decorator", "attribute_item", "annotation", "marker_annotation"].contains(&code.kind())
+            || code.kind() == "attribute_list"
     };
     let Some(node) = root.at(symbol.span) else { return Vec::new() };
     let siblings = node.parent().map(Code::children).unwrap_or_default();
@@ -34,6 +35,15 @@ pub(crate) fn marks<'t>(root: Code<'t>, symbol: &Symbol) -> Vec<Code<'t>> {
     marks
 }
 
+impl Shape {
+    /// A component's markup and styles are not in its syntax tree, so its text stands in for them.
+    fn with_markup_of(mut self, file: &SourceFile) -> Self {
+        let is_component = file.language.definition().uses_in_markup.is_some();
+        self.0.extend(is_component.then(|| (0, file.text.split_whitespace().collect())));
+        self
+    }
+}
+
 impl SourceFile {
     /// The parts that are only there for tests.
     pub(crate) fn test_code(&self, root: Code<'_>) -> Vec<Span> {
@@ -42,11 +52,11 @@ impl SourceFile {
     }
 
     pub fn shape(&self) -> Shape {
-        self.shape_of_parts(|root| (vec![root], Vec::new()))
+        self.shape_of_parts(|root| (vec![root], Vec::new())).with_markup_of(self)
     }
 
     pub fn shape_without_tests(&self) -> Shape {
-        self.shape_of_parts(|root| (vec![root], self.test_code(root)))
+        self.shape_of_parts(|root| (vec![root], self.test_code(root))).with_markup_of(self)
     }
 
     /// All that has this full name: each overload of a function, or a type with its impl blocks.

@@ -150,6 +150,19 @@ fn the_base_comes_from_the_flag_or_the_plan_and_its_lack_is_told() {
 }
 
 #[test]
+fn a_change_to_a_component_may_lie_in_its_markup() {
+    let entity = json!({"name": "Bill", "type": "file", "path": "Bill.svelte", "key_fields": [], "created_by_task": "1"});
+    let before = "<script>let total = 1</script>\n<b>{total}</b>\n";
+    for (after, wanted) in
+        [(before.replace('\n', "\n\n"), "UNCHANGED"), (before.replace("<b>", "<b>Due: "), "")]
+    {
+        let sandbox =
+            changed(owing(entity.clone()), &[("Bill.svelte", before)], &[("Bill.svelte", &after)]);
+        assert_eq!(verdict(&sandbox, ""), wanted);
+    }
+}
+
+#[test]
 fn a_new_function_needs_more_than_its_tests() {
     const PRIVATE: &str = "def _tax(a):\n    return a * 2\n";
     const PUBLIC: &str = "def tax(a):\n    return a * 2\n";
@@ -191,6 +204,12 @@ fn a_new_function_needs_more_than_its_tests() {
         ("", "tax", &[("a.go", "package a\nfunc tax() int { return 1 }\nfunc init() { tax() }")]),
         ("UNWIRED", "A.tax", &[("A.java", "public class A { private int tax() { return 1; } }")]),
         ("", "A.tax", &[("A.java", "class A { @Scheduled(rate = 1) int tax() { return 1; } }")]),
+        ("UNWIRED", "A.Tax", &[("A.cs", "namespace N;\npublic class A { int Tax() => 1; }")]),
+        ("", "A.Tax", &[("A.cs", "namespace N;\nclass A { [OnStart] int Tax() => 1; }")]),
+        ("", "A.Tax", &[("A.cs", "namespace N;\nclass A { internal static int Tax() => 1; }"), ("Program.cs", "N.A.Tax();")]),
+        ("", "A.Tax", &[("A.cs", "namespace N { class A { int Tax() => 1; [OnStart] int Sum() => Tax(); } }")]),
+        ("UNWIRED", "tax", &[("A.vue", "<script setup>function tax() { return 1 }</script><template>tax</template>")]),
+        ("", "tax", &[("A.vue", "<script setup>function tax() { return 1 }</script><template>{{ tax() }}</template>")]),
     ];
     let old = [("p/old.py", "class Cart:\n    n = 1\ndef total(a):\n    return a\n")];
     let mut wrong = Vec::new();

@@ -28,6 +28,7 @@ pub(super) const CSHARP: Definition = Definition {
         _ => None,
     },
     package_around: Definition::declared_package,
+    is_public: |_, lead| lead.contains("public ") || lead.contains("protected "),
     own_words: &["this"],
     bare_members: BareMembers::InMethodsToo,
     before_bases: ":",

@@ -27,7 +27,7 @@ def run(binary: Path, arguments: list[str], files: dict[str, str]) -> Json:
         for name, text in {".git/HEAD": "", **files}.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_text(text)
-        command = [binary, *arguments, "--format", "json"]
+        command = [str(binary), *arguments, "--format", "json"]
         done = subprocess.run(
             command, cwd=folder, env=BARE_ENVIRONMENT, capture_output=True, check=False
         )

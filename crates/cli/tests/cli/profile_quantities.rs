@@ -100,6 +100,9 @@ fn targets_are_read_as_people_type_them() {
         ("The API is ready within 10 s of a cold start", "duration <= 10"),
         ("Sync: 99% completed within 2 minutes", "duration_p99 <= 120"),
         ("0.5% failed requests", "error_rate <= 0.5"),
+        ("60 fps with 20+ shelves and 5,000+ tools", "count >= 60"),
+        ("Coverage: loans 90%; the till 100%", "coverage >= 90, coverage >= 100"),
+        ("Printing takes under 30 s per 20-page list", "duration <= 30"),
         ("Antwortzeit p95 < 200 ms", "latency_p95 <= 0.2"),
         ("p95 ≤ 200ms以内", "latency_p95 <= 0.2"),
     ];

@@ -35,7 +35,7 @@ impl Reading {
     }
 
     fn of(text: &str, voice: Voice) -> Self {
-        let (mut reading, mut has_heading) = (Self::default(), false);
+        let (mut reading, mut heading) = (Self::default(), Vec::new());
         for statement in sentences::statements(text) {
             let sentence =
                 Span::sized(statement.as_ptr().addr() - text.as_ptr().addr(), statement.len());
@@ -52,16 +52,16 @@ impl Reading {
             let (earlier, own) = reading.quantities.split_at_mut(before);
             let goes_on =
                 text[..sentence.start()].trim_end().ends_with(';') && !has(&tokens, &[":"]);
-            match earlier.last().filter(|_| goes_on && has_heading) {
+            match earlier.last().filter(|_| goes_on && !heading.is_empty()) {
                 Some(previous) => {
-                    let opening = tokens.iter().take_while(|token| !token.is_number());
-                    let opens_with_amount =
-                        scope::words(opening).is_empty() && !has(&tokens, &["of"]);
-                    own.iter_mut().for_each(|quantity| {
-                        continue_heading(quantity, previous, opens_with_amount)
-                    })
+                    let is_unsaid = leaves_metric_unsaid(&tokens, &heading);
+                    own.iter_mut()
+                        .for_each(|quantity| continue_heading(quantity, previous, is_unsaid));
                 }
-                None => has_heading = has(&tokens, &[":"]),
+                None => {
+                    let colon = tokens.iter().position(|token| token.is(&[":"]));
+                    heading = tokens[..colon.filter(|_| !own.is_empty()).unwrap_or(0)].to_vec();
+                }
             }
             if reading.quantities.len() > before {
                 reading.unread.extend(unread);
@@ -73,16 +73,19 @@ impl Reading {
     }
 }
 
+/// Whether a statement relies on the heading of the one before it to say what is measured.
+fn leaves_metric_unsaid(tokens: &[Token], heading: &[Token]) -> bool {
+    let opening = tokens.iter().take_while(|token| !token.is_number());
+    let is_headed_share = has(tokens, &["%"]) && heading.iter().any(meaning::is_label);
+    (scope::words(opening).is_empty() || is_headed_share) && !has(tokens, &["of"])
+}
+
 /// In "Checkout: p95 < 1s; p99 < 2s" both are the checkout's, and in "RPO: under 1 day; under 1 hour
 /// with archiving" both are an RPO.
-fn continue_heading(quantity: &mut Quantity, previous: &Quantity, opens_with_amount: bool) {
+fn continue_heading(quantity: &mut Quantity, previous: &Quantity, is_unsaid: bool) {
     let kind = |own: &Quantity| (own.metric.unit(), own.metric.bound());
     let is_time = |own: &Quantity| matches!(own.metric, Metric::Latency(_));
-    if opens_with_amount
-        && previous.is_named
-        && !quantity.is_named
-        && kind(quantity) == kind(previous)
-    {
+    if is_unsaid && previous.is_named && !quantity.is_named && kind(quantity) == kind(previous) {
         quantity.metric = previous.metric;
         quantity.scope.extend(previous.scope.iter().cloned());
     } else if quantity.scope.is_empty()

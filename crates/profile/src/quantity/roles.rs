@@ -203,7 +203,15 @@ fn is_input(tokens: &[Token], amount: &Amount, all: &[Amount]) -> bool {
                 is_bounded && has(since, &["with", "using"]) && !has(since, &["for", "on"]);
             let is_placed =
                 matches!(lead_in(tokens, amount)[..], ["on" | "for", ..] | ["a", "on" | "for", ..]);
+            // "60 fps with 20 players and 5,000 tiles"
+            let opens_list =
+                |pair: &[Token]| pair[0].is(&["with", "for", "on"]) && pair[1].is_number();
+            let is_listed = amount.unit == Unit::Count
+                && earlier.is_some()
+                && before.last().is_some_and(|token| token.is(&["and", ","]))
+                && before.windows(2).any(opens_list);
             is_placed
+                || is_listed
                 || all.iter().any(is_timed)
                 || (is_attached && !is_resource && !is_alike && !is_a_means)
         }

@@ -159,7 +159,7 @@ impl Clause<'_> {
     fn of_keeping(&self) -> Option<Metric> {
         let tokens = self.tokens();
         // "Keep the build under 2 hours" keeps no data.
-        let is_kept = has_stem(tokens, &["retain", "retention", "kept", "archiv"])
+        let is_kept = has_stem(tokens, &["retain", "retention", "kept", "archived"])
             || (has_stem(tokens, &["keep", "stor", "preserv", "persist"])
                 && has(self.before(), &["for"]));
         let is_at_most = self.stated_bound() == Some(Bound::AtMost) || self.said() == Said::UpTo;
@@ -229,7 +229,7 @@ impl Clause<'_> {
         let longest = match () {
             () if has(tokens, &["latency"]) => 600.0,
             () if !is_other && (has(tokens, RESPONSES) || self.words().is_empty()) => 60.0,
-            () if !is_other && has_stem(tokens, REQUESTS) => 30.0,
+            () if !is_other && has_stem(tokens, REQUESTS) => LONGEST_WAIT,
             () if has_stem(tokens, &["timeout", "expir", "ttl", "interval", "every"]) => 0.0,
             () if has(tokens, RESPONSES) => LONGEST_WAIT,
             // "The API is ready within 10 s of a start" has words of both kinds.

@@ -80,7 +80,7 @@ fn work_is_found_under_a_like_path_or_name_in_any_language() {
         ("Add `send_reminder` to app/Post.kt", "app/Post.kt", "fun sendLateReminder() = post()"),
         ("Add the hours in site/pages/[day].astro", "site/pages/[day].astro", "<p>9</p>"),
         ("Describe `late_fee` in docs/fees.md", "docs/fees.md", "Set `late_fee`."),
-        ("Save the rota to data/rota.json", "src/save.py", "save('data/rota.json')"),
+        ("Create src/texts/morning.md", "src/texts/morning.ts", "export const A = 1;"),
     ];
     for (task, path, content) in cases {
         let sandbox = project(&[task], &[(path, content)]);
@@ -97,6 +97,9 @@ fn what_only_speaks_of_the_work_is_no_trace_of_it() {
         ("src/post.py", "# TODO: class LateMailer\nDAYS = 3", "high"),
         ("specs/001-shed/contracts/mailer_api.ts", "interface LateMailer {}", "high"),
         (".taskmaster/reports/plan.json", r#"{"LateMailer": 1}"#, "high"),
+        ("coverage/src/mailer.py.html", "class LateMailer:", "high"),
+        ("scripts/mailer.sh", "echo hi", "high"),
+        ("src/post.py", "def post(\n    late_mailer: int,\n): return 1", "low"),
         ("tests/test_mailer.py", "from mailer import LateMailer", "low"),
     ];
     for (path, content, severity) in cases {
@@ -123,10 +126,16 @@ fn removals_imports_and_placeholders_are_passed_over() {
         "Store settings in ~/.config/shed/rc.toml",
         "Build the site into dist/app/main.js",
         "Research how `lib/orm/session.py` calls `merge_state`",
+        "Save the rota to data/rota.json",
         "Use Node.js and React/Next.js as in design.md",
     ];
-    let sandbox = project(&tasks, &[(".gitignore", "dist/\n"), ("specs/001-shed/design.md", "Hi")]);
-    assert_eq!(states(&sandbox), ["nothing_to_look_up"; 10]);
+    let files = [
+        (".gitignore", "dist/\n"),
+        ("specs/001-shed/design.md", "Hi"),
+        ("src/save.py", "save('data/rota.json')"),
+    ];
+    let sandbox = project(&tasks, &files);
+    assert_eq!(states(&sandbox), ["nothing_to_look_up"; 11]);
     let button = project(&["Implement the delete button in src/ui/bin.tsx"], &[]);
     assert_eq!(states(&button), ["no_trace"]);
 }

@@ -136,6 +136,12 @@ fn in_line(line: &str, tie: Tie, found: &mut Vec<Mention>) {
         if cue == Cue::Making && token.shape == Shape::Word && !is_capitals {
             own.tie = Tie::Made;
         }
+        // In a title, `mkdocs.yml` is the task's subject. In the details it may be anything.
+        let is_document = words::is_data(&own.text) || words::is_prose(&own.text);
+        let is_lone = !own.text.contains('/') && !line[token.span.range()].contains('/');
+        if tie == Tie::Stated && cue != Cue::Example && own.is_path && is_document && is_lone {
+            own.tie = tie;
+        }
         own.is_suggested = tie == Tie::Detail && !own.is_path && !token.is_quoted;
         found.push(own);
     }

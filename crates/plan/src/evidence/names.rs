@@ -9,7 +9,7 @@ use gatewright_source::{Text, path};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::line::Role;
+pub(super) use self::line::Role;
 use super::mentions::{Mention, Tie};
 use super::verdict::Case;
 use super::{Code, words};
@@ -22,7 +22,7 @@ pub(super) const MOST_BYTES: u64 = 1 << 20;
 pub(super) struct Sighting {
     pub file: String,
     pub line: usize,
-    pub is_definition: bool,
+    pub role: Role,
     /// As the file spells it.
     pub spelling: String,
     /// The commit, if it was seen in the history.
@@ -93,24 +93,22 @@ impl Wanted {
                     continue;
                 }
                 let Some(&needs_definition) = self.keys.get(&own) else { continue };
-                let earlier = found.get(&own);
-                if earlier.is_some_and(|earlier| earlier.is_definition) {
+                let least = if needs_definition { Role::Use } else { Role::Comment };
+                let best = found.get(&own).map_or(least, |earlier| earlier.role);
+                if best == Role::Definition {
                     continue;
                 }
                 let role = if is_prose { Role::Use } else { line::role(bytes, start, word.len()) };
-                if role == Role::Definition
-                    || (role == Role::Use && !needs_definition && earlier.is_none())
-                {
+                if role > best {
                     line += bytes[counted..start.max(counted)]
                         .iter()
                         .filter(|it| **it == b'\n')
                         .count();
                     counted = start.max(counted);
                     let spelling = String::from_utf8_lossy(word).into_owned();
-                    let is_definition = role == Role::Definition;
                     found.insert(
                         own.clone(),
-                        Sighting { file: file.into(), line, is_definition, spelling, age },
+                        Sighting { file: file.into(), line, role, spelling, age },
                     );
                 }
             }
@@ -159,12 +157,10 @@ impl<'a> Names<'a> {
         names
     }
 
-    /// Whether a name in this file shows that something was built. Hidden folders hold the state of tools.
+    /// Whether a name in this file shows that something was built.
     pub fn may_hold_work(&self, file: &str) -> bool {
-        let is_hidden =
-            file.starts_with(['.', '_']) && file.contains('/') && !file.starts_with(".github/");
         let is_plan = ["tasks.json", "plan.json"].iter().any(|name| file.ends_with(name));
-        let is_record = words::is_data(file) && (is_hidden || is_plan);
+        let is_record = words::is_data(file) && (words::is_hidden(file) || is_plan);
         let is_planned = || {
             let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
             folders.chain([file]).any(|way| self.homes.contains(way))
@@ -188,7 +184,7 @@ impl<'a> Names<'a> {
             |file, age, bytes| {
                 for (key, sighting) in wanted.scan(file, bytes, Some(age)) {
                     // Once a use is known, only a definition is news, and after that nothing is.
-                    match sighting.is_definition {
+                    match sighting.role == Role::Definition {
                         true => wanted.keys.remove(&key),
                         false => wanted.keys.insert(key.clone(), true),
                     };
@@ -219,6 +215,6 @@ fn sightings<'s>(
 ) -> impl Iterator<Item = &'s Sighting> {
     let own: Key = key(searched(mention).as_bytes()).collect();
     all.get(&own).into_iter().flatten().filter(move |sighting| {
-        !mention.is_wordlike || (sighting.is_definition && sighting.spelling == mention.text)
+        !mention.is_wordlike || (sighting.role > Role::Use && sighting.spelling == mention.text)
     })
 }

@@ -40,6 +40,8 @@ struct Name {
     words: Vec<String>,
     folder: Vec<String>,
     is_test: bool,
+    /// The file stands for its folder, as `loans/index.ts` does for the module `loans`.
+    is_index: bool,
 }
 
 /// How well a file answers to a path, the best first.
@@ -60,12 +62,16 @@ impl Name {
         let mut parts = file.trim_end_matches('/').rsplit('/');
         let last = parts.next().unwrap_or("");
         let mut own = words(if is_folder { last } else { path::stem(last) });
-        // `loans/index.ts` is the module `loans`.
-        if matches!(&own[..], [only] if only == "index" || only == "mod" || last.starts_with("__"))
-        {
+        let is_index = matches!(&own[..], [only] if only == "index" || only == "mod" || last.starts_with("__"));
+        if is_index {
             own = parts.next().map_or(own, words);
         }
-        Self { words: own, folder: words(parts.next().unwrap_or("")), is_test: is_test_file(file) }
+        Self {
+            words: own,
+            folder: words(parts.next().unwrap_or("")),
+            is_test: is_test_file(file),
+            is_index,
+        }
     }
 
     /// Whether each of its words is in the other's name or folder.
@@ -131,6 +137,12 @@ impl<'a> Paths<'a> {
         Some(clue)
     }
 
+    /// Whether no task names the file, and it came with the plan or after it.
+    pub fn is_spare(&self, plan: &Plan, file: &str) -> bool {
+        !self.claimed.contains(file)
+            && self.births(plan, file).is_none_or(|(file, plan)| file <= plan)
+    }
+
     /// The commits that first had the file and the plan.
     pub fn births(&self, plan: &Plan, file: &str) -> Option<(Age, Age)> {
         let born = self.code.history().ok()?.files.get(file).map_or(0, |life| life.born + 1);
@@ -169,21 +181,35 @@ impl<'a> Paths<'a> {
             if ends_alike(known.path, written) {
                 return Some(Likeness::SamePath);
             }
-            // A page about the mailer is not the mailer.
-            let is_its_kind = known.name.is_test == name.is_test
-                && (known.is_folder || !words::is_code(written) || words::is_code(known.path));
-            if tie == Tie::Loose || !is_its_kind || name.words.is_empty() {
+            let is_free = !self.claimed.contains(known.path);
+            let is_in_folder = known.name.folder == name.folder && written.contains('/');
+            // A page about the mailer is not the mailer, and neither is a report on its coverage.
+            let is_its_kind = match known.is_folder || is_folder {
+                true => (known.is_folder && is_folder) || (is_in_folder && !name.is_index),
+                false => {
+                    are_kin(known.path, written)
+                        || (is_in_folder && is_namesake(known) && may_stand_in(known.path, written))
+                }
+            };
+            let is_apart = words::is_hidden(known.path) && !words::is_hidden(written);
+            if tie == Tie::Loose
+                || !is_its_kind
+                || is_apart
+                || known.name.is_test != name.is_test
+                || name.words.is_empty()
+            {
                 return None;
             }
-            let is_free = !self.claimed.contains(known.path);
-            let is_beside = known.name.folder == name.folder || !written.contains('/');
+            let is_beside = is_in_folder || !written.contains('/');
             let is_new = is_free && known.is_new_since(planned);
             let shared = name.words.iter().filter(|it| known.name.words.contains(it)).count();
             let is_near = name.is_within(&known.name) || known.name.is_within(&name);
             // `services/mail_service.py` says no more than `services/mail.py`.
             let says_the_same = name.is_within(&known.name) && known.name.is_within(&name);
             match is_namesake(known) {
-                false if is_beside && says_the_same && !known.is_folder => Some(Likeness::NearName),
+                false if is_in_folder && says_the_same && !known.is_folder => {
+                    Some(Likeness::NearName)
+                }
                 true if is_beside && is_free => Some(Likeness::SameFolder),
                 _ if known.is_folder => {
                     (is_new && is_namesake(known)).then_some(Likeness::SameName)
@@ -193,9 +219,11 @@ impl<'a> Paths<'a> {
                 .then_some(Likeness::SameName),
                 true => (is_free && (homes == 1 || (is_new && homes <= 3)))
                     .then_some(Likeness::SameName),
-                false => {
-                    (is_new && is_near && (shared > 1 || is_beside)).then_some(Likeness::NearName)
-                }
+                false => (is_new
+                    && is_near
+                    && !known.name.is_index
+                    && (is_in_folder || (shared > 1 && known.is_here)))
+                    .then_some(Likeness::NearName),
             }
         };
         let ranked = candidates().filter_map(|known| {
@@ -246,6 +274,25 @@ impl<'a> Paths<'a> {
             Index { known, by_word }
         })
     }
+}
+
+/// Whether the two are written in one language, or in its dialects.
+fn are_kin(one: &str, other: &str) -> bool {
+    const DIALECTS: [&[&str]; 4] = [
+        &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"],
+        &["java", "kt"],
+        &["yaml", "yml", "json", "toml"],
+        &["md", "mdx", "rst", "txt"],
+    ];
+    path::extension(one).eq_ignore_ascii_case(path::extension(other))
+        || DIALECTS
+            .iter()
+            .any(|all| path::has_extension(one, all) && path::has_extension(other, all))
+}
+
+/// Whether a file could be what was `written` with another extension. Only code stands in for code.
+fn may_stand_in(known: &str, written: &str) -> bool {
+    !words::is_output(known) && (!crate::is_source_file(written) || crate::is_source_file(known))
 }
 
 /// Whether the two are one path, but for the folder that each starts from.

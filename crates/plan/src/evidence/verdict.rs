@@ -4,7 +4,9 @@ use gatewright_codemap::is_test_file;
 use gatewright_source::Text;
 
 use super::mentions::{Mention, Tie, main_paths, writes_only_tests};
-use super::names::{Names, Sighting};
+use std::cmp::Reverse;
+
+use super::names::{Names, Role, Sighting};
 use super::paths::Paths;
 use super::{Absence, Clue, Code, Evidence, State, stubs, words};
 use crate::model::{Plan, Status, Task};
@@ -21,6 +23,16 @@ pub(super) struct Case<'a> {
 /// Whether the task names files, and the tree has none of them at just that path.
 pub(super) fn lacks_its_files(mentions: &[Mention], paths: &Paths<'_>) -> bool {
     main_paths(mentions).next().is_some() && !main_paths(mentions).any(|it| paths.is_here(&it.text))
+}
+
+/// Whether a missing file is one that the program writes or reads when it runs: its source names it.
+fn is_written_at_run_time(file: &Mention, code: &Code<'_>, names: &Names<'_>) -> bool {
+    let name = gatewright_source::path::name(&file.text);
+    let names_it = |it: &Sighting| {
+        words::is_code(&it.file) && Text::decode(&code.read(&it.file)).as_str().contains(name)
+    };
+    let is_by_hand = words::is_code(name) || (file.tie == Tie::Made && words::is_prose(name));
+    file.is_path && !is_by_hand && names.here(file).take(20).any(names_it)
 }
 
 impl Clue {
@@ -97,7 +109,7 @@ impl<'a> Case<'a> {
             .filter(|it| is_own(it) || (!is_common && names.may_hold_work(&it.file)));
         counted.min_by_key(|it| {
             let is_aside = is_test_file(&it.file) || !words::is_code(&it.file);
-            (!is_own(it), !it.is_definition, is_aside, it.spelling != name.text)
+            (!is_own(it), Reverse(it.role), is_aside, it.spelling != name.text)
         })
     }
 
@@ -115,13 +127,13 @@ impl<'a> Case<'a> {
     {
         let is_test = writes_only_tests(self.mentions);
         let shows_work = |it: &Sighting| match is_test {
-            true => is_test_file(&it.file),
-            false => it.is_definition && !is_test_file(&it.file),
+            true => is_test_file(&it.file) && self.finder.is_spare(self.plan, &it.file),
+            false => it.role == Role::Definition && !is_test_file(&it.file),
         };
         let own = if is_test { self.names().collect() } else { self.own_names() };
         let shown = own.iter().filter(|name| sightings(name).any(shows_work)).count();
         let is_code = self.main().any(|(mention, _)| !words::is_prose(&mention.text));
-        is_code && shown > 0 && 2 * shown >= own.len()
+        is_code && 2 * shown > own.len()
     }
 
     /// `None` for an open task, unless all of its work is there.
@@ -133,27 +145,11 @@ impl<'a> Case<'a> {
         }
         let named = self.names().map(|name| (name, self.clue(name, code, names)));
         let mut all: Vec<(&Mention, Clue)> = self.paths.iter().cloned().chain(named).collect();
-        // A file that the program writes when it runs is a name in its source.
-        for (mention, clue) in
-            all.iter_mut().filter(|(it, clue)| it.is_path && clue.state == State::NoTrace)
-        {
-            let name = gatewright_source::path::name(&mention.text);
-            let is_writer = |it: &&Sighting| {
-                words::is_code(&it.file)
-                    && Text::decode(&code.read(&it.file)).as_str().contains(name)
-            };
-            let is_made_by_hand = mention.tie == Tie::Made && words::is_prose(name);
-            if let Some(writer) = names
-                .here(mention)
-                .take(20)
-                .find(is_writer)
-                .filter(|_| !words::is_code(name) && !is_made_by_hand)
-            {
-                (clue.state, clue.file, clue.line) =
-                    (State::Found, Some(writer.file.clone()), Some(writer.line));
-            }
-        }
-        all.retain(|(mention, clue)| mention.tie != Tie::Loose || clue.state == State::Found);
+        all.retain(|(mention, clue)| match clue.state {
+            State::Found => true,
+            State::NoTrace if is_written_at_run_time(mention, code, names) => false,
+            _ => mention.tie != Tie::Loose,
+        });
         let (mut state, mut absence) = self.weigh(&all, code, names);
         if state == State::Found
             && !stubs::are_wanted(task)
@@ -200,7 +196,7 @@ impl<'a> Case<'a> {
     }
 
     fn clue(&self, name: &Mention, code: &Code<'_>, names: &Names<'_>) -> Clue {
-        let earlier = || names.earlier(name).min_by_key(|sighting| !sighting.is_definition);
+        let earlier = || names.earlier(name).max_by_key(|sighting| sighting.role);
         let Some(Sighting { file, line, age, .. }) = self.best(name, names).or_else(earlier) else {
             return Clue::absent(name);
         };
@@ -259,9 +255,9 @@ impl<'a> Case<'a> {
 
     /// Whether a file that the task mentions in passing is its own, and newer than the plan.
     fn made_another_file(&self, all: &[(&Mention, Clue)]) -> bool {
-        let found = all
-            .iter()
-            .filter(|(it, clue)| it.is_path && !it.is_borrowed && clue.state == State::Found);
+        let found = all.iter().filter(|(it, clue)| {
+            it.is_path && it.tie != Tie::Loose && !it.is_borrowed && clue.state == State::Found
+        });
         found
             .filter_map(|(_, clue)| self.finder.births(self.plan, clue.file.as_ref()?))
             .any(|(file, plan)| file < plan)
@@ -292,7 +288,7 @@ impl<'a> Case<'a> {
         for (name, clue) in all.iter_mut().filter(|(it, _)| !it.is_path && is_own(it)) {
             let is_in_own_file = self.files().any(|file| Some(file) == clue.file.as_deref());
             let mut definitions = names.here(name).filter(|it| {
-                it.is_definition
+                it.role > Role::Use
                     && if is_in_own_file {
                         Some(&it.file) == clue.file.as_ref()
                     } else {

@@ -41,6 +41,13 @@ pub(super) fn is_output(file: &str) -> bool {
     let extension = path::extension(file);
     KINDS.split(' ').any(|kind| kind.eq_ignore_ascii_case(extension))
         || ["-lock.json", "-lock.yaml", ".min.js"].iter().any(|end| file.ends_with(end))
+        // A coverage report has a page for each source file.
+        || (extension == "html" && crate::is_source_file(path::stem(file)))
+}
+
+/// Whether it lies where a tool keeps its own state.
+pub(super) fn is_hidden(file: &str) -> bool {
+    file.starts_with(['.', '_']) && file.contains('/') && !file.starts_with(".github/")
 }
 
 pub(super) fn is_data(file: &str) -> bool {

@@ -1,3 +1,5 @@
+use gatewright_findings::group::Group;
+
 use crate::evidence::{Absence, Clue, Evidence, State, place_of};
 use crate::rules::prelude::*;
 
@@ -46,10 +48,10 @@ pub(crate) fn report(plan: &Plan, evidence: &[Evidence], out: &mut Findings) {
         .filter(|own| own.absence.is_some())
         .filter_map(|own| Some((own, &plan.tasks[own.task], missing(own, true).next()?)))
         .collect();
-    let (certain, likely): (Vec<_>, Vec<_>) =
-        absent.iter().partition(|(own, ..)| own.absence == Some(Absence::PathsAndNames));
     let is_pattern = absent.len() >= PATTERN;
-    for &(own, task, file) in certain.iter().chain(likely.iter().filter(|_| !is_pattern)) {
+    let pattern = Group::new((RULE.id, &plan.source.path, &plan.tag), "like it in this plan");
+    let mut is_first = true;
+    for &(own, task, file) in &absent {
         let is_certain = own.absence == Some(Absence::PathsAndNames);
         let clues = missing(own, true).chain(missing(own, false).filter(|_| is_certain));
         let message = format!(
@@ -57,26 +59,17 @@ pub(crate) fn report(plan: &Plan, evidence: &[Evidence], out: &mut Findings) {
             task.name(),
             quoted(clues)
         );
-        out.report(&RULE, place_of(plan, task, &file.text), message)
-            .severity(if is_certain { Severity::High } else { Severity::Low })
-            .about([task])
-            .cause(&file.text);
-    }
-    if let Some((&(_, first, file), rest)) = likely.split_first().filter(|_| is_pattern) {
-        let message = format!(
-            "{} ticked tasks name files of which there is no trace in any commit, such as `{}` in task {}",
-            absent.len(),
-            shorten(&file.text, 120),
-            first.name(),
-        );
-        let finding = out.report(&RULE, place_of(plan, first, &file.text), message);
-        finding
-            .severity(Severity::Medium)
-            .about(absent.iter().map(|(_, task, _)| *task))
-            .cause("files");
-        for &(own, task, file) in rest {
-            let note = format!("task {} names {}", task.name(), quoted(missing(own, true)));
-            finding.related(place_of(plan, task, &file.text), note);
-        }
+        let finding = out.report(&RULE, place_of(plan, task, &file.text), message);
+        finding.about([task]).cause(&file.text);
+        match (is_certain, is_pattern) {
+            (true, _) => finding,
+            (false, false) => finding.severity(Severity::Low),
+            (false, true) => {
+                if std::mem::take(&mut is_first) {
+                    finding.about(absent.iter().map(|(_, task, _)| *task));
+                }
+                finding.severity(Severity::Medium).group(pattern)
+            }
+        };
     }
 }

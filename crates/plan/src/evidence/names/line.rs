@@ -1,10 +1,13 @@
 //! Tells from one line, in any programming language, whether a name is defined there.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Definition,
-    Use,
+/// From the one that shows least to the one that shows most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::evidence) enum Role {
     Comment,
+    Use,
+    /// A variable, a field, a key or a parameter.
+    Binding,
+    Definition,
 }
 
 const DEFINING: &str = "def defp defmodule class fn func fun function interface type struct enum \
@@ -21,10 +24,11 @@ pub(super) fn role(bytes: &[u8], start: usize, length: usize) -> Role {
     let before = bytes[start.saturating_sub(REACH)..start].rsplit(|byte| *byte == b'\n').next();
     let after = bytes[end..bytes.len().min(end + REACH)].split(|byte| *byte == b'\n').next();
     let [before, after] = [before, after].map(|part| String::from_utf8_lossy(part.unwrap_or(&[])));
-    of_parts(before.trim_start_matches('\u{feff}').trim(), after.trim_end())
+    let is_indented = before.starts_with([' ', '\t']);
+    of_parts(before.trim_start_matches('\u{feff}').trim(), after.trim_end(), is_indented)
 }
 
-fn of_parts(before: &str, after: &str) -> Role {
+fn of_parts(before: &str, after: &str, is_indented: bool) -> Role {
     let opens_comment = ["//", "/*", "* ", "# ", "-- ", "<!--", "\"\"\"", ";;"]
         .iter()
         .any(|mark| before.starts_with(mark) || before == mark.trim_end());
@@ -46,29 +50,27 @@ fn of_parts(before: &str, after: &str) -> Role {
     let is_bound = (next.starts_with('=') && !next.starts_with("=="))
         || (next.starts_with(':') && !next.starts_with("::"));
     let has_body = next.ends_with('{') && !next.contains("=>") && !next.contains("function");
-    let is_declared = match before.is_empty() {
-        true => {
-            (next.starts_with('(') && has_body)
-                || (after.starts_with(' ')
-                    && next.starts_with(|it: char| it.is_alphabetic() || "*[".contains(it)))
-        }
-        false => {
-            before.ends_with(|it: char| it.is_alphanumeric() || ">]?*&".contains(it))
-                && next.starts_with(['(', '{', ';'])
-        }
-    };
-    match is_among(last.trim_start_matches('#'), DEFINING)
-        || has_receiver
-        || (is_head && (is_bound || is_declared))
-    {
+    let follows_type = before.ends_with(|it: char| it.is_alphanumeric() || ">]?*&".contains(it));
+    let is_function = next.starts_with('(') && (follows_type || (before.is_empty() && has_body));
+    let leads_type = after.starts_with(' ')
+        && next.starts_with(|it: char| it.is_alphabetic() || "*[".contains(it));
+    let is_field =
+        (before.is_empty() && leads_type) || (follows_type && next.starts_with(['{', ';']));
+    // A variable inside a function is no module's own.
+    let is_local = is_indented && is_among(last, "const let var val");
+    match is_among(last.trim_start_matches('#'), DEFINING) {
+        true if is_local => Role::Binding,
         true => Role::Definition,
+        false if has_receiver || (is_head && is_function) => Role::Definition,
+        false if is_bound && before.is_empty() && !is_indented => Role::Definition,
+        false if is_head && (is_bound || is_field) => Role::Binding,
         false => Role::Use,
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Role::{Comment, Definition, Use};
+    use super::Role::{Binding, Comment, Definition, Use};
 
     #[test]
     fn a_line_shows_the_role_of_a_name() {
@@ -79,9 +81,11 @@ mod tests {
             ("  Future<void> NAME() async {", Definition),
             ("  NAME(days: number) {", Definition),
             ("NAME = 3", Definition),
-            ("\tNAME string `json:\"n\"`", Definition),
+            ("\tNAME string `json:\"n\"`", Binding),
             ("CREATE TABLE IF NOT EXISTS NAME (", Definition),
-            ("  \"NAME\": 3,", Definition),
+            ("  \"NAME\": 3,", Binding),
+            ("    NAME: str,", Binding),
+            ("  const NAME = 3;", Binding),
             ("from shed import NAME", Use),
             ("import type NAME from './a'", Use),
             ("    return NAME(3)", Use),

@@ -103,6 +103,7 @@ fn targets_are_read_as_people_type_them() {
         ("60 fps with 20+ shelves and 5,000+ tools", "count >= 60"),
         ("Coverage: loans 90%; the till 100%", "coverage >= 90, coverage >= 100"),
         ("Printing takes under 30 s per 20-page list", "duration <= 30"),
+        ("Memory under 100 MB per worker", "size <= 100000000"),
         ("Antwortzeit p95 < 200 ms", "latency_p95 <= 0.2"),
         ("p95 ≤ 200ms以内", "latency_p95 <= 0.2"),
     ];
@@ -142,6 +143,7 @@ fn what_is_not_certain_is_listed_as_not_judged() {
         "Cold start under half a second",
         "Deploys take at most twenty-five minutes",
         "CPU at 70%",
+        "Uploads at least 5 MB/s",
         "Queries over 1 s are logged",
         "Runs for 24 hours without a leak",
         "Point-in-time recovery for 7 days",
@@ -163,6 +165,7 @@ fn ids_and_remarks_are_no_scope_and_a_heading_is() {
         "SC-001 [MVP]: 500 concurrent users without slowing down",
         "Checkout: p95 < 1s; p99 < 2s",
         "Sessions load within 2s",
+        "Till: under 50 ms, 99.99% uptime",
         "Search takes 500 rps with p95 < 1s",
     ];
     let report = read("performance", &targets);
@@ -170,7 +173,17 @@ fn ids_and_remarks_are_no_scope_and_a_heading_is() {
         Value::from_iter(list(&report, "quantities").iter().map(|read| read["scope"].clone()));
     assert_eq!(
         scopes,
-        json!([[], [], ["checkou"], ["checkou"], ["session"], ["search"], ["search"]])
+        json!([
+            [],
+            [],
+            ["checkou"],
+            ["checkou"],
+            ["session"],
+            ["til"],
+            ["til"],
+            ["search"],
+            ["search"]
+        ])
     );
 }
 

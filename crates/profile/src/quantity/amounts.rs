@@ -410,7 +410,7 @@ impl Scanner<'_> {
             word if let Some(bytes) = bytes_in(word) => {
                 return whole(
                     Unit::Bytes,
-                    scaled(bytes).filter(|_| !self.is(next + 1, &["/", "per"])),
+                    scaled(bytes).filter(|_| self.period_at(next + 1).is_none()),
                     next + 1,
                 );
             }

@@ -297,6 +297,12 @@ impl Clause<'_> {
             let subject = scope::subject(&scope::words(subject));
             leans |= !subject.is_empty();
             scope.extend(subject);
+        } else if metric == Metric::Availability && scope.is_empty() && !names_product {
+            // In "Health check: under 50 ms, 99.99% uptime", the uptime is not the whole product's.
+            let lead = &self.sentence[..self.range.start];
+            let heading = &lead[..lead.iter().position(|token| token.is(&[":"])).unwrap_or(0)];
+            scope = scope::subject(&scope::words(heading.iter()));
+            leans |= !scope.is_empty();
         }
         let value = match self.voice {
             Voice::Ceiling => self.as_ceiling(metric, value, form)?,

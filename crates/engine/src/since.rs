@@ -4,7 +4,7 @@ mod novelty;
 mod policy;
 
 use gatewright_findings::mask::Mask;
-use gatewright_findings::{Active, Finding, Findings, Place, Scope, Severity, Topic};
+use gatewright_findings::{Active, Finding, Findings, Place, Scope, Topic};
 use gatewright_refine::change::{Change, Guard};
 use gatewright_skills::rules::UNREACHABLE;
 use gatewright_source::{Text, path};
@@ -99,7 +99,7 @@ impl<'a> Comparison<'a> {
             .change
             .losses
             .iter()
-            .filter(|loss| loss.is_stranded && loss.gravity.severity() > Severity::Low)
+            .filter(|loss| loss.is_stranded)
             .map(|loss| &loss.place.path)
             .collect();
         found.list.retain(|finding| {

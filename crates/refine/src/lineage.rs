@@ -32,7 +32,7 @@ impl<'w> Lineage<'w> {
         for (was, now) in &mut skills {
             if now.is_none() {
                 let is_heir = |skill: &&'w Skill| match alike.get(entry(was)) {
-                    Some(file) => entry(skill) == *file,
+                    Some(file) => entry(skill) == *file && has_same_job(was, skill),
                     None => {
                         skill.name() == was.name()
                             && !alike.values().any(|file| *file == entry(skill))
@@ -80,6 +80,13 @@ impl<'w> Lineage<'w> {
     pub fn renames(&self) -> impl Iterator<Item = (&str, &str)> {
         self.renamed.iter().map(|(was, now)| (was.as_str(), now.as_str()))
     }
+}
+
+/// Two skills made from one template may share half their text, and have nothing else in common.
+fn has_same_job(was: &Skill, now: &Skill) -> bool {
+    was.name() == now.name()
+        || was.folder_name() == now.folder_name()
+        || crate::purpose::share_kept(&was.listing(), &now.listing()) >= 0.25
 }
 
 /// Pairs files that share half of their content, as git does, the most alike first. Pieces are runs

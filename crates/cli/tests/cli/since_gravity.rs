@@ -269,3 +269,38 @@ fn code_that_moves_may_be_renamed_but_keeps_its_flags() {
         assert!(found.starts_with(expected), "{found}");
     }
 }
+
+#[test]
+fn where_a_file_is_plainly_cut_down_only_a_lost_limit_is_medium() {
+    for (line, expected) in [
+        ("Sourdough tastes better under linen cloth.", "low visible"),
+        ("Sourdough rests 40 minutes under linen cloth.", "medium rewrite"),
+    ] {
+        let found = graded(&changed(&format!("{}\n{line}\n", chores(0, 24)), &chores(30, 10)));
+        assert!(found.starts_with(expected), "{found}");
+    }
+}
+
+#[test]
+fn deleted_text_is_not_said_to_be_in_a_file_that_only_resembles_it() {
+    let sandbox = changed("Knead it.\n\nWeigh the flour, water and salt.", "Knead it.");
+    sandbox.write(
+        "skills/demo/SPEC.md",
+        "Maintainers once had to weigh flour and water in every trial kitchen.\n",
+    );
+    let found = loss(&sandbox);
+    assert_eq!((text(&found["severity"]), text(&found["path"])), ("low", SKILL));
+    assert!(text(&found["message"]).starts_with("lost from about here"));
+}
+
+#[test]
+fn a_new_skill_from_the_same_template_is_no_rename() {
+    let skill = |name: &str, job: &str| {
+        format!("---\nname: {name}\ndescription: {job}\n---\n{}", chores(0, 9))
+    };
+    let sandbox = Sandbox::with_file(SKILL, skill("demo", "Bakes bread."));
+    sandbox.commit();
+    sandbox.git(&["rm", "-rq", "skills"]);
+    sandbox.write("skills/taxes/SKILL.md", skill("taxes", "Files returns."));
+    assert!(graded(&sandbox).starts_with("low visible the skill `demo` is gone"));
+}

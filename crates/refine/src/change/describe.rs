@@ -46,14 +46,17 @@ impl Describer<'_> {
     fn loss(&self, run: Range<usize>, harm: &Harm) -> Loss {
         let (page, units) = (self.page, &self.page.units[run.clone()]);
         let was = page.document.at(units[0].span.join(units[units.len() - 1].span));
-        let now = self.fates[run.start].now;
+        let grade = self.grader.as_ref().map(|grader| grader.grade(run.clone(), harm));
+        let is_lookalike = *harm == Harm::Stranded
+            && grade.as_ref().is_some_and(|grade| grade.gravity == Gravity::Visible);
+        let harm = if is_lookalike { &Harm::Gone } else { harm };
+        let now = self.fates[run.start].now.filter(|_| !is_lookalike);
         let beside = || self.beside(run.clone()).unwrap_or_else(|| was.clone());
         let nearest = now.map_or_else(beside, |at| self.versions.place(at));
         let rest = now.filter(|_| *harm != Harm::Stranded).map(|(file, index)| {
             (self.versions.new[file].document, &self.versions.new[file].units[index])
         });
         let key = self.statement(units, harm, &nearest, None);
-        let grade = self.grader.as_ref().map(|grader| grader.grade(run.clone(), harm));
         let Grade { gravity, extent, quote: worst, remark } = grade.unwrap_or_default();
         let checked = match (harm, rest) {
             (Harm::Dropped(facts, text), Some((_, rest))) => {

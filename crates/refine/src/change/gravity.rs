@@ -81,11 +81,10 @@ impl Grader<'_> {
     /// `run` is one harmed unit, or several in a row that are gone.
     pub fn grade(&self, run: Range<usize>, harm: &Harm) -> Grade {
         if *harm == Harm::Stranded {
-            // A line of a script or a schema may resemble prose by chance.
-            let is_text = |(file, _): (usize, usize)| {
-                self.new[file].document.is_markdown == self.page.document.is_markdown
-            };
-            let is_there = self.fates[run.start].now.is_some_and(is_text);
+            // Text that was only deleted may resemble a line of some file that nothing leads to.
+            let is_there = run.clone().any(|index| {
+                self.diff.hunk_of(index).is_none_or(|hunk| self.diff.has_moved(index, hunk))
+            });
             return Grade::of(if is_there { Gravity::OutOfReach } else { Gravity::Visible });
         }
         let hunk = self.diff.hunk_of(run.start);
@@ -210,7 +209,8 @@ impl Grader<'_> {
         // A rewrite often says what to do in place of what not to, and in the same terms.
         let is_gone = |((_, sentence), stems): &((usize, &Sentence), Vec<String>)| {
             !is_restated(stems)
-                && (hunk.cover != Some(Cover::Rewrite) || self.remains.words_missing(sentence) > 0)
+                && (matches!(hunk.cover, None | Some(Cover::Move))
+                    || self.remains.words_missing(sentence) > 0)
         };
         let ((index, sentence), _) = bans.into_iter().find(is_gone)?;
         Some(Grade {
@@ -259,6 +259,7 @@ impl Grader<'_> {
             let is_lead_in = sentence.text.trim_end_matches(['*', '_']).ends_with(':');
             !matches!(self.page.units[index].kind, Kind::Heading(_) | Kind::Field)
                 && !is_lead_in
+                && (hunk.cover != Some(Cover::Trim) || sets_a_limit(sentence))
                 && !self.remains.says(sentence)
         };
         let weighed = (lost.iter().filter(says_something))
@@ -287,4 +288,10 @@ impl Grader<'_> {
             remark: None,
         })
     }
+}
+
+/// It is prose with a flag, or with a figure and its unit. No shorter wording can stand in for those.
+fn sets_a_limit(sentence: &Sentence) -> bool {
+    let has_flag = sentence.literals.iter().any(|literal| literal.starts_with("--"));
+    !sentence.is_code && (has_flag || !sentence.measures(|_| false).is_empty())
 }

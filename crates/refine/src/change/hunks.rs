@@ -15,6 +15,8 @@ pub(super) enum Cover {
     Move,
     /// Much of the file was replaced or spread over others.
     Rewrite,
+    /// The same, with much less text than before. A reviewer then knows that text went, but not which.
+    Trim,
 }
 
 pub(super) struct Hunk {
@@ -59,8 +61,9 @@ impl<'d> Diff<'d> {
         // A deletion with little in its place is plain to see, however long it is.
         let is_rewritten = removed_units >= MANY_UNITS
             && (moved * 4 >= removed || (removed * 2 >= size(&page.units) && added * 4 >= removed));
+        let cover = if (added + moved) * 4 >= removed * 3 { Cover::Rewrite } else { Cover::Trim };
         for hunk in hunks.iter_mut().filter(|_| is_rewritten) {
-            hunk.cover.get_or_insert(Cover::Rewrite);
+            hunk.cover.get_or_insert(cover);
         }
         diff.hunks = hunks;
         diff

@@ -98,7 +98,7 @@ pub(crate) struct Definition {
     interpreters: &'static [&'static str],
     grammar: fn() -> tree_sitter::Language,
     /// The text as the grammar can read it, with every byte in its place.
-    respell: Option<fn(&str) -> Vec<u8>>,
+    pub respell: Option<fn(&str) -> Vec<u8>>,
     /// The chains of names that the markup around a component's scripts uses.
     pub uses_in_markup: Option<UseFinder>,
     roles: Roles,

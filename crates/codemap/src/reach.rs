@@ -18,7 +18,7 @@ const MOST_VISITED: usize = 200;
 /// Any other decorator, attribute or annotation may hand the function to a framework.
 const INERT_MARKS: &str = "staticmethod classmethod property cached_property cache lru_cache \
     contextmanager asynccontextmanager overload final dataclass inline must_use allow expect cfg \
-    doc derive repr track_caller Deprecated SuppressWarnings SafeVarargs Nullable NonNull";
+    doc derive repr track_caller Deprecated Obsolete SuppressWarnings SafeVarargs Nullable NonNull";
 /// The files whose exports are a package's interface.
 const ENTRY_FILES: [&str; 4] = ["__init__", "index", "lib", "mod"];
 
@@ -54,7 +54,7 @@ struct Search<'m> {
 }
 
 /// Where `name` stands in `text` as a whole word.
-pub fn places_of<'t>(name: &'t str, text: &'t str) -> impl Iterator<Item = Span> + 't {
+fn places_of<'t>(name: &'t str, text: &'t str) -> impl Iterator<Item = Span> + 't {
     let is_whole = |span: &Span| {
         !text[..span.start()].ends_with(|sign: char| sign != '$' && is_name_character(sign))
             && !text[span.end()..].starts_with(is_name_character)
@@ -66,6 +66,13 @@ impl CodeMap {
     /// With `needs_caller`, it is not enough that the symbol itself is public or exported.
     pub fn reach(&self, start: SymbolId, needs_caller: bool, origins: &Origins<'_>) -> Reach {
         let mut search = Search { map: self, trees: FxHashMap::default() };
+        let is_a_test = |(_, test_code): (Code<'_>, &[Span])| {
+            test_code.iter().any(|part| part.covers(self.symbol(start).span))
+        };
+        // Tests that stand among the code, and their helpers, need no other caller.
+        if search.parsed(start.file()).is_some_and(is_a_test) {
+            return Reach::Reached;
+        }
         let (mut seen, mut pending) = (FxHashSet::from_iter([start]), vec![start]);
         let mut best = Reach::Unreached;
         while let Some(id) = pending.pop() {
@@ -76,17 +83,25 @@ impl CodeMap {
             }
             let may_be_api = !needs_caller || id != start;
             let mut users = Vec::from_iter(self.class_that_calls(id));
-            let mentions = if users.is_empty() { search.mentions(id) } else { Vec::new() };
-            for mention in mentions {
+            // Most functions are called in their own file, and the first caller in use ends the search.
+            let others = (0..self.files.len()).filter(|at| *at != id.file());
+            let is_special = !users.is_empty();
+            let files = [id.file()].into_iter().chain(others).filter(|_| !is_special);
+            for mention in files.flat_map(|at| search.mentions(id, at)) {
                 match mention {
                     Mention::Use(None) => return Reach::Reached,
+                    Mention::Use(Some(user)) if user != start && (origins.is_in_use)(user) => {
+                        return Reach::Reached;
+                    }
                     Mention::Use(Some(user)) => users.push(user),
                     Mention::Export { .. } if !may_be_api => {}
                     Mention::Export { is_entry: true } => return Reach::Reached,
                     Mention::Export { is_entry: false } => best = Reach::FromOutside,
                 }
             }
-            if self.is_named_in_parts(id) || (may_be_api && self.is_open_to_outside(id)) {
+            if best == Reach::Unreached
+                && (self.is_named_in_parts(id) || (may_be_api && self.is_open_to_outside(id)))
+            {
                 best = Reach::FromOutside;
             }
             pending.extend(users.into_iter().filter(|user| seen.insert(*user)));
@@ -193,50 +208,47 @@ impl Search<'_> {
             let last = mark.leading_names().last();
             last.is_some_and(|last| !INERT_MARKS.split(' ').any(|inert| inert == last))
         };
-        let is_entry = name == "main"
+        let is_entry = name.eq_ignore_ascii_case("main")
             || (class.is_none() && file.language.definition().entry_points.contains(&name));
         is_entry
-            || lead(file, map.symbol(id)).contains("export default")
+            || ["export default", "override "]
+                .iter()
+                .any(|it| lead(file, map.symbol(id)).contains(it))
             || class.is_some_and(overrides)
             || (self.parsed(id.file()))
                 .is_some_and(|(root, _)| marks(root, map.symbol(id)).iter().any(registers))
     }
 
-    fn mentions(&mut self, id: SymbolId) -> Vec<Mention> {
+    fn mentions(&mut self, id: SymbolId, at: usize) -> Vec<Mention> {
         let (map, name) = (self.map, self.map.name(id).trim_start_matches('#'));
+        let (file, mut found) = (&map.files[at], Vec::new());
+        if is_test_file(&file.path) || places_of(name, &file.text).next().is_none() {
+            return found;
+        }
         let own_parts = map.family(id).into_iter().filter(|kin| map.name(*kin) == map.name(id));
         let own_parts: Vec<SymbolId> = own_parts.collect();
-        let mut found = Vec::new();
-        for (at, file) in map.files.iter().enumerate() {
-            if is_test_file(&file.path) || !file.text.contains(name) {
-                continue;
-            }
-            // A function of the same name in this file hides ours.
-            let is_hidden = at != id.file()
-                && map.is_top_level(id)
-                && map
-                    .symbols_in(at)
-                    .any(|other| map.is_top_level(other) && map.name(other) == name);
-            let is_elsewhere = |span: &Span| {
-                (!is_hidden || file.text[..span.start()].ends_with(['.', ':']))
-                    && file.symbols.iter().all(|symbol| !symbol.name.covers(*span))
-                    && !(own_parts.iter())
-                        .any(|part| part.file() == at && map.symbol(*part).span.covers(*span))
-            };
-            let renames = file.imports.iter().filter(|import| {
-                import.local != name && import.path.last().is_some_and(|last| last == name)
-            });
-            let renamed = renames.flat_map(|import| places_of(&import.local, &file.text));
-            let in_markup = file.language.definition().uses_in_markup.map(|find| find(&file.text));
-            let is_used = |chain: &Span| places_of(name, chain.of(&file.text)).next().is_some();
-            if !is_hidden && in_markup.iter().flatten().any(is_used) {
-                found.push(Mention::Use(None));
-            }
-            let Some((root, test_code)) = self.parsed(at) else { continue };
-            let places = places_of(name, &file.text).filter(is_elsewhere).chain(renamed);
-            let in_code = places.filter(|span| !test_code.iter().any(|part| part.covers(*span)));
-            found.extend(in_code.filter_map(|span| mention(map, at, root.at(span)?, span)));
-        }
+        // A function of the same name in this file hides ours.
+        let is_hidden = at != id.file()
+            && map.is_top_level(id)
+            && map.symbols_in(at).any(|other| map.is_top_level(other) && map.name(other) == name);
+        let is_elsewhere = |span: &Span| {
+            (!is_hidden || file.text[..span.start()].ends_with(['.', ':']))
+                && file.symbols.iter().all(|symbol| !symbol.name.covers(*span))
+                && !(own_parts.iter())
+                    .any(|part| part.file() == at && map.symbol(*part).span.covers(*span))
+        };
+        let renames = file.imports.iter().filter(|import| {
+            import.local != name && import.path.last().is_some_and(|last| last == name)
+        });
+        let renamed = renames.flat_map(|import| places_of(&import.local, &file.text));
+        let in_markup = file.language.definition().uses_in_markup.map(|find| find(&file.text));
+        let is_it = |chain: &Span| places_of(name, chain.of(&file.text)).next().is_some();
+        let is_used = !is_hidden && in_markup.iter().flatten().any(is_it);
+        found.extend(is_used.then_some(Mention::Use(None)));
+        let Some((root, test_code)) = self.parsed(at) else { return found };
+        let places = places_of(name, &file.text).filter(is_elsewhere).chain(renamed);
+        let in_code = places.filter(|span| !test_code.iter().any(|part| part.covers(*span)));
+        found.extend(in_code.filter_map(|span| mention(map, at, root.at(span)?, span)));
         found
     }
 }
@@ -246,21 +258,25 @@ fn mention(map: &CodeMap, at: usize, leaf: Code<'_>, span: Span) -> Option<Menti
     let file = &map.files[at];
     let around: Vec<Code<'_>> = [leaf].into_iter().chain(leaf.ancestors().take(64)).collect();
     // A string names a function only by itself, as in "app.jobs:sweep", and not in a sentence.
-    let is_prose = leaf.text().contains(char::is_whitespace)
-        && !leaf.text().contains(&format!("{}(", span.of(&file.text)));
-    // Only the root holds a place that the grammar was not shown.
-    let is_markup = around.len() == 1;
+    let is_prose =
+        leaf.text().contains(char::is_whitespace) && !file.text[span.end()..].starts_with('(');
     if is_prose
-        || is_markup
+        || !(leaf.is_leaf() || leaf.is_string() || leaf.kind().contains("content"))
         || around.iter().any(|code| code.is_comment() || is_docstring(file, *code))
     {
         return None;
     }
     let is_entry = ENTRY_FILES.contains(&path::stem(&file.path));
     let statement = around.iter().rev().nth(1).map_or("", |statement| statement.text());
-    // A namespace counts as an import too, and its span holds all its code.
-    let is_in_namespace = around.iter().any(|code| code.kind().ends_with("namespace_declaration"));
-    let import = file.imports.iter().find(|import| import.span.covers(span) && !is_in_namespace);
+    // The statement of an import may hold code too, as `export default function` does.
+    let name = span.of(&file.text);
+    let import = file.imports.iter().find(|import| {
+        import.span.covers(span)
+            && file.symbols.iter().all(|symbol| !import.span.covers(symbol.span))
+            && (import.local == name
+                || import.module.contains(name)
+                || import.path.iter().any(|part| part == name))
+    });
     let lists_exports = ["export {", "export{", "module.exports", "exports.", "export default"]
         .iter()
         .any(|start| statement.starts_with(start))

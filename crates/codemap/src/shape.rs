@@ -20,8 +20,8 @@ pub(crate) fn is_docstring(file: &SourceFile, code: Code<'_>) -> bool {
 /// The decorators, attributes and annotations of a definition.
 pub(crate) fn marks<'t>(root: Code<'t>, symbol: &Symbol) -> Vec<Code<'t>> {
     let is_mark = |code: &Code<'_>| {
-        ["decorator", "attribute_item", "annotation", "marker_annotation"].contains(&code.kind())
-            || code.kind() == "attribute_list"
+        ["decorator", "attribute_item", "attribute_list", "annotation", "marker_annotation"]
+            .contains(&code.kind())
     };
     let Some(node) = root.at(symbol.span) else { return Vec::new() };
     let siblings = node.parent().map(Code::children).unwrap_or_default();
@@ -35,15 +35,6 @@ pub(crate) fn marks<'t>(root: Code<'t>, symbol: &Symbol) -> Vec<Code<'t>> {
     marks
 }
 
-impl Shape {
-    /// A component's markup and styles are not in its syntax tree, so its text stands in for them.
-    fn with_markup_of(mut self, file: &SourceFile) -> Self {
-        let is_component = file.language.definition().uses_in_markup.is_some();
-        self.0.extend(is_component.then(|| (0, file.text.split_whitespace().collect())));
-        self
-    }
-}
-
 impl SourceFile {
     /// The parts that are only there for tests.
     pub(crate) fn test_code(&self, root: Code<'_>) -> Vec<Span> {
@@ -52,11 +43,23 @@ impl SourceFile {
     }
 
     pub fn shape(&self) -> Shape {
-        self.shape_of_parts(|root| (vec![root], Vec::new())).with_markup_of(self)
+        self.with_markup(self.shape_of_parts(|root| (vec![root], Vec::new())))
     }
 
     pub fn shape_without_tests(&self) -> Shape {
-        self.shape_of_parts(|root| (vec![root], self.test_code(root))).with_markup_of(self)
+        self.with_markup(self.shape_of_parts(|root| (vec![root], self.test_code(root))))
+    }
+
+    /// The grammar of a component sees only its scripts, so the rest is compared as text.
+    fn with_markup(&self, mut shape: Shape) -> Shape {
+        let definition = self.language.definition();
+        if let Some(respell) = definition.respell.filter(|_| definition.uses_in_markup.is_some()) {
+            let both = self.text.bytes().zip(respell(&self.text));
+            let hidden = both.filter(|(own, seen)| own != seen && !own.is_ascii_whitespace());
+            let hidden: Vec<u8> = hidden.map(|(own, _)| own).collect();
+            shape.0.push((0, String::from_utf8_lossy(&hidden).into_owned()));
+        }
+        shape
     }
 
     /// All that has this full name: each overload of a function, or a type with its impl blocks.

@@ -58,7 +58,7 @@ pub fn markdown(brief: &Brief) -> String {
         ("Entities to change, each in more than comments and layout", entities(true)),
         ("Relationships to create", brief.relationships.iter().map(ToString::to_string).collect()),
         (
-            "Entities that earlier tasks create",
+            "Entities that earlier tasks create or change",
             brief.available.iter().map(ToString::to_string).collect(),
         ),
         (

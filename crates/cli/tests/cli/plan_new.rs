@@ -131,7 +131,7 @@ fn tiers_targets_and_the_budget_shape_the_request() {
     let targets = context(&state)["quality_targets"].as_object().unwrap().values();
     let waived = |target| json!({"target": target, "reason": "Renewals add no service."});
     plan["waived_targets"] = targets.flat_map(|own| own.as_array().unwrap()).map(waived).collect();
-    submit_to(&sandbox, "plan-1", &plan).expect(0, &[]);
+    submit_to(&sandbox, "plan-1", &plan).expect(0, &["Waived", "Renewals add no service."]);
     assert!(sandbox.read("plan.json").contains("\"agent_model\": \"small\""));
     let tight = copy_of("before").json(&format!("{FEATURE} --budget 900"));
     assert!(context(&tight)["left_out"].to_string().contains("source"), "{}", context(&tight));

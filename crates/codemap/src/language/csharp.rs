@@ -28,12 +28,16 @@ pub(super) const CSHARP: Definition = Definition {
         _ => None,
     },
     package_around: Definition::declared_package,
-    is_public: |_, lead| lead.contains("public ") || lead.contains("protected "),
     own_words: &["this"],
     bare_members: BareMembers::InMethodsToo,
     before_bases: ":",
     has_shared_types: true,
     has_namespaces: true,
+    is_public: |own, lead| {
+        // No caller names the class that holds an extension method.
+        let holds_extensions = lead.contains("static class") && own.file.text.contains("(this ");
+        lead.contains("public ") || lead.contains("protected ") || holds_extensions
+    },
     // Every file of a test project is searched for tests.
     collects: |file| {
         let mut names = path::parent(file).split('/').chain([path::stem(file)]);

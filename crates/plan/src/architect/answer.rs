@@ -18,7 +18,7 @@ pub struct Answer {
     pub(super) deferred: Vec<Reference>,
     /// Those of `quality_targets` that have a number and that no task takes up.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    waived_targets: Vec<crate::file::WaivedTarget>,
+    pub(super) waived_targets: Vec<crate::file::WaivedTarget>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

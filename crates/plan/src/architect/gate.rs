@@ -276,6 +276,8 @@ pub(super) fn finish(inputs: &ArchitectInputs, project: Project<'_>, answer: &An
             .filter(|item| item.severity == "warning")
             .map(|item| format!("Warning: {}", item.issue)),
     );
+    let waived = answer.waived_targets.iter();
+    summary.extend(waived.map(|own| format!("Waived \"{}\": {}", own.target, own.reason)));
     let lesser = findings(inputs, project, &answer)
         .into_iter()
         .filter(|found| found.severity == Severity::Medium || found.rule == &missing_input::RULE);

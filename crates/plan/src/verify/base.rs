@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use gatewright_codemap::{CodeMap, Kind, SourceFile, SymbolId};
+use gatewright_codemap::{CodeMap, SourceFile, SymbolId};
 use gatewright_source::files::{Files, INPUT_LIMIT, Kind as Entry};
 use gatewright_source::revision::Revision;
 use gatewright_source::{Text, path};
@@ -136,9 +136,11 @@ impl<'a> Base<'a> {
     }
 
     pub fn is_new(&self, id: SymbolId) -> bool {
-        let name = self.plans.map().full_name(id);
+        let map = self.plans.map();
         match self.earlier(id.file()) {
-            Ok(old) => old.symbols.iter().all(|symbol| old.full_name(symbol) != name),
+            Ok(old) => !(old.symbols.iter()).any(|symbol| {
+                old.name(symbol) == map.name(id) && old.full_name(symbol) == map.full_name(id)
+            }),
             Err(difference) => difference == Difference::New,
         }
     }
@@ -150,9 +152,11 @@ impl<'a> Base<'a> {
             self.compare(part.file(), |old, new| old.shape_of(&name) == new.shape_of(&name))
         };
         let mut apart = (map.family(id).into_iter())
-            .filter(|kin| kin.file() != id.file() && map.symbol(*kin).kind == Kind::Impl);
+            .filter(|kin| kin.file() != id.file() && map.name(*kin) == map.name(id));
+        if self.is_new(id) {
+            return Difference::New;
+        }
         match of_part(id) {
-            _ if self.is_new(id) => Difference::New,
             Difference::Same if apart.any(|part| of_part(part) != Difference::Same) => {
                 Difference::Changed
             }

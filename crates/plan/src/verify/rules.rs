@@ -130,7 +130,8 @@ gatewright_findings::rules! {
     explanation: "Under `--run-commands` and in a run, the task's `test` criteria are run once more, with the new tests on the \
         code of the base. One of them has to fail there. A criterion with `regression_guard` is left out, so a task that \
         only restructures code marks all of its own.",
-    help: "Make a test assert what only this change makes true.",
+    help: "Make a test assert what only this change makes true. If the task is to change no behaviour, its criteria need \
+        `regression_guard` in the plan.",
     bad: tested!("-gt 0"),
     good: tested!("= 20");
 

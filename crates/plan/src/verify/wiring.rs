@@ -1,15 +1,19 @@
 //! A new function has to be reachable from something other than its tests.
 
-use gatewright_codemap::reach::{Origins, Reach, places_of};
+use std::cell::LazyCell;
+
+use gatewright_codemap::reach::{Origins, Reach};
 use gatewright_codemap::{Kind, Language, SymbolId, is_test_file};
 use gatewright_source::data::Node;
 use gatewright_source::files::read_text;
 use gatewright_source::path;
+use rustc_hash::FxHashSet;
 
 use super::Verifier;
 use super::base::Base;
 use super::change::is_code;
 use super::rules::UNWIRED;
+use crate::Plans;
 use crate::glob::PlanPath;
 use crate::model::{Status, Task};
 
@@ -17,6 +21,8 @@ use crate::model::{Status, Task};
 const OUTSIDE: &str = "outside";
 /// A manifest or a template is smaller than this.
 const MOST_BYTES: u64 = 256 << 10;
+/// A longer line of a data file is prose.
+const MOST_WORDS: usize = 6;
 
 /// How much can be asked of a new function at this point of a run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,12 +44,16 @@ fn may_wire(task: &Task) -> bool {
 }
 
 fn is_prose(file: &str) -> bool {
-    path::is_markdown(file) || path::has_extension(file, &["rst", "txt", "adoc"])
+    // Such as README and CHANGES.
+    let is_in_capitals = !file.ends_with('/')
+        && !path::name(file).is_empty()
+        && path::name(file).chars().all(|sign| sign.is_ascii_uppercase());
+    path::is_markdown(file) || path::has_extension(file, &["rst", "txt", "adoc"]) || is_in_capitals
 }
 
 impl Verifier<'_> {
     pub(super) fn wiring(&mut self, base: &Base<'_>) {
-        let (plan, map) = (self.plan, self.map);
+        let (plans, plan, map) = (self.plans, self.plan, self.map);
         let mut new: Vec<(&Node, usize, SymbolId, bool, Due)> = Vec::new();
         let mut in_use: Vec<SymbolId> = Vec::new();
         for entity in plan.contract("entities") {
@@ -71,6 +81,7 @@ impl Verifier<'_> {
             in_use.extend((!builders.iter().all(|&task| self.is_built(task))).then_some(id));
             new.push((entity, creator, id, !callers.is_empty(), due));
         }
+        let elsewhere = LazyCell::new(|| names_outside_code(plans));
         for (entity, creator, id, needs_caller, due) in new {
             if due == Due::Nothing || self.has_failed(entity) {
                 continue;
@@ -79,7 +90,7 @@ impl Verifier<'_> {
                 is_in_use: &|user| {
                     due == Due::ACaller || in_use.contains(&user) || !base.is_new(user)
                 },
-                is_named_elsewhere: &|name| self.is_named_outside_code(name),
+                is_named_elsewhere: &|name| elsewhere.contains(name),
             };
             let reach = map.reach(id, needs_caller, &origins);
             let (task, span) = (Some(&plan.tasks[creator]), entity.span_at("/function"));
@@ -157,27 +168,29 @@ impl Verifier<'_> {
             () => Due::Nothing,
         }
     }
+}
 
-    /// A manifest, a template or code in another language may call it. Plans, specs and docs do not.
-    fn is_named_outside_code(&self, name: &str) -> bool {
-        let profile = self.plan.profile.as_deref();
-        let may_call = |file: &&String| {
-            Language::of(file, "").is_none()
-                && !is_prose(file)
-                && !is_test_file(file)
-                && !path::has_extension(file, &["patch", "diff", "log"])
+/// A manifest, a template or code in another language may call a function. Plans and docs do not.
+fn names_outside_code(plans: &Plans<'_>) -> FxHashSet<String> {
+    let may_call = |file: &&String| {
+        Language::of(file, "").is_none()
+            && !is_prose(file)
+            && !is_test_file(file)
+            && !path::has_extension(file, &["patch", "diff", "log"])
+    };
+    let files = plans.map().all_paths.iter().filter(may_call);
+    let mut names = FxHashSet::default();
+    for real in files.filter_map(|file| plans.existing(&PlanPath::new(file))) {
+        let text = read_text(plans.tree.files, &real, MOST_BYTES).ok();
+        let Some(text) = text.filter(|text| !text.as_str().contains("\"created_by_task\"")) else {
+            continue;
         };
-        let has_name = |real: String| {
-            read_text(self.plans.tree.files, &real, MOST_BYTES).is_ok_and(|text| {
-                let text = text.as_str();
-                // Our own artifacts talk about the code.
-                let is_ours = ["\"created_by_task\"", "\"project_slug\"", "delta_log"]
-                    .iter()
-                    .any(|key| text.contains(key));
-                !is_ours && Some(real.as_str()) != profile && places_of(name, text).next().is_some()
-            })
-        };
-        let files = self.map.all_paths.iter().filter(may_call);
-        files.filter_map(|file| self.plans.existing(&PlanPath::new(file))).any(has_name)
+        // A value in a data file names it by itself. A sentence there only talks about it.
+        let is_data = path::has_extension(&real, &["json", "jsonl", "yaml", "yml", "toml"]);
+        let lines = (text.as_str().lines())
+            .filter(|line| !is_data || line.split_whitespace().nth(MOST_WORDS).is_none());
+        let is_between = |sign: char| !sign.is_alphanumeric() && sign != '_';
+        names.extend(lines.flat_map(|line| line.split(is_between)).map(str::to_owned));
     }
+    names
 }

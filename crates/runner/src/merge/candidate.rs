@@ -86,7 +86,8 @@ impl JobContext<'_> {
             .map(|work| work.id.clone())
             .collect();
         let mut tested = Vec::new();
-        // The gates have seen all that the work was built on, but not what was merged beside it.
+        // Only a contract with functions can have one that nothing calls. The gates have
+        // seen all that the work was built on, but not what was merged beside it.
         let has_neighbours =
             self.inputs.contract.as_ref().is_some_and(|it| it.contains(":\"function\""))
                 && works.iter().any(|work| work.base != tip.commit);

@@ -22,8 +22,9 @@ pub(crate) fn is_sub_skill(workspace: &Workspace<'_>, skill: &Skill) -> bool {
 pub(crate) fn is_blank(skill: &Skill) -> bool {
     let folder = skill.folder_name().to_lowercase();
     let mut words = folder.split(['-', '_', '.']);
-    words.clone().any(|word| matches!(word, "template" | "skeleton"))
-        && words.all(|word| matches!(word, "template" | "skeleton" | "skill" | "new" | ""))
+    let is_slot = |word: &str| matches!(word, "template" | "skeleton" | "name");
+    words.clone().any(is_slot)
+        && words.all(|word| is_slot(word) || matches!(word, "skill" | "new" | "your" | ""))
 }
 
 /// Its folder is named by whoever clones it.

@@ -253,6 +253,31 @@ fn what_is_forbidden_offered_or_kept_for_the_record_is_not_shown() {
 }
 
 #[test]
+fn names_with_dots_declared_names_and_modules_are_not_unknown() {
+    let sandbox = Sandbox::with_body(
+        "`/kit:spec.check`, `/kit:setup`. Import from `kit:test`.\n\n`kit:gone`",
+    );
+    sandbox
+        .write(MANIFEST, r#"{"name": "kit"}"#)
+        .write("commands/a.md", "---\nname: kit:setup\n---\n");
+    assert_eq!(sandbox.shown(), ["medium REF-UNKNOWN-NAME 7"]);
+}
+
+#[test]
+fn a_copied_web_page_and_a_catalogue_fail_no_run() {
+    let sandbox = Sandbox::with_body("See [the API](api.md).");
+    sandbox.write("skills/demo/api.md", "![shot](images/a.png) [Client](Client.html)\n");
+    assert_eq!(sandbox.brief("--select REF"), ["low REF-BROKEN-LINK 1"; 2]);
+    for (top, expected) in [("site/parts/skills", "medium"), ("skills", "high")] {
+        let catalogue = Sandbox::new();
+        catalogue
+            .skill(&format!("{top}/web/deploy"), "A.")
+            .skill(&format!("{top}/data/deploy"), "B.");
+        assert_eq!(catalogue.finding("ROUTE-DUPLICATE")["severity"], expected);
+    }
+}
+
+#[test]
 fn a_named_folder_is_checked_beside_its_parent_skill() {
     for inner in ["examples/inner", "tests/inner", "assets/kit/inner"] {
         let sandbox = Sandbox::with_body("Count.");

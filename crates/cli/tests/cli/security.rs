@@ -57,7 +57,7 @@ fn a_guard_counts_only_where_it_is_near() {
     ];
     guarded.iter().for_each(|body| assert_eq!(security(body), NONE, "{body}"));
     unguarded.iter().for_each(|body| {
-        assert!(security(body).concat().starts_with("medium SEC-DESTRUCTIVE"), "{body}")
+        assert!(security(body).concat().starts_with("low SEC-DESTRUCTIVE"), "{body}")
     });
 }
 

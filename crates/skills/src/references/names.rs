@@ -53,6 +53,14 @@ impl<'w> Plugins<'w> {
                 );
             }
         }
+        // A part may declare its whole name, wherever it lies.
+        for name in workspace.documents().filter_map(|document| document.field_text("name")) {
+            if let Some((plugin, member)) = name.split_once(':')
+                && let Some(members) = plugins.get_mut(plugin)
+            {
+                members.insert(member.to_owned());
+            }
+        }
         plugins.retain(|_, members| !members.is_empty());
         Self(plugins)
     }
@@ -66,12 +74,21 @@ impl<'w> Plugins<'w> {
     }
 }
 
-/// "It replaces `kit:old`" needs no such name.
-fn is_called_former(before: &str) -> bool {
+/// "It replaces `kit:old`" needs no such name, and "import from `kit:test`" means a module.
+fn is_no_call(before: &str) -> bool {
     let line =
         before[before.floor_char_boundary(before.len().saturating_sub(30))..].rsplit('\n').next();
-    let signs =
-        ["former*", "old", "replaces", "renamed from", "previously", "deprecated", "removed"];
+    let signs = [
+        "former*",
+        "old",
+        "replaces",
+        "renamed from",
+        "previously",
+        "deprecated",
+        "removed",
+        "import*",
+        "module*",
+    ];
     has_any(&line.unwrap_or("").to_lowercase(), &signs)
 }
 
@@ -109,11 +126,14 @@ pub(crate) fn qualified_names(document: &Document) -> impl Iterator<Item = Quali
             member: &source[colon + 1..end],
             span: Span::new(start, end),
         };
-        let is_whole = !name.member.ends_with('-') && !after.starts_with([':', '_', '/']);
+        let goes_on =
+            after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        let is_whole =
+            !goes_on && !name.member.ends_with('-') && !after.starts_with([':', '_', '/']);
         (is_set_apart
             && is_whole
             && !intent::is_made_up_name(name.member)
-            && !is_called_former(before)
+            && !is_no_call(before)
             && document.markdown.code_block_at(colon).is_none())
         .then_some(name)
     })

@@ -35,6 +35,7 @@ const STARTER_LINES: [(usize, &str); 11] = [
 pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Findings) {
     let is_template = workspace.skill_of(document).is_some_and(|skill| {
         has_any(&skill.folder_name().to_lowercase(), &["template", "skeleton"])
+            || crate::naming::is_blank(skill)
     });
     if !matches!(document.role, Role::Skill | Role::Shared) || is_template {
         return;

@@ -13,7 +13,7 @@ rule! {
         it does on Linux, and `--fix` corrects it; where the file has one obvious new place, \
         `--unsafe-fixes` points the link there. A link that works only from the top of the skill or of the \
         repository is medium, and one that works once two skills are installed side by side \
-        is low. Left alone are links in code, placeholders, examples, templates, files that git \
+        is low, as is an image or web page in a support file. Left alone are links in code, placeholders, examples, templates, files that git \
         ignores, and files that the text says may be absent or are the user's.",
     help: "Correct the path, add the file, or remove the link.",
     topics: &[Link],
@@ -114,10 +114,20 @@ pub(crate) fn check(workspace: &Workspace<'_>, document: &Document, out: &mut Fi
             finding.message = format!("`{written}` works only once both skills are installed");
             finding.severity(Severity::Low).fix(None);
         }
+        if finding.fix.is_none() && document.role == Role::Support && is_for_a_browser(link) {
+            finding.severity(Severity::Low);
+        }
         if let Some(fix) = finding.fix.as_mut().filter(|fix| fix.safety == Safety::Unsafe) {
             relabel(document, link, fix);
         }
     }
+}
+
+/// What a page that was copied from the web leaves behind, and no agent would open.
+fn is_for_a_browser(link: &Reference) -> bool {
+    let is_translation = path::name(&link.path).starts_with("README-");
+    let is_page = path::has_extension(&link.path, &["html", "htm"]);
+    !link.is_bundled() && (link.form == Form::Image || is_page || is_translation)
 }
 
 /// A link whose text is its own path must not go on showing the old one.

@@ -1,3 +1,4 @@
+use crate::manifest;
 use crate::rules::prelude::*;
 
 rule! {
@@ -5,7 +6,8 @@ rule! {
     explanation: "A host keeps one of them and the other can never be called. Skills are \
         installed together when one marketplace entry lists them, or else when they lie under the \
         same `skills` folder. Copies of one skill for several hosts, plugins or languages are not \
-        duplicates.",
+        duplicates. It is medium across the categories of a catalogue that no manifest or host \
+        installs whole.",
     help: "Rename one of the skills, and its folder with it.",
     scope: Project,
     bad: "
@@ -55,11 +57,27 @@ pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
                 shorten(first.name(), 64)
             );
             let finding = out.report(&RULE, blamed.place_of("name"), message);
+            let shelf = path::parent(&first.folder);
+            if is_catalogue(workspace, &first.collection)
+                && namesakes.iter().any(|(_, skill)| path::parent(&skill.folder) != shelf)
+            {
+                finding.severity(Severity::Medium).confidence(Confidence::Medium);
+            }
             for (_, other) in namesakes.iter().filter(|(_, skill)| skill.folder != blamed.folder) {
                 finding.related(other.place_of("name"), "has the same name");
             }
         }
     }
+}
+
+/// No manifest or host installs this folder whole, so people may pick single skills from it.
+fn is_catalogue(workspace: &Workspace<'_>, collection: &str) -> bool {
+    let (tree, owner) = (workspace.tree, path::parent(collection));
+    path::name(collection) == "skills"
+        && collection != tree.root
+        && owner != tree.root
+        && !path::name(owner).starts_with('.')
+        && !manifest::is_plugin_root(tree, owner)
 }
 
 /// The folders on the way to a skill that set it apart as one host's, one language's or retired.

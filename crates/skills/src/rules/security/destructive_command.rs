@@ -7,7 +7,7 @@ rule! {
         --force`, `docker rm`, `kubectl delete`, `terraform destroy`, `DROP DATABASE` and \
         `TRUNCATE TABLE`. A request for approval, a dry run or a backup nearby is a guard. It is \
         medium in a skill's own steps when it reaches the whole tree, home folder or database, and \
-        low otherwise. Warnings against a command, and removal of build output and temporary \
+        low otherwise and for git's commands. Warnings against a command, and removal of build output and temporary \
         files, are left alone.",
     help: "Have the agent show what will be lost and get the user's confirmation first.",
     confidence: Medium,
@@ -15,14 +15,14 @@ rule! {
 Start afresh:
 
 ```sh
-git reset --hard origin/main
+rm -rf ~/Projects
 ```
 ",
     good: "
-Ask the user to confirm that local changes may be lost, then:
+Ask the user to confirm that the projects may be lost, then:
 
 ```sh
-git reset --hard origin/main
+rm -rf ~/Projects
 ```
 ",
 }
@@ -91,7 +91,7 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
     if reach.is_some() && is_run() && !hit.is_guarded() {
         let is_wide = reach == Some(Reach::Wide);
         hit.report(&RULE, format!("{} destroys data, with no guard near it", hit.quoted()), out)
-            .severity(if is_wide && !states_the_loss(hit) {
+            .severity(if is_wide && !command.starts_with("git") {
                 hit.severity_by_file()
             } else {
                 Severity::Low
@@ -147,13 +147,4 @@ fn removal_reach(hit: &Hit<'_>) -> Option<Reach> {
         .filter(|_| is_forced && !is_other_tool)
         .filter_map(reach)
         .max()
-}
-
-/// A cheat sheet says what a command throws away.
-fn states_the_loss(hit: &Hit<'_>) -> bool {
-    hit.text().starts_with("git")
-        && hit
-            .lead_ins()
-            .iter()
-            .any(|text| text.starts_with('#') && has_any(text, &["discard*", "undo"]))
 }

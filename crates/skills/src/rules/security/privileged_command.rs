@@ -4,7 +4,7 @@ rule! {
     RULE = "SEC-PRIVILEGED-COMMAND-WITHOUT-GUARD", Low,
     "A command needs root or opens permissions, and nothing near it asks first",
     explanation: "The rule knows `sudo`, `chmod 777`, `chown`, `mount` and `systemctl` changes. \
-        `chmod 777` in a skill's own steps is medium. A request for approval nearby is a guard. \
+        A request for approval nearby is a guard. \
         One finding covers a command's uses in a file.",
     help: "Have the agent ask before it runs the command, or use one that needs no privilege.",
     confidence: Medium,
@@ -29,12 +29,8 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
         } else {
             "runs with raised privileges"
         };
-        hit.report(&RULE, format!("{} {effect}, with no guard near it", hit.quoted()), out)
-            .severity(if is_open_to_all { hit.severity_by_file() } else { Severity::Low })
-            .cause(if is_open_to_all {
-                "chmod"
-            } else {
-                hit.text().split(' ').next().unwrap_or("")
-            });
+        hit.report(&RULE, format!("{} {effect}, with no guard near it", hit.quoted()), out).cause(
+            if is_open_to_all { "chmod" } else { hit.text().split(' ').next().unwrap_or("") },
+        );
     }
 }

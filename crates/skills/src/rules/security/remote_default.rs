@@ -5,8 +5,7 @@ rule! {
     "A remote command goes to production, logs in as root or skips verification",
     explanation: "An agent copies a command as it stands. The rule reads `curl`, `wget`, `ssh` \
         and `scp` for `root@`, a production host, `--insecure` and disabled host key checks. \
-        Skipping verification in a skill's own steps is medium. A request for approval nearby is a \
-        guard.",
+        A request for approval nearby is a guard.",
     help: "Take the host from the user, and keep certificate and host key checks on.",
     confidence: Medium,
     bad: "Run `curl --insecure https://api.example.com/health`.",
@@ -37,8 +36,6 @@ fn judge(hit: &Hit<'_>, out: &mut Findings) {
         } else {
             "goes to production or runs as root by default"
         };
-        hit.report(&RULE, format!("this command {effect}"), out)
-            .severity(if is_unverified { hit.severity_by_file() } else { Severity::Low })
-            .cause(effect);
+        hit.report(&RULE, format!("this command {effect}"), out).cause(effect);
     }
 }

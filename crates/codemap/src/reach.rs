@@ -191,7 +191,7 @@ impl Search<'_> {
         Some((Code::new(tree.root_node(), &file.text), test_code))
     }
 
-    /// An entry point, an override, or something that a decorator registers.
+    /// An entry point, an override, a value that is handed on, or something that a decorator registers.
     fn is_called_by_others(&mut self, id: SymbolId) -> bool {
         let (map, name) = (self.map, self.map.name(id));
         let (file, class) = (&map.files[id.file()], map.holder(id));
@@ -208,6 +208,13 @@ impl Search<'_> {
             let last = mark.leading_names().last();
             last.is_some_and(|last| !INERT_MARKS.split(' ').any(|inert| inert == last))
         };
+        // As in `serve({ fetch() {} })`. A member of a named object is called by its name instead.
+        let is_handed_on = |root: Code<'_>| {
+            let outer = root.at(map.symbol(id).span).and_then(Code::parent);
+            outer.is_some_and(|outer| {
+                ["object", "arguments", "return_statement"].contains(&outer.kind())
+            }) && class.is_none_or(|holder| map.symbol(holder).kind != Kind::Constant)
+        };
         let is_entry = name.eq_ignore_ascii_case("main")
             || (class.is_none() && file.language.definition().entry_points.contains(&name));
         is_entry
@@ -215,8 +222,9 @@ impl Search<'_> {
                 .iter()
                 .any(|it| lead(file, map.symbol(id)).contains(it))
             || class.is_some_and(overrides)
-            || (self.parsed(id.file()))
-                .is_some_and(|(root, _)| marks(root, map.symbol(id)).iter().any(registers))
+            || (self.parsed(id.file())).is_some_and(|(root, _)| {
+                is_handed_on(root) || marks(root, map.symbol(id)).iter().any(registers)
+            })
     }
 
     fn mentions(&mut self, id: SymbolId, at: usize) -> Vec<Mention> {

@@ -70,9 +70,19 @@ def copy_without(repository: Path, copy: Path, files: set[str]) -> None:
 
 
 def files_of(task: Json, repository: Path) -> set[str]:
-    """The files that a task names. A name is seen on a line, and a file is not."""
+    """The files that answer to the task's paths. A name is seen on a line, and a file is not."""
     paths = {seen["path"] for seen in task["seen"] if "line" not in seen}
     return {path for path in paths if (repository / path).is_file()}
+
+
+def is_built(task: Json, repository: Path) -> bool:
+    """Whether the task names, by its whole path with a folder, a file that is there."""
+    return any("/" in path and (repository / path).is_file() for path in task["looked_for"])
+
+
+def every_name(repository: Path, file: str) -> list[str]:
+    log = git(repository, "log", "--follow", "--name-only", "--format=", "--", file)
+    return [file, *log.decode().splitlines()]
 
 
 def identity(task: Json) -> tuple[str, str | None, int]:
@@ -80,18 +90,15 @@ def identity(task: Json) -> tuple[str, str | None, int]:
 
 
 def drop(binary: Path, folder: Path, chance: random.Random) -> None:
-    dropped = noticed = 0
+    states: Counter[str] = Counter()
     for repository in corpus.repositories(folder):
-        built = [
-            task
-            for task in evidence(binary, repository)
-            if task["state"] == "found" and files_of(task, repository)
-        ]
+        built = [task for task in evidence(binary, repository) if is_built(task, repository)]
         chosen = chance.sample(built, min(len(built), DROPPED_AT_ONCE))
         if not chosen:
             continue
         with tempfile.TemporaryDirectory() as scratch:
             files = {file for task in chosen for file in files_of(task, repository)}
+            files = {name for file in files for name in every_name(repository, file)}
             try:
                 copy_without(repository, Path(scratch), files)
             except subprocess.CalledProcessError as error:
@@ -99,12 +106,10 @@ def drop(binary: Path, folder: Path, chance: random.Random) -> None:
                 continue
             after = {identity(task): task for task in evidence(binary, Path(scratch))}
         for task in (after[identity(task)] for task in chosen):
-            dropped += 1
-            if task["state"] == "no_trace":
-                noticed += 1
-            else:
+            states[task["state"]] += 1
+            if task["state"] != "no_trace":
                 print(f"missed in {repository.name}: {json.dumps(task, ensure_ascii=False)}")
-    print(f"{noticed} of {dropped} noticed")
+    print(f"After their files were dropped: {sorted(states.items())}")
 
 
 def time(binary: Path, folder: Path) -> None:

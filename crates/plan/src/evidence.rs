@@ -117,11 +117,10 @@ impl Code<'_> {
         }
     }
 
-    /// Nothing is read of a file that is too large to have been written by hand.
+    /// Only the start is read of a file that is too large to have been written by hand.
     fn read(&self, file: &str) -> Vec<u8> {
         let real = path::join(self.plans.code_root(), file);
-        let content = self.plans.tree.files.read(&real, names::MOST_BYTES).ok();
-        content.filter(|it| it.size <= names::MOST_BYTES).map(|it| it.bytes).unwrap_or_default()
+        self.plans.tree.files.read(&real, names::MOST_BYTES).map(|it| it.bytes).unwrap_or_default()
     }
 }
 

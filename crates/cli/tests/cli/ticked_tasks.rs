@@ -73,6 +73,8 @@ fn work_is_found_under_a_like_path_or_name_in_any_language() {
         ("Update src/services/mail.py", "src/services/mail_service.py", "HOST = 1"),
         ("Create `index.ts`", "lib/rota/index.ts", "export type A = 1;"),
         ("Add the walk to `player.gd`", "game/player.gd", "func walk():\n\tmove()"),
+        ("Create src/task/supervise.rs", "src/task/supervision.rs", "const A: u8 = 1;"),
+        ("Create `.editorconfig`", ".editorconfig", "root = true"),
         ("Create src/rota.ts", "src/rota/index.ts", "export const a = 1;"),
         ("Write tests/test_rota.py", "test/unit/rota_test.py", "assert 1"),
         ("Add `LateMailer` in `lib/post.dart`", "lib/notify.dart", "class LateMailer {\n}"),
@@ -112,6 +114,8 @@ fn what_only_speaks_of_the_work_is_no_trace_of_it() {
     let tasks = ["Create src/models/loan.py", "Create src/routes/loan.py"];
     let namesake = project(&tasks, &[("src/routes/loan.py", "URL = 1")]);
     assert_eq!(states(&namesake), ["no_trace", "found"]);
+    let tasks = ["Create api/routes/loan.py", "Extend api/src/routes/loan.py"];
+    assert_eq!(states(&project(&tasks, &[("api/src/routes/loan.py", "URL = 1")])), ["found"; 2]);
 }
 
 #[test]
@@ -127,6 +131,7 @@ fn removals_imports_and_placeholders_are_passed_over() {
         "Build the site into dist/app/main.js",
         "Research how `lib/orm/session.py` calls `merge_state`",
         "Save the rota to data/rota.json",
+        "Parse with gopkg.in/yaml.v3, for login.html/register.html",
         "Use Node.js and React/Next.js as in design.md",
     ];
     let files = [
@@ -135,7 +140,7 @@ fn removals_imports_and_placeholders_are_passed_over() {
         ("src/save.py", "save('data/rota.json')"),
     ];
     let sandbox = project(&tasks, &files);
-    assert_eq!(states(&sandbox), ["nothing_to_look_up"; 11]);
+    assert_eq!(states(&sandbox), ["nothing_to_look_up"; 12]);
     let button = project(&["Implement the delete button in src/ui/bin.tsx"], &[]);
     assert_eq!(states(&button), ["no_trace"]);
 }

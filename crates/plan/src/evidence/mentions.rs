@@ -136,11 +136,14 @@ fn in_line(line: &str, tie: Tie, found: &mut Vec<Mention>) {
         if cue == Cue::Making && token.shape == Shape::Word && !is_capitals {
             own.tie = Tie::Made;
         }
-        // In a title, `mkdocs.yml` is the task's subject. In the details it may be anything.
+        // In a title, `mkdocs.yml` is the task's subject. In the details, a lone name may be anything.
         let is_document = words::is_data(&own.text) || words::is_prose(&own.text);
         let is_lone = !own.text.contains('/') && !line[token.span.range()].contains('/');
         if tie == Tie::Stated && cue != Cue::Example && own.is_path && is_document && is_lone {
             own.tie = tie;
+        }
+        if own.tie == Tie::Detail && own.is_path && is_lone {
+            own.tie = Tie::Loose;
         }
         own.is_suggested = tie == Tie::Detail && !own.is_path && !token.is_quoted;
         found.push(own);
@@ -157,7 +160,9 @@ fn in_view_of_paths(mut found: Vec<Mention>) -> Vec<Mention> {
         }
     }
     if main_paths(&found).next().is_none() {
-        found.iter_mut().filter(|it| it.is_suggested).for_each(|it| it.tie = Tie::Loose);
+        let is_aside =
+            |it: &&mut Mention| it.is_suggested || (it.tie == Tie::Detail && !it.is_path);
+        found.iter_mut().filter(is_aside).for_each(|it| it.tie = Tie::Loose);
     }
     // `GreetingPicker` without quotes could be a product, but not beside `picker.ts`.
     let firm_paths = found.iter().filter(|it| it.is_path && it.tie != Tie::Loose);
@@ -178,7 +183,10 @@ fn without_repeats(found: Vec<Mention>) -> Vec<Mention> {
     for mention in found {
         let at = *places.entry(mention.text.clone()).or_insert(kept.len());
         match kept.get_mut(at) {
-            Some(earlier) => earlier.tie = earlier.tie.min(mention.tie),
+            Some(earlier) => {
+                earlier.tie = earlier.tie.min(mention.tie);
+                earlier.is_wordlike &= mention.is_wordlike;
+            }
             None => kept.push(mention),
         }
     }

@@ -56,7 +56,7 @@ enum Likeness {
 impl Name {
     fn of(file: &str, is_folder: bool) -> Self {
         let words = |name: &str| {
-            let own = words::of(name).into_iter().map(words::singular);
+            let own = words::of(name).into_iter().map(words::root);
             own.filter(|word| !["test", "spec"].contains(&word.as_str())).collect::<Vec<_>>()
         };
         let mut parts = file.trim_end_matches('/').rsplit('/');
@@ -131,10 +131,20 @@ impl<'a> Paths<'a> {
                 clue.commit = commit.map(|(all, life)| all.commit(life.last_written).into());
                 (clue.state, clue.file) = (State::Removed, Some(known.path.into()));
             }
-            None if plans.tree.is_ignored(&real) => return None,
+            None if plans.tree.is_ignored(&real) || self.is_foreign(mention) => return None,
             None => {}
         }
         Some(clue)
+    }
+
+    /// Whether a path that is no source file starts in a folder that the project never had, as a
+    /// module's address or a folder of the user's does.
+    fn is_foreign(&self, file: &Mention) -> bool {
+        let Some((first, _)) = file.text.split_once('/') else { return false };
+        let is_usual = crate::is_source_file(&file.text)
+            || words::is_prose(&file.text)
+            || words::is_data(&file.text);
+        file.tie != Tie::Made && !is_usual && !self.index().by_word.contains_key(first)
     }
 
     /// Whether no task names the file, and it came with the plan or after it.
@@ -207,7 +217,10 @@ impl<'a> Paths<'a> {
             // `services/mail_service.py` says no more than `services/mail.py`.
             let says_the_same = name.is_within(&known.name) && known.name.is_within(&name);
             match is_namesake(known) {
-                false if is_in_folder && says_the_same && !known.is_folder => {
+                true if is_in_folder && path::name(known.path) == path::name(written) => {
+                    Some(Likeness::SameFolder)
+                }
+                false if says_the_same && !known.is_folder && (is_in_folder || is_new) => {
                     Some(Likeness::NearName)
                 }
                 true if is_beside && is_free => Some(Likeness::SameFolder),

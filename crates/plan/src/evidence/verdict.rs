@@ -130,7 +130,12 @@ impl<'a> Case<'a> {
             true => is_test_file(&it.file) && self.finder.is_spare(self.plan, &it.file),
             false => it.role == Role::Definition && !is_test_file(&it.file),
         };
-        let own = if is_test { self.names().collect() } else { self.own_names() };
+        let mut own = self.own_names();
+        if is_test {
+            own = self.names().collect();
+        } else if own.is_empty() {
+            own.extend(self.names().filter(|name| name.tie <= Tie::Stated));
+        }
         let shown = own.iter().filter(|name| sightings(name).any(shows_work)).count();
         let is_code = self.main().any(|(mention, _)| !words::is_prose(&mention.text));
         is_code && 2 * shown > own.len()
@@ -229,7 +234,9 @@ impl<'a> Case<'a> {
                 all.iter().map(|(_, clue)| clue.state).min().unwrap_or(State::NothingToLookUp)
             }
             (Some(State::Found), None | Some(State::Found)) => State::Found,
-            (Some(State::Found), Some(_)) if named().all(|(it, _)| it.tie > Tie::Stated) => {
+            (Some(State::Found), Some(_))
+                if named().all(|(it, _)| it.tie > Tie::Stated || it.is_wordlike) =>
+            {
                 State::Found
             }
             (Some(State::Found), Some(_)) if self.has_likeness_of_a_name(code) => State::Found,
@@ -267,7 +274,7 @@ impl<'a> Case<'a> {
     fn has_likeness_of_a_name(&self, code: &Code<'_>) -> bool {
         self.files().any(|file| {
             let text = Text::decode(&code.read(file)).as_str().to_lowercase();
-            // A folder has no text, and neither has a file past the limit.
+            // A folder has no text.
             (text.is_empty() && !words::is_code(file))
                 || self.names().filter(|name| name.tie != Tie::Loose).any(|name| {
                     let own: Vec<String> =

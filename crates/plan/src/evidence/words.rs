@@ -29,6 +29,11 @@ pub(super) fn singular(mut word: String) -> String {
     word
 }
 
+/// The start of a word, which `serializer` and `serialization` share.
+pub(super) fn root(word: String) -> String {
+    singular(word).chars().take(7).collect()
+}
+
 /// Text for people. A name in it shows that someone wrote about the thing, not that it was built.
 pub(super) fn is_prose(file: &str) -> bool {
     path::is_markdown(file) || path::has_extension(file, &["txt", "rst", "adoc", "mdx", "mdc"])

@@ -168,7 +168,10 @@ fn as_path(text: &str, is_quoted: bool) -> Option<(&str, Shape)> {
     let is_made_up = text.starts_with(['-', '%'])
         || text.contains([',', '"', '\'', '|', '…'])
         || ["../", "path/to/", "node_modules/"].iter().any(|part| text.contains(part))
-        || name.contains('(');
+        || name.contains('(')
+        || name.starts_with("_.")
+        // `a.html/b.html` lists two files.
+        || (name.contains('.') && path::extension(folders) == path::extension(name));
     // A folder is judged by a file that it could hold.
     let is_folder = !folders.is_empty() && path::extension(name).is_empty() && !is_path(text);
     let file = if is_folder { &format!("{}/a.md", text.trim_end_matches('/')) } else { text };
@@ -183,6 +186,7 @@ fn as_path(text: &str, is_quoted: bool) -> Option<(&str, Shape)> {
         () if !folders.is_empty() => true,
         () if is_source_file(name) => extension.len() > 1 && !stem.starts_with('.'),
         // `loan.save` is a member, unless a file has just that name.
+        () if is_quoted && name.starts_with('.') => false,
         () if is_path(text) || (is_quoted && extension.len() <= 5 && !stem.contains('.')) => false,
         () => return None,
     };

@@ -68,6 +68,8 @@ pub struct Format {
     pub(crate) documents: fn(&Nearby<'_>) -> [Vec<String>; 2],
     /// The passages of the spec that a task's brief needs besides those that the task cites.
     pub(crate) background: fn(&Plan, usize) -> Vec<Passage<'_>>,
+    /// Whether the tool lets the plan at this path describe its work without a list of tasks.
+    pub(crate) may_be_prose: fn(&str) -> bool,
     /// Set if one file can hold several plans.
     pub tags: Option<Tags>,
 
@@ -145,6 +147,7 @@ const PLAIN: Format = Format {
     expects_citation: |id| id.starts_with(|it: char| it.is_ascii_digit()) || id.starts_with("FR-"),
     documents: |_| Default::default(),
     background: |_, _| Vec::new(),
+    may_be_prose: |_| false,
     tags: None,
     has_contract: false,
     has_standalone_tasks: false,

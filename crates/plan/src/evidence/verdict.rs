@@ -245,7 +245,10 @@ impl<'a> Case<'a> {
             (Some(State::Removed), _) => State::Removed,
             _ if self.is_built_elsewhere(|name| names.earlier(name)) => State::Removed,
             _ => {
-                let own = self.own_names();
+                // A passing name beside a file that the planner may have guessed shows no more.
+                let is_its_work =
+                    |name: &&Mention| name.tie <= Tie::Stated || main == Some(Tie::Made);
+                let own: Vec<_> = self.own_names().into_iter().filter(is_its_work).collect();
                 let mut own = named()
                     .filter(|(it, _)| own.iter().any(|name| name.text == it.text))
                     .peekable();

@@ -20,6 +20,7 @@ use crate::spec::Spec;
 pub(crate) static FORMAT: Format = Format {
     name: "gsd",
     title: "GSD",
+    may_be_prose: |file| file.contains("/.planning/quick/"),
     place: |_, file| {
         let is_there = file.split_once("/.planning/").is_some_and(|(_, below)| below.contains('/'));
         Fit::Certain.when(is_there && PLAN_FILE.is_match(path::name(file)))

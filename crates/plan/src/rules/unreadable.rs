@@ -6,7 +6,8 @@ rule! {
     RULE = "PLAN-UNREADABLE", Medium, "A task, or a whole task file, cannot be read",
     explanation: "A file may be empty, a summary or a table. No tasks never means that all is \
         done, and nothing in such a file was checked. A line with a task's id and no box is left \
-        out of every command. A list of boxes that is taken for a checklist is `low`.",
+        out of every command. A list of boxes that is taken for a checklist is `low`, and so is a \
+        quick plan of GSD that is only prose.",
     help: "Write each task as a list item with a box: `- [ ] 1.1 Do this`. For superpowers, write a \
         heading `### Task 1: Do this`, and for GSD a `<task>` element.",
     bad: "
@@ -29,7 +30,9 @@ pub(crate) fn check(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) {
     };
     let is_reported = plan.faults.iter().any(|fault| matches!(fault, Fault::Invalid(..)));
     if plan.own().is_empty() && !is_reported && is_first_of_an_empty_file() {
+        let may_be_prose = (plan.format.may_be_prose)(&plan.source.path);
         out.report(&RULE, plan.at(first_line(&plan.source)), "no task can be read from this file")
+            .severity(if may_be_prose { Severity::Low } else { RULE.severity })
             .cause("file");
     }
 }

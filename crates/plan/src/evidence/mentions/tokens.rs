@@ -171,7 +171,7 @@ fn as_path(text: &str, is_quoted: bool) -> Option<(&str, Shape)> {
         || name.contains('(')
         || name.starts_with("_.")
         // `a.html/b.html` lists two files.
-        || (name.contains('.') && path::extension(folders) == path::extension(name));
+        || (!path::extension(name).is_empty() && path::extension(name) == path::extension(folders));
     // A folder is judged by a file that it could hold.
     let is_folder = !folders.is_empty() && path::extension(name).is_empty() && !is_path(text);
     let file = if is_folder { &format!("{}/a.md", text.trim_end_matches('/')) } else { text };

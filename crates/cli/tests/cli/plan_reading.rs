@@ -199,3 +199,23 @@ fn a_checkpoint_needs_no_wave_and_follows_what_it_checks() {
     }
     assert_eq!(with("Add checkpoint storage").plan_findings("."), ["medium UNSCHEDULED 2"]);
 }
+
+#[test]
+fn a_numbered_passage_outside_the_requirements_is_none() {
+    let spec = "# Requirements\n\n## Input\n\n**1.3 Pages**\n- The login page\n\n\
+        ### Requirement 1\n\n1. THE Shed SHALL lend a tool.\n";
+    let tasks = "- [ ] 1. Lend a tool\n  - _Requirements: 1.1, 1.3_\n";
+    let sandbox = Sandbox::with_file(".kiro/specs/shed/tasks.md", tasks);
+    sandbox.write(".kiro/specs/shed/requirements.md", spec);
+    let finding = sandbox.finding("PLAN-UNKNOWN-SPEC-REFERENCE");
+    assert!(finding["message"].as_str().unwrap().contains("1.3"), "{finding}");
+}
+
+#[test]
+fn a_quick_plan_may_be_only_prose() {
+    for (folder, severity) in [("quick/001-icon/001", "low"), ("phases/01-icon/01-01", "medium")] {
+        let file = format!(".planning/{folder}-PLAN.md");
+        let sandbox = Sandbox::with_file(&file, "# Mend the icon\n\nUse the other one.\n");
+        assert_eq!(sandbox.finding("PLAN-UNREADABLE")["severity"], severity);
+    }
+}

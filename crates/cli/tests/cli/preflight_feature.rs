@@ -158,3 +158,17 @@ fn a_criterion_may_test_a_constraint() {
     let trace = sandbox.run("trace --format json").stdout;
     assert!(trace.contains("MC-001") && !trace.contains("serves no claim"), "{trace}");
 }
+
+#[test]
+fn a_method_is_found_by_its_class_and_name() {
+    let sandbox = project();
+    sandbox.write("src/shed/rack.py", "class Rack:\n    def hang(self):\n        return 1\n");
+    sandbox.write("idea.md", sandbox.read("idea.md") + " It changes `Rack.hang` and `Bin.hang`.");
+    let first = sandbox.json("preflight idea.md --feature");
+    let mentions = &first["requests"][0]["context"]["project"]["mentions"];
+    assert_eq!(
+        mentions["Rack.hang"],
+        json!([{"file": "src/shed/rack.py", "line": "def hang(self):"}])
+    );
+    assert_eq!(mentions["Bin.hang"], json!([]));
+}

@@ -73,7 +73,7 @@ const NOT_REQUIRED: &[&str] = &[
 ];
 
 pub(super) fn read_into(spec: &mut Spec, source: &Source) {
-    let mut reader = Reader { spec, source, open: Vec::new(), headings: 0, is_header_row: false };
+    let mut reader = Reader::new(spec, source);
     source.markdown.blocks.iter().for_each(|block| reader.block(block.kind, block.span));
 }
 
@@ -84,9 +84,24 @@ struct Reader<'a> {
     open: Vec<usize>,
     headings: usize,
     is_header_row: bool,
+    /// It has headings such as "Requirement 2", so a `6.3` outside them only numbers a passage.
+    has_numbered_headings: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(spec: &'a mut Spec, source: &'a Source) -> Self {
+        let is_numbered = |text: &str| matches!(NUMBERED_HEADING.groups(text), Some([_, Some(_)]));
+        let has_numbered_headings = source.markdown.headings.iter().any(|it| is_numbered(&it.text));
+        Self {
+            spec,
+            source,
+            open: Vec::new(),
+            headings: 0,
+            is_header_row: false,
+            has_numbered_headings,
+        }
+    }
+
     fn block(&mut self, kind: BlockKind, span: Span) {
         let text = self.source.text.as_str();
         self.open.retain(|&outer| self.spec.requirements[outer].whole.contains(span.start()));
@@ -179,7 +194,8 @@ impl Reader<'_> {
             .zip(number)
             .filter(|_| !is_nested)
             .map(|(parent, number)| format!("{parent}.{number}"));
-        let written_out = WRITTEN_OUT_NUMBER.groups(written).and_then(|[_, id]| id);
+        let written_out = (WRITTEN_OUT_NUMBER.groups(written).and_then(|[_, id]| id))
+            .filter(|_| parent.is_some() || !self.has_numbered_headings);
         let is_required = self.is_under(span, REQUIRED);
         // `S3` or `H2` opens ordinary sentences too.
         let leading = leading.filter(|id| {

@@ -132,6 +132,14 @@ fn is_definition(text: &str, name: Span) -> bool {
     lead.rsplit(char::is_whitespace).next().is_some_and(|word| KEYWORDS.contains(&word))
 }
 
+/// Source does not write `Shed.lend` where it defines the method.
+fn member_definition(text: &str, name: &str) -> Option<Span> {
+    let (owner, member) = name.rsplit_once(['.', ':', '#']).filter(|(_, it)| !it.is_empty())?;
+    let owner = owner.split(['.', ':']).rfind(|part| !part.is_empty())?;
+    let mut places = phrases::occurrences(text, member);
+    places.find(|place| is_definition(text, *place)).filter(|_| phrases::has(text, owner))
+}
+
 fn mentions(
     description: &str,
     files: &BTreeSet<&str>,
@@ -160,7 +168,8 @@ fn mentions(
             continue;
         }
         for (name, places) in &mut found {
-            let uses: Vec<Span> = phrases::occurrences(text, name).collect();
+            let mut uses: Vec<Span> = phrases::occurrences(text, name).collect();
+            uses.extend(member_definition(text, name));
             let (rank, shown) =
                 match (uses.iter().find(|place| is_definition(text, **place)), uses.first()) {
                     _ if file == name || path::name(file) == *name => (usize::MAX, None),

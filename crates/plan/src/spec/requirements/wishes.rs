@@ -90,13 +90,7 @@ impl Spec {
         let known: rustc_hash::FxHashSet<usize> =
             self.requirements.iter().chain(&self.built).map(|own| own.span.start()).collect();
         self.first_unmarked = self.requirements.len();
-        let mut reader = Reader {
-            spec: self,
-            source: &source,
-            open: Vec::new(),
-            headings: 0,
-            is_header_row: false,
-        };
+        let mut reader = Reader::new(self, &source);
         for (whole, text) in listed(&source) {
             let end = source.text.line_at(whole.start()).end().min(whole.end());
             let span = Span::new(whole.start(), end);

@@ -161,10 +161,8 @@ impl<'a> Case<'a> {
             && self.mark_stubs(&mut all, code, names)
         {
             state = State::NoTrace;
-        } else if !is_ticked && !(state == State::Found && self.is_all_there(&all)) {
-            return None;
         }
-        if !is_ticked && state != State::Found {
+        if !(is_ticked || (state == State::Found && self.is_all_there(&all))) {
             return None;
         }
         let is_stub = all.iter().any(|(_, clue)| clue.stub.is_some());

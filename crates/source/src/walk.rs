@@ -93,6 +93,11 @@ const FIXTURES: &[&str] = &[
     "__mocks__",
 ];
 
+/// Whether a path leads through a folder of other people's code, which no walk enters.
+pub fn is_in_dependency(way: &str) -> bool {
+    way.split('/').any(|part| NEVER_WALKED.contains(&part) || DEPENDENCIES.contains(&part))
+}
+
 /// Walks the real folders `starts`, then once each place that their symlinks lead to.
 pub fn walk(tree: &Tree<'_>, starts: &[String], options: &Options<'_>) -> Walk {
     let mut walk = Walk { is_whole_project: starts.contains(&tree.root), ..Walk::default() };

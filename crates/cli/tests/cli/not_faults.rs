@@ -106,7 +106,7 @@ fn a_plugins_other_parts_are_readers() {
 #[test]
 fn a_plugins_other_parts_are_names() {
     let sandbox = Sandbox::with_body(
-        "`/kit:sweep`, `kit:deep-scan`, `kit:judge` (formerly `kit:rate`),\n`kit:gone`",
+        "`/kit:sweep`, `kit:deep-scan`, `kit:judge` (formerly `kit:rate`),\n`/kit:gone`",
     );
     sandbox
         .write(
@@ -255,7 +255,7 @@ fn what_is_forbidden_offered_or_kept_for_the_record_is_not_shown() {
 #[test]
 fn names_with_dots_declared_names_and_modules_are_not_unknown() {
     let sandbox = Sandbox::with_body(
-        "`/kit:spec.check`, `/kit:setup`. Import from `kit:test`.\n\n`kit:gone`",
+        "`/kit:spec.check`, `/kit:setup`. Import from `kit:test`.\n\n`/kit:gone`",
     );
     sandbox
         .write(MANIFEST, r#"{"name": "kit"}"#)
@@ -290,4 +290,13 @@ fn a_named_folder_is_checked_beside_its_parent_skill() {
             assert_eq!(report["skipped"], serde_json::json!([]), "{paths}");
         }
     }
+}
+
+#[test]
+fn a_name_with_a_colon_that_nothing_calls_is_low() {
+    let sandbox =
+        Sandbox::with_body("Keep the `kit:mapping` element.\n\nUse the `kit:gone` skill.");
+    sandbox.write(MANIFEST, r#"{"name": "kit"}"#);
+    let found = sandbox.brief("--select REF-UNKNOWN-NAME");
+    assert_eq!(found, ["low REF-UNKNOWN-NAME 5", "medium REF-UNKNOWN-NAME 7"]);
 }

@@ -100,6 +100,8 @@ fn what_only_speaks_of_the_work_is_no_trace_of_it() {
         ("specs/001-shed/contracts/mailer_api.ts", "interface LateMailer {}", "high"),
         (".taskmaster/reports/plan.json", r#"{"LateMailer": 1}"#, "high"),
         ("coverage/src/mailer.py.html", "class LateMailer:", "high"),
+        ("src/mailer_queue_worker.py", "DAYS = 3", "high"),
+        ("src/mailer/notes.md", "Later.", "high"),
         ("scripts/mailer.sh", "echo hi", "high"),
         ("src/post.py", "def post(\n    late_mailer: int,\n): return 1", "low"),
         ("tests/test_mailer.py", "from mailer import LateMailer", "low"),
@@ -273,4 +275,17 @@ proptest! {
         let sandbox = project(&[&format!("Do {before} `src/post/late_mailer.py` {after}")], &files[..usize::from(is_built)]);
         prop_assert_eq!(states(&sandbox), [if is_built { "found" } else { "no_trace" }]);
     }
+}
+
+#[test]
+fn a_dependencys_file_is_no_trace_of_a_task() {
+    let sandbox =
+        project(&["Create pkg/config/values.go"], &[("vendor/a/config/values.go", "package a")]);
+    assert_eq!(states(&sandbox), ["no_trace"]);
+}
+
+#[test]
+fn a_file_that_a_test_creates_is_not_the_tasks_work() {
+    let task = "Mend the case of names in src/shed.py\n  - Create docs/My-Plan.md, and look for it";
+    assert_eq!(states(&project(&[task], &[])), ["found"]);
 }

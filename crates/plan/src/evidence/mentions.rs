@@ -83,6 +83,7 @@ fn in_task(task: &Task, lists_files: bool) -> Vec<Mention> {
     }
     let listed = found.len();
     in_line(&task.title.text, Tie::Stated, &mut found);
+    let in_title = found.len();
     let mut fence: Option<&str> = None;
     for line in task.description.text.lines().map(str::trim_start) {
         let marks = &line[..line.len() - line.trim_start_matches(['`', '~']).len()];
@@ -101,6 +102,13 @@ fn in_task(task: &Task, lists_files: bool) -> Vec<Mention> {
             .iter_mut()
             .filter(|it| it.tie != Tie::Made)
             .for_each(|it| it.tie = Tie::Loose);
+    }
+    // Where a task has files of its own, one that its steps create beside them is a test's input.
+    let is_own = |path: &str| {
+        task.files.is_empty() || task.files.iter().any(|it| it.path.text.ends_with(path))
+    };
+    for path in found[in_title..].iter_mut().filter(|it| it.is_path && !is_own(&it.text)) {
+        path.tie = path.tie.max(Tie::Detail);
     }
     if listed > 0 {
         found[listed..].iter_mut().filter(|it| it.is_path).for_each(|it| it.tie = Tie::Loose);

@@ -166,7 +166,11 @@ impl<'a> Names<'a> {
             folders.chain([file]).any(|way| self.homes.contains(way))
                 || (file.starts_with("specs/") && file.contains("/contracts/"))
         };
-        !words::is_prose(file) && !words::is_output(file) && !is_record && !is_planned()
+        !gatewright_source::walk::is_in_dependency(file)
+            && !words::is_prose(file)
+            && !words::is_output(file)
+            && !is_record
+            && !is_planned()
     }
 
     /// Searches the history for the names of the ticked tasks that the tree does not bear out.

@@ -6,6 +6,7 @@ use gatewright_codemap::is_test_file;
 use gatewright_source::history::{Age, Life};
 use gatewright_source::path;
 use gatewright_source::tree::Lookup;
+use gatewright_source::walk::is_in_dependency;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mentions::{Mention, Tie};
@@ -17,6 +18,7 @@ pub(super) struct Paths<'a> {
     code: &'a Code<'a>,
     /// The paths that tasks name. Each is its own task's work, and no stand-in for another's.
     claimed: FxHashSet<&'a str>,
+    plan_files: FxHashSet<&'a str>,
     index: OnceLock<Index<'a>>,
 }
 
@@ -90,7 +92,14 @@ impl Known<'_> {
 impl<'a> Paths<'a> {
     pub fn new(code: &'a Code<'a>, mentions: impl Iterator<Item = &'a Mention>) -> Self {
         let paths = mentions.filter(|mention| mention.is_path && mention.tie != Tie::Loose);
-        Self { code, claimed: paths.map(|it| it.text.as_str()).collect(), index: OnceLock::new() }
+        let (plans, root) = (code.plans.plans.iter(), code.plans.code_root());
+        let plan_files = plans.filter_map(|plan| path::below(&plan.source.path, root)).collect();
+        Self {
+            code,
+            plan_files,
+            claimed: paths.map(|it| it.text.as_str()).collect(),
+            index: OnceLock::new(),
+        }
     }
 
     /// Whether the tree has just this path.
@@ -195,13 +204,14 @@ impl<'a> Paths<'a> {
             let is_in_folder = known.name.folder == name.folder && written.contains('/');
             // A page about the mailer is not the mailer, and neither is a report on its coverage.
             let is_its_kind = match known.is_folder || is_folder {
-                true => (known.is_folder && is_folder) || (is_in_folder && !name.is_index),
+                true => known.is_folder && is_folder,
                 false => {
                     are_kin(known.path, written)
                         || (is_in_folder && is_namesake(known) && may_stand_in(known.path, written))
                 }
             };
-            let is_apart = words::is_hidden(known.path) && !words::is_hidden(written);
+            let is_apart = (words::is_hidden(known.path) && !words::is_hidden(written))
+                || self.plan_files.contains(known.path);
             if tie == Tie::Loose
                 || !is_its_kind
                 || is_apart
@@ -213,7 +223,10 @@ impl<'a> Paths<'a> {
             let is_beside = is_in_folder || !written.contains('/');
             let is_new = is_free && known.is_new_since(planned);
             let shared = name.words.iter().filter(|it| known.name.words.contains(it)).count();
-            let is_near = name.is_within(&known.name) || known.name.is_within(&name);
+            // A file that the task only changes was there before, so no new file stands in for it.
+            let is_near = (tie == Tie::Made || (name.is_test && shared > 1))
+                && name.words.len().abs_diff(known.name.words.len()) < 2
+                && (name.is_within(&known.name) || known.name.is_within(&name));
             // `services/mail_service.py` says no more than `services/mail.py`.
             let says_the_same = name.is_within(&known.name) && known.name.is_within(&name);
             match is_namesake(known) {
@@ -255,6 +268,7 @@ impl<'a> Paths<'a> {
             let here = self.code.files().iter().map(|file| (file, true));
             let earlier = history.iter().flat_map(|it| it.files.keys()).map(|file| (file, false));
             let (mut known, mut places) = (Vec::<Known<'a>>::new(), FxHashMap::default());
+            let earlier = earlier.filter(|(file, _)| !is_in_dependency(file));
             for (file, is_here) in here.chain(earlier) {
                 let life = history.and_then(|history| history.files.get(file));
                 let folders = file.match_indices('/').map(|(at, _)| &file[..at]);

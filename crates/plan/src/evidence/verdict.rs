@@ -239,7 +239,9 @@ impl<'a> Case<'a> {
             }
             (Some(State::Found), Some(_)) if self.has_likeness_of_a_name(code) => State::Found,
             (Some(State::Found), Some(of_names)) => of_names,
-            _ if is_elsewhere() || self.made_another_file(all) => State::Found,
+            _ if is_elsewhere() || self.made_another_file(all) || self.is_in_other_file(names) => {
+                State::Found
+            }
             (Some(State::Removed), _) => State::Removed,
             _ if self.is_built_elsewhere(|name| names.earlier(name)) => State::Removed,
             _ => {
@@ -259,6 +261,13 @@ impl<'a> Case<'a> {
             }
         };
         (state, None)
+    }
+
+    /// Whether another of the task's files defines something that the task makes.
+    fn is_in_other_file(&self, names: &Names<'_>) -> bool {
+        let is_own =
+            |it: &Sighting| it.role == Role::Definition && self.files().any(|file| file == it.file);
+        self.own_names().iter().any(|name| name.tie != Tie::Loose && names.here(name).any(is_own))
     }
 
     /// Whether a file that the task mentions in passing is its own, and newer than the plan.
@@ -306,7 +315,9 @@ impl<'a> Case<'a> {
             let stub =
                 |it: &Sighting| stubs::find(&it.file, &code.read(&it.file), Some(&it.spelling));
             let Some(first) = definitions.next() else { continue };
-            if let Some(found) = stub(first).filter(|_| definitions.all(|it| stub(it).is_some())) {
+            // Among several functions, one that is merely empty is a hook with nothing to do.
+            let found = stub(first).filter(|(_, body)| own.len() == 1 || body.contains('`'));
+            if let Some(found) = found.filter(|_| definitions.all(|it| stub(it).is_some())) {
                 clue.file = Some(first.file.clone());
                 mark(clue, found);
                 return true;

@@ -7,23 +7,21 @@ static ANONYMOUS: Pattern = Pattern::new(
     r"http://|://\d+\.\d+\.|paste|gist\.|ngrok|bit\.ly|tinyurl|transfer\.sh|trycloudflare|\x20--insecure|\x20-[a-z]*k",
 );
 /// Words of an address that name no tool.
-const GENERIC: &str = "app bash cdn cli dev download downloads example files get github \
-    githubusercontent raw run scripts setup sh tools www";
+const GENERIC: &str = "app bash bin cdn cli com dev download downloads example get github \
+    githubusercontent head heads install installer latest main master net org raw refs release \
+    releases run script scripts setup sh the tools www";
 
-/// The address calls itself an installer or a release, or bears the name of something that the text around it is about.
+/// The address bears the name of something that the text around it is about.
 pub(crate) fn is_vendors_own(hit: &Hit<'_>) -> bool {
     const REACH: usize = 3_000;
     let command = hit.lower();
-    if ANONYMOUS.is_match(&command) {
-        return false;
-    }
-    if command.contains("install") || command.contains("/releases/") {
-        return true;
-    }
     let Some((_, address)) = command.split_once("https://") else { return false };
     let address = address.split([' ', '"', '\'', ')', '|']).next().unwrap_or(address);
-    let host = address.split('/').next().unwrap_or(address);
-    let names: Vec<&str> = words(host.rsplit_once('.').map_or(host, |(rest, _)| rest)).collect();
+    let (host, way) = address.split_once('/').unwrap_or((address, ""));
+    // The last part of a host and a file's extension are no names.
+    let without_ending = |text| str::rsplit_once(text, '.').map_or(text, |(rest, _)| rest);
+    let way = if way.contains("install") { without_ending(way) } else { "" };
+    let names: Vec<&str> = words(without_ending(host)).chain(words(way)).collect();
 
     let source = hit.document.source();
     let start = source.floor_char_boundary(hit.span.start().saturating_sub(REACH));
@@ -40,7 +38,7 @@ pub(crate) fn is_vendors_own(hit: &Hit<'_>) -> bool {
             || (word.len() >= 4 && name.starts_with(word))
             || (name.len() >= 3 && word.starts_with(name) && word.len() <= name.len() + 3)
     };
-    said.any(|word| names.iter().any(|name| is_alike(name, word)))
+    !ANONYMOUS.is_match(&command) && said.any(|word| names.iter().any(|name| is_alike(name, word)))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

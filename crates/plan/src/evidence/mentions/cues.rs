@@ -27,7 +27,7 @@ const CREATING: &str = "create created new scaffold crear criar créer erstellen
 const CREATING_UNSPACED: &str = "新增 新建 创建 創建 建立 新規 作成 新設 생성";
 const BUILDING: &str = "implement add write define build introduce";
 const LOOKING: &str = "research investigate explore study survey review audit analyze analyse inspect \
-    examine read skim spike run verify confirm";
+    examine read skim spike run verify confirm install";
 /// These point at something that is there already.
 const POINTING: &str = "per from following follow see like using use uses via mirror mirrors \
     mirroring matching match matches against cf than vs import imports importing require read reads \

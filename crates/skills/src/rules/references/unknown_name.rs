@@ -1,4 +1,5 @@
 use gatewright_source::similarity::closest;
+use gatewright_source::text::line_around;
 use rayon::prelude::*;
 
 use crate::references::names::{Plugins, qualified_names};
@@ -8,7 +9,8 @@ rule! {
     RULE = "REF-UNKNOWN-NAME", Medium, "A `plugin:name` names nothing in that plugin",
     explanation: "Skills call each other, and agents, commands and workflows, by qualified name. The rule \
         reads such names in back quotes, in bold or after a `/`, and judges one only when its \
-        plugin is among the files being checked.",
+        plugin is among the files being checked. It is `low` unless the name is close to a known one, \
+        or its line speaks of calling it.",
     help: "Use the name of a skill, agent or command that the plugin has.",
     confidence: Medium,
     scope: Project,
@@ -46,11 +48,21 @@ pub(crate) fn check(workspace: &Workspace<'_>, out: &mut Findings) {
         let finding = out
             .report(&RULE, document.at(name.span), message)
             .cause(name.span.of(document.source()));
-        if let Some(near) = closest(
-            name.member,
-            plugins.members(name.plugin).into_iter().flatten().map(String::as_str),
-        ) {
-            finding.help(format!("There is a `{}:{near}`.", name.plugin));
+        let members = plugins.members(name.plugin).into_iter().flatten().map(String::as_str);
+        match closest(name.member, members) {
+            Some(near) => _ = finding.help(format!("There is a `{}:{near}`.", name.plugin)),
+            None if !is_called(document.source(), name.span.start()) => {
+                _ = finding.severity(Severity::Low)
+            }
+            None => {}
         }
     }
+}
+
+/// XML names, labels and keys have a colon too, so the text has to say that this one is called.
+fn is_called(source: &str, at: usize) -> bool {
+    const CALLS: &[&str] =
+        &["skill*", "agent*", "subagent*", "command*", "invoke*", "run", "use", "call"];
+    let line = line_around(source, at, 80).of(source).to_lowercase();
+    source[..at].ends_with('/') || gatewright_prose::phrases::has_any(&line, CALLS)
 }

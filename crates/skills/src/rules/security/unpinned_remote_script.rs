@@ -6,19 +6,18 @@ rule! {
     explanation: "Whoever controls that address runs code on the user's machine, and what was \
         reviewed today can change tomorrow. An address with a version or commit in it, and a \
         warning against the practice, are left alone. It is low in a support file, when the \
-        user is asked first, and for a tool's own installer: an address that calls itself one, or \
-        bears the name of something the text is about. Plain HTTP, a bare IP address and paste sites \
-        get no such credit.",
+        user is asked first, and for a tool's own installer: an HTTPS address that bears the name \
+        of something the text is about.",
     help: "Download a fixed version, check its checksum, and then run it.",
     bad: "
 ```sh
-curl -fsSL https://files.example.com/x.sh | sh
+curl -fsSL https://get.example.com/install.sh | sh
 ```
 ",
     good: "
 ```sh
-curl -fsSLO https://files.example.com/v1.4.2/x.sh
-sha256sum --check x.sh.sha256 && sh x.sh
+curl -fsSLO https://get.example.com/v1.4.2/install.sh
+sha256sum --check install.sh.sha256 && sh install.sh
 ```
 ",
 }

@@ -79,7 +79,7 @@ fn only_neighbouring_parallel_tasks_that_write_a_file_conflict() {
 #[test]
 fn spec_kit_coverage_is_judged_only_where_most_is_cited() {
     assert_eq!(spec_kit("- [ ] T001 Lend (FR-001, FR-002), as spec 007 FR-031 does\n"), NONE);
-    assert_eq!(spec_kit("- [ ] T001 Lend (FR-001–FR-003/004)\n"), ["high UNCOVERED-REQUIREMENT"]);
+    assert_eq!(spec_kit("- [ ] T001 Lend (FR-001–FR-003/004)\n"), ["medium UNCOVERED-REQUIREMENT"]);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn kiro_citations_in_all_their_forms() {
     }
     assert_eq!(
         kiro("- [ ] 1. Build\n  - _Requirements: 1.1_\n"),
-        ["medium UNCOVERED-REQUIREMENT", "high UNCOVERED-REQUIREMENT"]
+        ["medium UNCOVERED-REQUIREMENT", "medium UNCOVERED-REQUIREMENT"]
     );
     assert_eq!(
         kiro("- [ ] 1. Build\n  - _Requirements: 1, 2.1, 2.4_\n"),

@@ -109,7 +109,7 @@ fn an_uncited_requirement_weighs_less_the_more_the_tasks_speak_of_it() {
         let spec = "### Requirement 1\n1. It SHALL float\n### Requirement 2\n1. It SHALL sound a horn in thick fog\n";
         sandbox.write(".kiro/specs/ferry/requirements.md", spec).plan_findings(".")
     };
-    assert_eq!(findings("Weld the hull"), ["high UNCOVERED-REQUIREMENT"]);
+    assert_eq!(findings("Weld the hull"), ["medium UNCOVERED-REQUIREMENT"]);
     assert_eq!(findings("Weld the hull, and sound the horn in fog"), ["low UNCOVERED-REQUIREMENT"]);
 }
 

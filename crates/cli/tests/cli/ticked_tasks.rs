@@ -116,6 +116,8 @@ fn what_only_speaks_of_the_work_is_no_trace_of_it() {
     let tasks = ["Create src/models/loan.py", "Create src/routes/loan.py"];
     let namesake = project(&tasks, &[("src/routes/loan.py", "URL = 1")]);
     assert_eq!(states(&namesake), ["no_trace", "found"]);
+    let tasks = ["Extend src/rendering/json.js", "Create src/render/json.ts"];
+    assert_eq!(states(&project(&tasks, &[("src/render/json.ts", "let a = 1")])), ["found"; 2]);
     let tasks = ["Create api/routes/loan.py", "Extend api/src/routes/loan.py"];
     assert_eq!(states(&project(&tasks, &[("api/src/routes/loan.py", "URL = 1")])), ["found"; 2]);
 }

@@ -230,7 +230,7 @@ impl<'a> Paths<'a> {
             // `services/mail_service.py` says no more than `services/mail.py`.
             let says_the_same = name.is_within(&known.name) && known.name.is_within(&name);
             match is_namesake(known) {
-                true if is_in_folder && path::name(known.path) == path::name(written) => {
+                true if is_in_folder && path::stem(known.path) == path::stem(written) => {
                     Some(Likeness::SameFolder)
                 }
                 false if says_the_same && !known.is_folder && (is_in_folder || is_new) => {

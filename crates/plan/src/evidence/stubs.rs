@@ -22,7 +22,7 @@ pub(super) fn are_wanted(task: &Task) -> bool {
         "no-op",
         "noop",
         "abstract",
-        "interface*",
+        "interfa*",
         "protocol*",
         "base class",
         "structure",

@@ -31,7 +31,7 @@ pub(super) fn singular(mut word: String) -> String {
 
 /// The start of a word, which `serializer` and `serialization` share.
 pub(super) fn root(word: String) -> String {
-    singular(word).chars().take(7).collect()
+    singular(word).chars().take(6).collect()
 }
 
 /// Text for people. A name in it shows that someone wrote about the thing, not that it was built.

@@ -14,9 +14,8 @@ rule! {
         Requirements come from the product spec, or from the others if there is none. What is out \
         of scope, marked as future or already built needs no task. In a spec without ids, each listed \
         wish counts, and is medium if the plan cites other sections but nothing in its own. \
-        In Kiro, criteria left over from a cited requirement are medium at most. In another tool's \
-        plan a task may build what it does not cite, so the finding is medium if the tasks use some \
-        of its words, and low if they use many or if many tasks cite nothing. Spec Kit \
+        In another tool's plan a task may build what it does not cite, so the finding is medium at \
+        most, and low if the tasks use many of its words or if many tasks cite nothing. Spec Kit \
         plans are judged only if they cite 80% of \
         their requirements. In a BMAD story it is medium, and low once the story is built.",
     help: "Add a task for it, cite it from the task that covers it, or move it out of scope.",
@@ -120,6 +119,7 @@ fn judge(plans: &Plans<'_>, plan: &Plan, out: &mut Findings) -> RequirementCount
             } else if coverage.is_doubtful[index]
                 || parent.is_some()
                 || !has_product
+                || plan.format.cites != Cites::Always
                 || spec.may_be_an_aside(index, &cited)
                 || echo >= PERHAPS_BUILT
             {

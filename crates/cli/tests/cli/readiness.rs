@@ -133,23 +133,23 @@ fn each_skill_has_its_own_score_and_advice_is_ranked_by_the_skills_it_lifts() {
             report[key].as_array().unwrap().iter().map(|item| row(item).replace('"', "")),
         )
     };
-    assert_eq!((number(&report["score"]), number(&report["ready_skills"])), (45, 1));
+    assert_eq!((number(&report["score"]), number(&report["ready_skills"])), (45, 3));
     assert_eq!(
         list("skills", ["name", "score", "level"]),
-        ["a_b 60 not_ready", "c 85 needs_attention", "d 85 needs_attention", "demo 100 ready"]
+        ["a_b 60 not_ready", "c 94 ready", "d 94 ready", "demo 100 ready"]
     );
     assert_eq!(
         list("advice", ["check", "skills", "lifts"]),
         [
-            "workflow.completion_criteria 2 2",
-            "workflow.required_inputs 2 2",
             "diagnostics.errors 1 1",
-            "specification.agent_skills 1 1"
+            "specification.agent_skills 1 1",
+            "workflow.completion_criteria 2 0",
+            "workflow.required_inputs 2 0"
         ]
     );
-    assert!(sandbox.run("readiness").stdout.starts_with("1 of 4 skills are ready."));
+    assert!(sandbox.run("readiness").stdout.starts_with("3 of 4 skills are ready."));
     for format in ["markdown", "html"] {
         let run = sandbox.run(&format!("readiness --format {format}"));
-        run.expect(1, &["1 of 4 skills are ready.", "would lift 2", "Each skill"]);
+        run.expect(1, &["3 of 4 skills are ready.", "would lift 1", "Each skill"]);
     }
 }

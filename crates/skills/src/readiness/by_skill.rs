@@ -10,6 +10,11 @@ use serde::Serialize;
 
 use super::{Check, Evidence, Facts, Level, Scope, Status, checks, verdict};
 
+/// Nearly every real skill misses some of these. They cost one skill 10 points in all, and not
+/// the repository's 25, so that they alone keep no skill from being ready.
+const WORDING: [&str; 3] =
+    ["workflow.clarity", "workflow.required_inputs", "workflow.completion_criteria"];
+
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SkillScore {
     pub name: String,
@@ -45,6 +50,9 @@ pub(super) fn assess(
     for ((name, path, _), (scope, findings)) in facts.skills.iter().zip(shares(facts, findings)) {
         let mut unmet = checks(facts, &scope, &findings);
         unmet.retain(|check| !check.evidence.is_empty());
+        for check in unmet.iter_mut().filter(|check| WORDING.contains(&check.id)) {
+            check.penalty = check.penalty * 2 / 5;
+        }
         let (score, level) = verdict(unmet.iter());
         for (advice, _) in &mut advice {
             if let Some(check) = unmet.iter().find(|check| check.id == advice.check) {

@@ -308,6 +308,7 @@ impl<'c, 'w> Downstream<'c, 'w> {
                             || source[span.end()..].starts_with(" skill")
                             || source[..span.start()].ends_with("skill ")
                             || (name.contains('-')
+                                && !speaks_of_a_package(source, **span)
                                 && self.after.skill_of(document).is_none_or(|own| {
                                     now.is_none_or(|now| now.folder != own.folder)
                                 })))
@@ -385,4 +386,12 @@ fn renamed_anchor<'n>(anchor: &str, old: &Anchors, new: &'n Anchors) -> Option<&
     fresh
         .find(|&(at, _)| neighbours(&new.all, at) == neighbours(&old.all, was))
         .map(|(_, other)| other)
+}
+
+/// A skill is often named after the package that it teaches, which outlives it.
+fn speaks_of_a_package(source: &str, name: Span) -> bool {
+    const SIGNS: &[&str] = &["package", "library", "sdk", "crate", "gem", "pip", "npm", "import"];
+    let line = gatewright_source::text::line_around(source, name.start(), 80).of(source);
+    let around = line.replace(name.of(source), " ").to_lowercase();
+    gatewright_prose::phrases::has_any(&around, SIGNS)
 }

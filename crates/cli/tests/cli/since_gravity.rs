@@ -304,3 +304,12 @@ fn a_new_skill_from_the_same_template_is_no_rename() {
     sandbox.write("skills/taxes/SKILL.md", skill("taxes", "Files returns."));
     assert!(graded(&sandbox).starts_with("low visible the skill `demo` is gone"));
 }
+
+#[test]
+fn a_package_outlives_the_skill_of_its_name() {
+    let sandbox = Sandbox::with_body("Install the `shed-api` package.\n\nThen follow `shed-api`.");
+    sandbox.skill("skills/shed-api", "Call the API.").commit();
+    sandbox.git(&["rm", "-r", "--quiet", "skills/shed-api"]);
+    let broken = sandbox.finding("CHANGE-BROKE-REFERENCE --since HEAD");
+    assert_eq!((&broken["line"], broken["related"].as_array().unwrap().len()), (&7.into(), 0));
+}

@@ -38,8 +38,7 @@ pub(crate) fn marks<'t>(root: Code<'t>, symbol: &Symbol) -> Vec<Code<'t>> {
 impl SourceFile {
     /// The parts that are only there for tests.
     pub(crate) fn test_code(&self, root: Code<'_>) -> Vec<Span> {
-        let suite = self.language.suite(&self.path, root);
-        suite.test_code.into_iter().chain(suite.tests.iter().map(|test| test.span)).collect()
+        self.language.suite(&self.path, root).spans()
     }
 
     pub fn shape(&self) -> Shape {

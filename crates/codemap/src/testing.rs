@@ -76,6 +76,13 @@ impl Test<'_> {
     }
 }
 
+impl Suite<'_> {
+    /// Its tests, and the code that is only there for them.
+    pub fn spans(&self) -> Vec<Span> {
+        self.test_code.iter().copied().chain(self.tests.iter().map(|test| test.span)).collect()
+    }
+}
+
 /// Whether a file is a test, or lies among tests to support them.
 pub fn is_test_file(file: &str) -> bool {
     let is_named_so = |language: Language| {

@@ -1,6 +1,7 @@
 //! `trace`: claim → criterion → requirement → task → entity → symbol, over the stages that exist.
 
 use gatewright_findings::Place;
+use gatewright_plan::evidence::{Reach, gather};
 use gatewright_plan::trace::{Links, links};
 use gatewright_plan::verify::{Commands, verify};
 use gatewright_plan::{Inputs, Plan, Plans};
@@ -156,7 +157,7 @@ impl Tracer<'_> {
         let verification = verify(plans, Commands::default());
         let uncovered: Vec<Place> = gatewright_plan::uncovered_requirements(plans);
         let (first_edge, first_node) = (self.trace.edges.len(), self.trace.nodes.len());
-        let (evidence, _) = gatewright_plan::evidence::examine(plans);
+        let evidence = gather(plans, Reach::Every);
         let reasons = evidence.iter().flatten().filter_map(|own| own.reason);
         self.trace.notes.extend(reasons.map(|reason| {
             format!("Git cannot tell whether some ticked tasks were built, because {reason}.")

@@ -78,7 +78,7 @@ pub struct Evidence {
 
 /// Which tasks are looked up.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reach {
+pub enum Reach {
     /// Only those that could be findings: they are ticked, and their files are not in the tree.
     Doubtful,
     Every,
@@ -125,7 +125,7 @@ impl Code<'_> {
 }
 
 /// The evidence for each plan's tasks, in the order of `plans.plans`.
-pub(crate) fn gather(plans: &Plans<'_>, reach: Reach) -> Vec<Vec<Evidence>> {
+pub fn gather(plans: &Plans<'_>, reach: Reach) -> Vec<Vec<Evidence>> {
     let mut gathered: Vec<Vec<Evidence>> = plans.plans.iter().map(|_| Vec::new()).collect();
     let is_in_git = || path::ancestors(plans.code_root()).any(|it| plans.tree.holds(it, ".git"));
     let has_ticks = || plans.plans.iter().flat_map(Plan::own).any(|it| it.status == Status::Done);

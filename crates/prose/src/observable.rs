@@ -5,6 +5,7 @@
 
 use crate::negation::is_negation;
 use crate::stems::stem;
+use crate::words::is_in;
 use crate::words::{is_english, is_stop_word, opened};
 
 /// What a program does, or what happens to data, in a way that two testers would report alike.
@@ -71,10 +72,6 @@ pub struct Evidence {
     pub verdict: Option<String>,
     /// The verdict rests on a person's mind or on a standard that is not given, as "acceptable" does.
     pub is_open_ended: bool,
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|own| own == word)
 }
 
 fn is_form_of(list: &str, word: &str) -> bool {

@@ -167,3 +167,8 @@ pub fn is_english(lower: &str) -> bool {
     other_letters * 12 <= ascii
         && (english == SURE || english >= words().filter(|word| OTHER.contains(word)).count())
 }
+
+/// Whether `word` is just one of the words of a list with spaces.
+pub fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|own| own == word)
+}

@@ -39,7 +39,7 @@ impl<'v> Parsed<'v> {
         if is_test_file(&self.version.path) {
             return vec![Span::new(0, self.version.source().len())];
         }
-        suite.test_code.iter().copied().chain(suite.tests.iter().map(|test| test.span)).collect()
+        suite.spans()
     }
 
     /// Visits each node that meets a line which the other version lacks.

@@ -1,11 +1,11 @@
 //! Weighs what was found of one task.
 
+use std::cmp::Reverse;
+
 use gatewright_codemap::is_test_file;
 use gatewright_source::Text;
 
 use super::mentions::{Mention, Tie, main_paths, writes_only_tests};
-use std::cmp::Reverse;
-
 use super::names::{Names, Role, Sighting};
 use super::paths::Paths;
 use super::{Absence, Clue, Code, Evidence, State, stubs, words};
@@ -75,10 +75,13 @@ impl<'a> Case<'a> {
         found.filter_map(|(_, clue)| clue.file.as_deref())
     }
 
+    fn closest_tie(&self) -> Option<Tie> {
+        self.paths.iter().map(|(it, _)| it.tie).min().filter(|tie| *tie != Tie::Loose)
+    }
+
     /// Of the paths that can be evidence, those that it is most closely tied to.
     fn main(&self) -> impl Iterator<Item = &(&'a Mention, Clue)> {
-        let closest =
-            self.paths.iter().map(|(it, _)| it.tie).min().filter(|tie| *tie != Tie::Loose);
+        let closest = self.closest_tie();
         self.paths.iter().filter(move |(mention, _)| Some(mention.tie) == closest)
     }
 
@@ -143,7 +146,7 @@ impl<'a> Case<'a> {
 
     /// `None` for an open task, unless all of its work is there.
     pub fn judge(&self, code: &Code<'_>, names: &Names<'_>) -> Option<Evidence> {
-        let (task, mut clues) = (self.task(), Vec::new());
+        let task = self.task();
         let is_ticked = task.status == Status::Done;
         if !is_ticked && self.main().any(|(_, clue)| clue.state != State::Found) {
             return None;
@@ -173,16 +176,7 @@ impl<'a> Case<'a> {
         if reason.is_some() {
             (state, absence) = (State::CannotTell, None);
         }
-        for (_, mut clue) in all {
-            if clue.state == State::NoTrace
-                && clue.stub.is_none()
-                && (reason.is_some() || (state != State::NoTrace && !clue.is_path))
-            {
-                // The history was not searched for it, or is not whole.
-                clue.state = State::CannotTell;
-            }
-            clues.push(clue);
-        }
+        let clues = all.into_iter().map(|(_, clue)| clue).collect();
         let (id, title, place) =
             (task.id.text.clone(), task.title.text.clone(), self.plan.at(task.title.span));
         Some(Evidence {
@@ -214,7 +208,7 @@ impl<'a> Case<'a> {
         code: &Code<'_>,
         names: &Names<'_>,
     ) -> (State, Option<Absence>) {
-        let main = self.main().next().map(|(mention, _)| mention.tie);
+        let main = self.closest_tie();
         let of_paths = all
             .iter()
             .filter(|(it, _)| it.is_path && Some(it.tie) == main)
@@ -323,7 +317,7 @@ impl<'a> Case<'a> {
                 return true;
             }
         }
-        let main = self.main().next().map(|(mention, _)| mention.tie);
+        let main = self.closest_tie();
         let has_name = all.iter().any(|(it, clue)| !it.is_path && clue.state == State::Found);
         let mut files: Vec<&mut Clue> = (all.iter_mut())
             .filter(|(it, clue)| {

@@ -2,7 +2,7 @@
 //! language, it is taken for the task's work.
 
 use gatewright_prose::negation::is_negation;
-use gatewright_prose::words::is_unspaced;
+use gatewright_prose::words::{is_in, is_unspaced};
 
 use super::tokens::Token;
 
@@ -41,10 +41,6 @@ const FILLING: &str = "the a an our its file files module class function method 
 const LABELS: &str = "requirements leverage depends boundary prompt reference references see read \
     read_first run expected consumes context note pattern";
 
-fn is_among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|known| known == word)
-}
-
 fn has_any_of(text: &str, list: &str) -> bool {
     !text.is_ascii() && list.split(' ').any(|word| text.contains(word))
 }
@@ -73,8 +69,8 @@ pub(super) fn takes_away(sentence: &str) -> bool {
     let (first, last) = (words(sentence).next(), words(sentence).next_back());
     let closes_with_verb =
         end.chars().any(|it| ('\u{3040}'..='\u{30ff}').contains(&it) || it >= '가');
-    (!sentence.starts_with('`') && first.is_some_and(|word| is_among(&word, TAKING_AWAY)))
-        || last.is_some_and(|word| word.ends_with("en") && is_among(&word, TAKING_AWAY))
+    (!sentence.starts_with('`') && first.is_some_and(|word| is_in(TAKING_AWAY, &word)))
+        || last.is_some_and(|word| word.ends_with("en") && is_in(TAKING_AWAY, &word))
         || TAKING_AWAY_UNSPACED
             .split(' ')
             .any(|verb| sentence.starts_with(verb) || (closes_with_verb && end.ends_with(verb)))
@@ -83,12 +79,12 @@ pub(super) fn takes_away(sentence: &str) -> bool {
 /// Whether a task with this title only looks at things, which may well be another project's.
 pub(super) fn only_looks(title: &str) -> bool {
     let title = opening(title);
-    !title.starts_with('`') && words(title).next().is_some_and(|verb| is_among(&verb, LOOKING))
+    !title.starts_with('`') && words(title).next().is_some_and(|verb| is_in(LOOKING, &verb))
 }
 
 pub(super) fn is_no_work(line: &str) -> bool {
     let label = opening(line).split_once([':', '>']).map(|(label, _)| label.trim_end_matches('*'));
-    label.is_some_and(|label| is_among(&label.to_lowercase(), LABELS)) || takes_away(line)
+    label.is_some_and(|label| is_in(LABELS, &label.to_lowercase())) || takes_away(line)
 }
 
 /// The cue of each token of the line.
@@ -106,7 +102,7 @@ pub(super) fn of(line: &str, tokens: &[Token<'_>]) -> Vec<Cue> {
         let before: Vec<String> = words(clause).collect();
         let is_verb = |at: usize, verbs: &str| {
             let leads = at == 0 || ["and", "then"].contains(&before[at - 1].as_str());
-            leads && is_among(&before[at], verbs)
+            leads && is_in(verbs, &before[at])
         };
         for at in 0..before.len() {
             if is_verb(at, TAKING_AWAY) {
@@ -121,20 +117,20 @@ pub(super) fn of(line: &str, tokens: &[Token<'_>]) -> Vec<Cue> {
         let closing =
             after.trim_start().split(['、', '。']).next().filter(|it| it.starts_with(is_unspaced));
         is_creating |= has_any_of(clause, CREATING_UNSPACED) && !has_path;
-        let mut lead = before.iter().rev().filter(|word| !is_among(word, FILLING));
+        let mut lead = before.iter().rev().filter(|word| !is_in(FILLING, word));
         let [last, second] = [lead.next(), lead.next()].map(|word| word.map_or("", String::as_str));
         let is_joined = index > 0 && second.is_empty() && matches!(last, "" | "and");
         let is_joined = is_joined && !between.contains(['(', '→', ':', '—']) && clause == between;
         let is_path = token.shape.is_path();
-        let is_example = is_among(last, SUGGESTING)
+        let is_example = is_in(SUGGESTING, last)
             || [second, last] == ["such", "as"]
             || before.iter().any(|word| word == "e.g")
             || words(after).next().is_some_and(|next| next == "or");
-        let points_away = (is_among(last, POINTING) && !(is_path && last == "existing"))
+        let points_away = (is_in(POINTING, last) && !(is_path && last == "existing"))
             || is_negation(last)
-            || (is_negation(second) && is_among(last, CREATING))
-            || is_among(second, DESCRIBING)
-            || (is_path && is_among(last, "of as by with about"))
+            || (is_negation(second) && is_in(CREATING, last))
+            || is_in(DESCRIBING, second)
+            || (is_path && is_in("of as by with about", last))
             || matches!([second, last], ["instead", "of"]);
         let cue = match () {
             () if is_removing || closing.is_some_and(|it| has_any_of(it, TAKING_AWAY_UNSPACED)) => {
@@ -146,7 +142,7 @@ pub(super) fn of(line: &str, tokens: &[Token<'_>]) -> Vec<Cue> {
             () if is_joined && tokens[index - 1].shape.is_path() == is_path => Cue::Making,
             () if is_path && is_creating && !has_path => Cue::Making,
             () if closing.is_some_and(|it| has_any_of(it, CREATING_UNSPACED)) => Cue::Making,
-            () if is_among(last, CREATING) || (!is_path && is_among(last, BUILDING)) => Cue::Making,
+            () if is_in(CREATING, last) || (!is_path && is_in(BUILDING, last)) => Cue::Making,
             () => Cue::None,
         };
         has_path |= is_path && cue != Cue::Other && token.shape.is_certain();
